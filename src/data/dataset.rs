@@ -1,0 +1,98 @@
+//! Typed columns, and weighted selections of their rows.
+
+use std::sync::Arc;
+
+use super::Schema;
+
+/// Rows with a target. Every cell is a float: a category is its level's index, a gap is NaN.
+#[derive(Clone, Debug)]
+pub(crate) struct Dataset {
+    pub schema: Arc<Schema>,
+    /// One per column of the schema. Only a derived column can hold an infinity in training.
+    pub columns: Vec<Vec<f64>>,
+    /// A number, or a class's index. Held-out rows have NaN for a label that training lacked.
+    pub targets: Vec<f64>,
+    /// Row weights, all above 0; none if they are all 1.
+    pub weights: Option<Vec<f64>>,
+    /// For each row, a hash of its `data.group` cell.
+    pub groups: Option<Vec<u64>>,
+    /// For each row, a number that orders its `data.time` cell.
+    pub times: Option<Vec<f64>>,
+}
+
+/// What a row's answer should be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Truth {
+    Class(usize),
+    /// A label that training never saw: every prediction is wrong.
+    UnseenClass,
+    Number(f64),
+}
+
+/// A row as one tree sees it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Draw {
+    pub row: u32,
+    /// How often a bootstrap drew it.
+    pub copies: u32,
+    /// Copies × row weight × class and boosting weights. Above 0.
+    pub weight: f64,
+}
+
+/// Some of a dataset's rows, weighted, in ascending order.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    pub data: &'a Dataset,
+    pub draws: &'a [Draw],
+}
+
+impl Dataset {
+    pub fn len(&self) -> usize {
+        self.targets.len()
+    }
+
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// What a draw counts towards `min_samples_split` and `min_samples_leaf`.
+    pub fn size(&self, draw: Draw) -> f64 {
+        f64::from(draw.copies) * self.weight(draw.row as usize).max(1.0)
+    }
+
+    pub fn truth(&self, row: usize) -> Truth {
+        match (self.schema.classes(), self.targets[row]) {
+            (None, value) => Truth::Number(value),
+            (Some(_), unseen) if unseen.is_nan() => Truth::UnseenClass,
+            (Some(_), class) => Truth::Class(class as usize),
+        }
+    }
+
+    /// A row's cells, by column.
+    #[inline]
+    pub fn cells(&self, row: usize) -> impl Fn(usize) -> f64 + Copy {
+        move |column| self.columns[column][row]
+    }
+
+    /// Every row once, at its row weight.
+    pub fn draws(&self) -> Vec<Draw> {
+        (0..self.len())
+            .map(|row| Draw { row: row as u32, copies: 1, weight: self.weight(row) })
+            .collect()
+    }
+
+    /// A copy of the given rows.
+    pub fn select(&self, rows: &[u32]) -> Self {
+        fn pick<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+            rows.iter().map(|&row| values[row as usize]).collect()
+        }
+        Self {
+            schema: Arc::clone(&self.schema),
+            columns: self.columns.iter().map(|column| pick(column, rows)).collect(),
+            targets: pick(&self.targets, rows),
+            weights: self.weights.as_deref().map(|weights| pick(weights, rows)),
+            groups: self.groups.as_deref().map(|groups| pick(groups, rows)),
+            times: self.times.as_deref().map(|times| pick(times, rows)),
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Hold-outs and cross-validation folds that honour classes, groups and time.
+
+use super::{Dataset, Draw, Rows};
+
+/// One round of cross-validation.
+pub(crate) struct Fold {
+    pub train: Vec<Draw>,
+    pub held_out: Vec<Draw>,
+}
+
+/// Up to `count` folds, neither side of any empty: fewer (even none) if the rows allow no more.
+pub(crate) fn folds(_rows: Rows, _count: usize, _seed: u64) -> Vec<Fold> {
+    todo!()
+}
+
+/// The rows to keep and the `fraction` to hold out, each in ascending order.
+pub(crate) fn hold_out(_data: &Dataset, _fraction: f64, _seed: u64) -> (Vec<u32>, Vec<u32>) {
+    todo!()
+}

@@ -1,0 +1,138 @@
+//! What a model knows of its columns and its target.
+
+use serde::{Deserialize, Serialize};
+
+use crate::expr::{Float, Term};
+
+/// A position in [`Schema::columns`].
+pub(crate) type ColumnId = usize;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Schema {
+    pub float: Float,
+    /// The inputs, in the order of `Features::NAMES`, then the derived columns.
+    pub columns: Vec<Column>,
+    pub target: Target,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Column {
+    pub name: String,
+    pub kind: Kind,
+    /// How a derived column follows from the columns before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub formula: Option<Term>,
+    /// False for an input that only formulas read.
+    pub splittable: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Kind {
+    Number,
+    /// Never missing, and exact in the schema's float.
+    Integer(Integer),
+    /// 0 or 1. Missing only where derived.
+    Bool,
+    Category {
+        levels: Vec<String>,
+        ordered: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Integer {
+    U8,
+    U16,
+    U32,
+    U64,
+    Usize,
+    I8,
+    I16,
+    I32,
+    I64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Target {
+    pub name: String,
+    /// The labels; none for regression.
+    pub classes: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Task {
+    Classification,
+    Regression,
+}
+
+impl Schema {
+    /// The columns that a caller supplies.
+    pub fn inputs(&self) -> &[Column] {
+        &self.columns[..self.columns.partition_point(|column| column.formula.is_none())]
+    }
+
+    pub fn classes(&self) -> Option<&[String]> {
+        self.target.classes.as_deref()
+    }
+
+    pub fn task(&self) -> Task {
+        if self.target.classes.is_some() { Task::Classification } else { Task::Regression }
+    }
+
+    /// How many numbers an answer holds: one per class, or one.
+    pub fn width(&self) -> usize {
+        self.classes().map_or(1, <[_]>::len)
+    }
+
+    /// Turns a caller's inputs into the row that trees see: rounded, with a category that is no
+    /// level's index as a gap, and followed by the derived columns.
+    pub fn complete_row(&self, inputs: &[f64], row: &mut Vec<f64>) {
+        row.clear();
+        for (id, column) in self.columns.iter().enumerate() {
+            let value = match &column.formula {
+                Some(formula) => formula.value(self.float, &|earlier| row[earlier]),
+                None => column.kind.admit(self.float.round(inputs[id])),
+            };
+            row.push(value);
+        }
+    }
+}
+
+impl Kind {
+    /// The number of levels of a category or a bool.
+    pub fn level_count(&self) -> Option<usize> {
+        match self {
+            Self::Number | Self::Integer(_) => None,
+            Self::Bool => Some(2),
+            Self::Category { levels, .. } => Some(levels.len()),
+        }
+    }
+
+    /// The text of a level of a category or a bool.
+    pub fn label(&self, level: u32) -> &str {
+        match self {
+            Self::Category { levels, .. } => &levels[level as usize],
+            _ if level == 0 => "false",
+            _ => "true",
+        }
+    }
+
+    /// Whether the column is cut at thresholds, rather than split into groups of levels.
+    pub fn is_ordered(&self) -> bool {
+        matches!(self, Self::Number | Self::Integer(_) | Self::Category { ordered: true, .. })
+    }
+
+    /// `value`, or a gap if the column has levels and it is not the index of one.
+    #[inline]
+    pub fn admit(&self, value: f64) -> f64 {
+        match self.level_count() {
+            Some(count) if f64::from(value as u32) != value || value as usize >= count => f64::NAN,
+            _ => value,
+        }
+    }
+}

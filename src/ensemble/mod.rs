@@ -1,0 +1,1 @@
+//! Bagging and forests, AdaBoost and gradient boosting.

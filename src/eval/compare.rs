@@ -1,0 +1,1 @@
+//! Every pruning method on the same outer folds.

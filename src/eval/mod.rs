@@ -1,0 +1,5 @@
+//! Measuring and explaining a model.
+
+#[cfg(feature = "cli")]
+pub(crate) mod compare;
+pub(crate) mod explain;

@@ -1,0 +1,100 @@
+//! A checked expression, and its value.
+
+use serde::{Deserialize, Serialize};
+
+use super::Float;
+
+/// An expression with its names resolved. Every value is a float: a category is its level's
+/// index, false and true are 0 and 1, and a gap is NaN.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Term {
+    /// The value of a column or a metric, by its position.
+    Variable(usize),
+    Constant(f64),
+    Unary(Unary, Box<Term>),
+    Binary(Binary, Box<Term>, Box<Term>),
+    OneOf(Box<Term>, Vec<f64>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unary {
+    Negate,
+    Abs,
+    Not,
+    IsMissing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Min,
+    Max,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    NotEqual,
+    And,
+    Or,
+}
+
+impl Term {
+    /// A gap in gives a gap out, except in `is_missing`, `false and _` and `true or _`.
+    pub fn value(&self, float: Float, variable: &impl Fn(usize) -> f64) -> f64 {
+        match self {
+            Self::Variable(index) => variable(*index),
+            Self::Constant(value) => *value,
+            Self::Unary(operator, operand) => operator.apply(operand.value(float, variable)),
+            Self::Binary(operator, left, right) => float
+                .round(operator.apply(left.value(float, variable), right.value(float, variable))),
+            Self::OneOf(operand, choices) => match operand.value(float, variable) {
+                gap if gap.is_nan() => gap,
+                value => f64::from(choices.contains(&value)),
+            },
+        }
+    }
+}
+
+impl Unary {
+    fn apply(self, x: f64) -> f64 {
+        match self {
+            Self::Negate => -x,
+            Self::Abs => x.abs(),
+            Self::Not => 1.0 - x,
+            Self::IsMissing => f64::from(x.is_nan()),
+        }
+    }
+}
+
+impl Binary {
+    fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::And if a == 0.0 || b == 0.0 => 0.0,
+            Self::Or if a == 1.0 || b == 1.0 => 1.0,
+            _ if a.is_nan() || b.is_nan() => f64::NAN,
+            Self::And => 1.0,
+            Self::Or => 0.0,
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            // Not `f64::min`, which may return either zero for 0.0 and -0.0.
+            Self::Min if b < a => b,
+            Self::Max if b > a => b,
+            Self::Min | Self::Max => a,
+            Self::Less => f64::from(a < b),
+            Self::AtMost => f64::from(a <= b),
+            Self::Greater => f64::from(a > b),
+            Self::AtLeast => f64::from(a >= b),
+            Self::Equal => f64::from(a == b),
+            Self::NotEqual => f64::from(a != b),
+        }
+    }
+}

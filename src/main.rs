@@ -1,0 +1,5 @@
+//! The `treespec` command.
+
+fn main() -> std::process::ExitCode {
+    treespec::cli::main()
+}

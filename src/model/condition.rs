@@ -1,0 +1,74 @@
+//! What must hold of a row for it to take a branch or reach a node.
+
+use super::{Branch, Gap, Split};
+use crate::data::{ColumnId, Schema};
+
+/// The values of one column that lead somewhere.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Condition {
+    pub column: ColumnId,
+    pub values: Values,
+    /// Whether a gap can lead there too: always, in part, or by a surrogate.
+    pub missing: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Values {
+    /// Of a number: `above < x <= at_most`.
+    Range { above: Option<f64>, at_most: Option<f64> },
+    /// Of a category or a bool, ascending. Empty, for any column, where only gaps get through.
+    Levels(Vec<u32>),
+}
+
+impl Split {
+    pub fn condition(&self, branch: Branch, schema: &Schema) -> Condition {
+        let missing = match &self.gap {
+            Gap::Branch(taken) => *taken == branch,
+            Gap::Surrogates { ranked, otherwise } => !ranked.is_empty() || *otherwise == branch,
+            Gap::Blend(shares) => shares[branch as usize] > 0.0,
+        };
+        let index = branch as usize;
+        let values = match (schema.columns[self.column].kind.level_count(), self.test.bounds()) {
+            (None, Some(bounds)) if index <= bounds.len() => Values::Range {
+                above: index.checked_sub(1).map(|below| bounds[below]),
+                at_most: bounds.get(index).copied(),
+            },
+            (count, _) => {
+                let leads_here =
+                    |&level: &u32| self.test.branch(level.into()).map_or(missing, |b| b == branch);
+                Values::Levels((0..count.unwrap_or(0) as u32).filter(leads_here).collect())
+            }
+        };
+        Condition { column: self.column, values, missing }
+    }
+}
+
+impl Condition {
+    /// Adds `self` to a path's conditions, merged with any on the same column.
+    pub fn narrow(self, path: &mut Vec<Self>) {
+        match path.iter_mut().find(|earlier| earlier.column == self.column) {
+            Some(earlier) => *earlier = earlier.and(&self),
+            None => path.push(self),
+        }
+    }
+
+    /// What both conditions, on one column, let through.
+    pub fn and(&self, other: &Self) -> Self {
+        let values = match (&self.values, &other.values) {
+            (&Values::Range { above: a, at_most: b }, &Values::Range { above: c, at_most: d }) => {
+                match (
+                    a.into_iter().chain(c).reduce(f64::max),
+                    b.into_iter().chain(d).reduce(f64::min),
+                ) {
+                    (Some(above), Some(at_most)) if above >= at_most => Values::Levels(Vec::new()),
+                    (above, at_most) => Values::Range { above, at_most },
+                }
+            }
+            (Values::Levels(ours), Values::Levels(theirs)) => Values::Levels(
+                ours.iter().copied().filter(|level| theirs.binary_search(level).is_ok()).collect(),
+            ),
+            _ => Values::Levels(Vec::new()),
+        };
+        Self { column: self.column, values, missing: self.missing && other.missing }
+    }
+}

@@ -1,0 +1,1 @@
+//! The versioned model file, `NAME.tree.json`.

@@ -1,0 +1,31 @@
+//! A trained model: its trees, how rows go down them, and its file.
+
+pub(crate) mod batch;
+mod condition;
+mod exp;
+pub(crate) mod file;
+mod predictor;
+mod record;
+mod split;
+mod tree;
+
+use std::sync::Arc;
+
+pub(crate) use condition::{Condition, Values};
+pub(crate) use exp::exp;
+pub(crate) use predictor::{Link, Member, Predictor, Role};
+pub(crate) use record::*;
+pub(crate) use split::{Branch, Gap, Route, Split, Surrogate, Test};
+pub(crate) use tree::{Node, NodeId, Stats, Tree};
+
+use crate::data::Schema;
+use crate::plan::EmitOptions;
+
+/// A trained tree or ensemble, with all that is needed to predict, explain and emit it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub(crate) schema: Arc<Schema>,
+    pub(crate) predictor: Predictor,
+    pub(crate) emit: EmitOptions,
+    pub(crate) record: Record,
+}

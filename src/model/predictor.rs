@@ -1,0 +1,146 @@
+//! How member trees combine into an answer. The generated code repeats this arithmetic, operation
+//! by operation.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Tree, exp};
+use crate::data::ColumnId;
+use crate::expr::Float;
+use crate::plan::Loss;
+
+/// Trees whose answers add up to scores, which a link turns into probabilities or a number.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Predictor {
+    pub float: Float,
+    /// The scores before any tree adds to them.
+    pub base: Vec<f64>,
+    pub members: Vec<Member>,
+    pub link: Link,
+    pub loss: Loss,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Member {
+    pub tree: Tree,
+    pub role: Role,
+}
+
+/// What a member adds to the scores.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Role {
+    /// Its answer, to all of them.
+    Answer,
+    /// This weight, to the score of the class that it decides on.
+    Vote(f64),
+    /// Its one number, to this score.
+    Score(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Link {
+    /// One tree, or boosted regression.
+    Identity,
+    /// Each score is divided by the number of members.
+    Mean,
+    /// The one score is the log-odds of the second of two classes.
+    Logistic,
+    Softmax,
+}
+
+impl Predictor {
+    pub fn single(float: Float, tree: Tree, loss: Loss) -> Self {
+        let base = vec![0.0; tree.width()];
+        Self {
+            float,
+            base,
+            members: vec![Member { tree, role: Role::Answer }],
+            link: Link::Identity,
+            loss,
+        }
+    }
+
+    /// The tree of a model that is not an ensemble.
+    pub fn only_tree(&self) -> Option<&Tree> {
+        match (self.link, self.members.as_slice()) {
+            (Link::Identity, [Member { tree, role: Role::Answer }]) => Some(tree),
+            _ => None,
+        }
+    }
+
+    pub fn trees(&self) -> impl Iterator<Item = &Tree> {
+        self.members.iter().map(|member| &member.tree)
+    }
+
+    /// Writes a row's probabilities or its number to `output`, and returns the class decided on.
+    pub fn predict(&self, cell: impl Fn(ColumnId) -> f64 + Copy, output: &mut [f64]) -> usize {
+        let mut scores = self.base.clone();
+        for member in &self.members {
+            let answer = &mut output[..member.tree.width()];
+            member.tree.answer(self.float, cell, answer);
+            self.add(member.role, answer, &mut scores);
+        }
+        self.conclude(&scores, output)
+    }
+
+    /// Adds one member's answer to a row's scores.
+    #[inline]
+    pub fn add(&self, role: Role, answer: &[f64], scores: &mut [f64]) {
+        let add = |score: &mut f64, part: f64| *score = self.float.round(*score + part);
+        match role {
+            Role::Answer => {
+                scores.iter_mut().zip(answer).for_each(|(score, &part)| add(score, part))
+            }
+            Role::Vote(weight) => add(&mut scores[self.loss.decide(answer)], weight),
+            Role::Score(slot) => add(&mut scores[slot], answer[0]),
+        }
+    }
+
+    /// Links a row's summed scores into `output`, and returns the class decided on.
+    pub fn conclude(&self, scores: &[f64], output: &mut [f64]) -> usize {
+        self.link.apply(self.float, self.members.len(), scores, output);
+        if self.weighs_costs_last() {
+            return self.loss.decide(output);
+        }
+        // The scores order the classes as the probabilities do, so a decision needs no link.
+        match self.link {
+            Link::Logistic => usize::from(scores[0] > 0.0),
+            _ => Loss::Misclassification.decide(scores),
+        }
+    }
+
+    /// Whether costs apply to the final probabilities. Voters have weighed them already.
+    pub fn weighs_costs_last(&self) -> bool {
+        let votes = self.members.first().is_some_and(|member| matches!(member.role, Role::Vote(_)));
+        matches!(self.loss, Loss::Cost(_)) && !votes
+    }
+}
+
+impl Link {
+    /// The logistic and softmax links work in `f64` and round once.
+    pub fn apply(self, float: Float, members: usize, scores: &[f64], output: &mut [f64]) {
+        match self {
+            Self::Identity => output.copy_from_slice(scores),
+            Self::Mean => {
+                output
+                    .iter_mut()
+                    .zip(scores)
+                    .for_each(|(mean, sum)| *mean = float.round(sum / members as f64));
+            }
+            Self::Logistic => {
+                let second = 1.0 / (1.0 + exp(-scores[0]));
+                output.copy_from_slice(&[float.round(1.0 - second), float.round(second)]);
+            }
+            Self::Softmax => {
+                let greatest = scores[Loss::Misclassification.decide(scores)];
+                output
+                    .iter_mut()
+                    .zip(scores)
+                    .for_each(|(odds, score)| *odds = exp(score - greatest));
+                let total = output.iter().fold(0.0, |sum, odds| sum + odds);
+                output.iter_mut().for_each(|odds| *odds = float.round(*odds / total));
+            }
+        }
+    }
+}

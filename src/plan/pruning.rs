@@ -1,0 +1,111 @@
+//! The steps of a pruning pipeline.
+
+use super::{Algorithm, Ensemble};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PruneStep {
+    CostComplexity {
+        penalty: Penalty,
+        risk: Risk,
+    },
+    ReducedError,
+    Pessimistic,
+    MinimumError {
+        m: Option<f64>,
+    },
+    CriticalValue {
+        threshold: Option<f64>,
+    },
+    ErrorBased {
+        confidence: f64,
+        graft: bool,
+    },
+    /// C5.0's last pass: weakest links go while training errors stay within one standard error.
+    Global,
+    Optimal(SizeGoal),
+    /// `trim` and `folds` apply where `lambda` is cross-validated.
+    HierarchicalShrinkage {
+        lambda: Option<f64>,
+        trim: f64,
+        folds: usize,
+    },
+    LeafShrinkage {
+        lambda: Option<f64>,
+        folds: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Penalty {
+    Alpha(f64),
+    /// Relative to the root's risk.
+    Cp(f64),
+    Chosen {
+        by: Choice,
+        one_standard_error: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Choice {
+    CrossValidation { folds: usize },
+    Validation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Risk {
+    Error,
+    Impurity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SizeGoal {
+    MaxLeaves(usize),
+    MinAccuracy(f64),
+    Validation,
+}
+
+impl PruneStep {
+    pub const FOLDS: usize = 10;
+    pub const TRIM: f64 = 0.01;
+    pub const CONFIDENCE: f64 = 0.25;
+
+    /// The pipeline of a spec that has no `[[prune]]`.
+    pub fn defaults(algorithm: Algorithm, ensemble: Option<&Ensemble>) -> Vec<Self> {
+        let error_based = Self::ErrorBased { confidence: Self::CONFIDENCE, graft: true };
+        match algorithm {
+            Algorithm::Cart if ensemble.is_none() => {
+                vec![Self::HierarchicalShrinkage {
+                    lambda: None,
+                    trim: Self::TRIM,
+                    folds: Self::FOLDS,
+                }]
+            }
+            Algorithm::C45 => vec![error_based],
+            Algorithm::C50 { .. } => vec![error_based, Self::Global],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn needs_validation(&self) -> bool {
+        matches!(
+            self,
+            Self::CostComplexity { penalty: Penalty::Chosen { by: Choice::Validation, .. }, .. }
+                | Self::ReducedError
+                | Self::MinimumError { m: None }
+                | Self::CriticalValue { threshold: None }
+                | Self::Optimal(SizeGoal::Validation)
+        )
+    }
+
+    pub fn needs_classes(&self) -> bool {
+        matches!(
+            self,
+            Self::Pessimistic
+                | Self::MinimumError { .. }
+                | Self::ErrorBased { .. }
+                | Self::Global
+                | Self::Optimal(SizeGoal::MinAccuracy(_))
+        )
+    }
+}

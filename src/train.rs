@@ -1,0 +1,1 @@
+//! A job becomes a model: tune, fit, measure, check.
