@@ -109,3 +109,14 @@ impl PruneStep {
         )
     }
 }
+
+impl PruneStep {
+    /// Whether this is a shrinker whose λ is left to the data.
+    pub fn chooses_lambda(&self) -> bool {
+        matches!(
+            self,
+            Self::HierarchicalShrinkage { lambda: None, .. }
+                | Self::LeafShrinkage { lambda: None, .. }
+        )
+    }
+}

@@ -1,5 +1,9 @@
 //! Pruning and shrinkage: one file per method.
 
+mod forest;
+
+pub(crate) use forest::{shrink_forest, sum_reports};
+
 use crate::data::{Draw, Rows};
 use crate::model::{StepReport, Tree};
 use crate::plan::{Plan, PruneStep};
