@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::Diagnostic;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EmitOptions {
@@ -37,5 +39,19 @@ impl EmitOptions {
             rename: BTreeMap::new(),
             max_nodes: Self::MAX_NODES,
         }
+    }
+
+    /// The refusal of a model with more than `max_nodes` nodes. `nodes` may count only the trees
+    /// grown so far.
+    pub fn over_budget(max_nodes: usize, nodes: usize, is_ensemble: bool) -> Diagnostic {
+        let fewer_trees = if is_ensemble { "`ensemble.trees`, " } else { "" };
+        Diagnostic::error(format!(
+            "the model reaches {nodes} nodes, and `emit.max_nodes` allows {max_nodes}"
+        ))
+        .help(format!(
+            "lower {fewer_trees}`stop.max_depth` or `stop.max_leaves`, \
+             raise `stop.min_samples_leaf`, or add a `[[prune]]` step"
+        ))
+        .help("or raise `emit.max_nodes`: rustc's time and memory grow in step with the nodes")
     }
 }
