@@ -3,6 +3,10 @@
 // The stages, in the order that data flows. Each imports only those above it.
 mod error;
 
+mod atomic;
+
+mod threads;
+
 mod expr;
 
 mod data;
@@ -26,6 +30,8 @@ mod eval;
 mod train;
 
 mod emit;
+
+mod door;
 
 #[cfg(feature = "cli")]
 mod view;

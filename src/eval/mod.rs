@@ -3,3 +3,5 @@
 #[cfg(feature = "cli")]
 pub(crate) mod compare;
 pub(crate) mod explain;
+pub(crate) mod metrics;
+pub(crate) mod outer;

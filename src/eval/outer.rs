@@ -1,0 +1,29 @@
+//! Cross-validation around whole plans, so that whatever a plan chooses is chosen again in each
+//! fold.
+
+use rayon::prelude::*;
+
+use crate::data::{Dataset, Draw, Rows, folds};
+
+/// What `score` makes of the training and held-out rows of each fold, in the folds' order. Few rows
+/// give fewer than `count` folds, or none.
+pub(crate) fn cross_validate<T: Send>(
+    data: &Dataset,
+    count: usize,
+    seed: u64,
+    score: impl Fn(&Dataset, &Dataset) -> T + Sync,
+) -> Vec<T> {
+    let copy = |draws: &[Draw]| data.select(&draws.iter().map(|draw| draw.row).collect::<Vec<_>>());
+    folds(Rows { data, draws: &data.draws() }, count, seed)
+        .into_par_iter()
+        .map(|fold| score(&copy(&fold.train), &copy(&fold.held_out)))
+        .collect()
+}
+
+/// The mean of the folds' scores, and its standard error: 0 for a single score.
+pub(crate) fn mean_and_standard_error(scores: &[f64]) -> (f64, f64) {
+    let count = scores.len() as f64;
+    let mean = scores.iter().sum::<f64>() / count;
+    let squares: f64 = scores.iter().map(|score| (score - mean) * (score - mean)).sum();
+    (mean, (squares / (count - 1.0).max(1.0) / count).sqrt())
+}
