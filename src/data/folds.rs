@@ -17,3 +17,20 @@ pub(crate) fn folds(_rows: Rows, _count: usize, _seed: u64) -> Vec<Fold> {
 pub(crate) fn hold_out(_data: &Dataset, _fraction: f64, _seed: u64) -> (Vec<u32>, Vec<u32>) {
     todo!()
 }
+
+pub(crate) struct Bootstrap<'a>(Rows<'a>);
+
+pub(crate) struct Bag {
+    pub draws: Vec<Draw>,
+    pub out_of_bag: Vec<Draw>,
+}
+
+impl<'a> Bootstrap<'a> {
+    pub fn new(rows: Rows<'a>) -> Self {
+        Self(rows)
+    }
+
+    pub fn draw(&self, _rng: &mut impl rand::Rng) -> Bag {
+        todo!()
+    }
+}

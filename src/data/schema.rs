@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Reading;
 use crate::expr::{Float, Term};
 
 /// A position in [`Schema::columns`].
@@ -14,6 +15,8 @@ pub(crate) struct Schema {
     /// The inputs, in the order of `Features::NAMES`, then the derived columns.
     pub columns: Vec<Column>,
     pub target: Target,
+    #[serde(default, skip_serializing_if = "Reading::is_default")]
+    pub reading: Reading,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

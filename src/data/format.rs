@@ -1,0 +1,84 @@
+//! How files are written, as far as the user says.
+
+use std::collections::BTreeMap;
+
+use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize};
+
+/// The keys for a file that cannot be read without them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[cfg_attr(feature = "cli", command(about = None, long_about = None))]
+pub(crate) struct Format {
+    /// The character between the cells of the CSV file, if it is not found unaided
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CHAR", value_parser = Format::parse_delimiter))]
+    pub delimiter: Option<char>,
+    /// The decimal mark of the CSV file, `.` or `,`, if its numbers leave a doubt
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CHAR", value_parser = Format::parse_decimal))]
+    pub decimal: Option<char>,
+    /// The encoding of the CSV file, such as `windows-1252`, if it is not UTF-8 and has no BOM
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME", value_parser = Format::parse_encoding))]
+    pub encoding: Option<String>,
+}
+
+/// What it takes, beside the columns' types, to read new rows as the training rows were read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Reading {
+    pub format: Format,
+    /// The cells that are gaps, if not the usual ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Vec<String>>,
+    /// The same, for the columns that have their own.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub missing_by_column: BTreeMap<String, Vec<String>>,
+    /// The column of row weights.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<String>,
+}
+
+impl Format {
+    pub fn parse_delimiter(text: &str) -> Result<char, String> {
+        match text.as_bytes() {
+            b"\\t" | b"tab" => Ok('\t'),
+            &[byte] if !b"\"\r\n".contains(&byte) && !byte.is_ascii_alphanumeric() => {
+                Ok(byte.into())
+            }
+            _ => Err(r#"a delimiter is one ASCII character, such as ";", "|" or "\t""#.into()),
+        }
+    }
+
+    pub fn parse_decimal(text: &str) -> Result<char, String> {
+        match text {
+            "." => Ok('.'),
+            "," => Ok(','),
+            _ => Err(r#"a decimal mark is "." or ",""#.into()),
+        }
+    }
+
+    pub fn parse_encoding(label: &str) -> Result<String, String> {
+        match Encoding::for_label_no_replacement(label.as_bytes()) {
+            Some(encoding) => Ok(encoding.name().into()),
+            None => Err(r#"expected the name of an encoding, such as "windows-1252", "latin1" or "shift_jis""#.into()),
+        }
+    }
+
+    /// These keys, and where one is absent that of `other`.
+    pub fn or(self, other: &Self) -> Self {
+        Self {
+            delimiter: self.delimiter.or(other.delimiter),
+            decimal: self.decimal.or(other.decimal),
+            encoding: self.encoding.or_else(|| other.encoding.clone()),
+        }
+    }
+}
+
+impl Reading {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}

@@ -1,0 +1,6 @@
+use super::{Loaded, Request};
+use crate::error::Result;
+
+pub(crate) fn load(_request: &Request) -> Result<Loaded> {
+    todo!()
+}

@@ -1,0 +1,73 @@
+//! Columns in memory.
+
+/// Named columns of equal length, to train on or predict without a file.
+///
+/// They are typed and checked as the columns of a CSV file are, so a spec's `[data]` keys apply.
+///
+/// ```
+/// let table = treespec::Table::new()
+///     .numbers("mass", [3750.0, 5000.0, f64::NAN])
+///     .labels("island", ["Dream", "Biscoe", ""])
+///     .bools("tagged", [true, false, true]);
+/// assert_eq!(table.len(), 3);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub(super) columns: Vec<(String, Values)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Values {
+    Numbers(Vec<f64>),
+    Labels(Vec<String>),
+}
+
+impl Table {
+    /// A table without columns.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a column of numbers. NaN is a gap.
+    #[must_use]
+    pub fn numbers(mut self, name: &str, values: impl IntoIterator<Item: Into<f64>>) -> Self {
+        self.columns
+            .push((name.into(), Values::Numbers(values.into_iter().map(Into::into).collect())));
+        self
+    }
+
+    /// Adds a column of text, read as the cells of a CSV file are. An empty string is a gap.
+    #[must_use]
+    pub fn labels(mut self, name: &str, values: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.columns.push((
+            name.into(),
+            Values::Labels(values.into_iter().map(|text| text.as_ref().into()).collect()),
+        ));
+        self
+    }
+
+    /// Adds a column of the labels `false` and `true`.
+    #[must_use]
+    pub fn bools(self, name: &str, values: impl IntoIterator<Item = bool>) -> Self {
+        self.labels(name, values.into_iter().map(|value| if value { "true" } else { "false" }))
+    }
+
+    /// The number of rows in the first column.
+    pub fn len(&self) -> usize {
+        self.columns.first().map_or(0, |(_, values)| values.len())
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl Values {
+    fn len(&self) -> usize {
+        match self {
+            Self::Numbers(values) => values.len(),
+            Self::Labels(values) => values.len(),
+        }
+    }
+}
