@@ -57,6 +57,12 @@ impl SpecArg {
 }
 
 impl ModelArg {
+    /// The model and, if it comes from a spec, the rows that it was trained and tested on.
+    pub fn open_with_job(&self, purpose: Purpose) -> Result<(Opened, Option<Job>)> {
+        let _ = purpose;
+        todo!()
+    }
+
     pub fn open(&self, purpose: Purpose) -> Result<Opened> {
         self.overrides.open(&self.path, purpose)
     }

@@ -3,7 +3,6 @@
 mod input;
 mod output;
 mod progress;
-mod table;
 
 mod check;
 mod compare;
