@@ -46,6 +46,13 @@ pub(crate) enum Binary {
 }
 
 impl Term {
+    /// No expression gives a deeper term, so code may recurse on one.
+    pub const MAX_DEPTH: usize = 2 * super::parse::MAX_OPERATIONS + 16;
+
+    pub fn binary(operator: Binary, left: Self, right: Self) -> Self {
+        Self::Binary(operator, Box::new(left), Box::new(right))
+    }
+
     /// A gap in gives a gap out, except in `is_missing`, `false and _` and `true or _`.
     pub fn value(&self, float: Float, variable: &impl Fn(usize) -> f64) -> f64 {
         match self {
