@@ -56,8 +56,12 @@ class Dataset:
         return self.frame[self.target].dtype != "category"
 
     @property
+    def weight_column(self):
+        return WEIGHT if WEIGHT in self.frame else None
+
+    @property
     def weights(self):
-        return self.frame[WEIGHT].to_numpy() if WEIGHT in self.frame else None
+        return self.frame[WEIGHT].to_numpy() if self.weight_column else None
 
     def arrays(self, test=False, dtype=np.float64):
         """`(X, y)`, with categories and classes as their codes and gaps as NaN."""
@@ -70,7 +74,7 @@ class Dataset:
         """A spec for these rows, as a dict. `data` adds keys to that section."""
         task = "regression" if self.is_regression else "classification"
         keys = {"path": self.train_csv, "target": self.target, "task": task}
-        if WEIGHT in self.frame:
+        if self.weight_column:
             keys["weight"] = WEIGHT
         return {"data": {**keys, **(data or {})}, **sections}
 
@@ -191,6 +195,7 @@ RECIPES = {
     "flights_numeric": partial(
         public, "flights", lambda frame: frame.drop(columns=["carrier", "origin", "dest"])
     ),
+    "flights_no_dest": partial(public, "flights", lambda frame: frame.drop(columns="dest")),
     "fashion": fashion,
     "continuous": lambda: split(synthetic(285_715)),
     "rows_50": train_only(synthetic, 50),

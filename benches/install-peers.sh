@@ -7,7 +7,7 @@ dir=${TREESPEC_BENCH_DIR:-$here/../target/bench}
 mkdir -p "$dir"
 
 apt-get update -qq
-apt-get install -y -qq --no-install-recommends dataset-fashion-mnist weka default-jdk-headless gcc
+apt-get install -y -qq --no-install-recommends dataset-fashion-mnist weka default-jdk-headless gcc time
 
 python3 -m venv "$dir/python"
 "$dir/python/bin/pip" install -q -r "$here/requirements.txt"
