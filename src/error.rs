@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Text that a diagnostic can quote: a whole spec, or one line of a data file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Source {
     /// The file as the user named it.
     pub name: Arc<str>,
@@ -30,7 +31,7 @@ impl Source {
 }
 
 /// Where a mistake is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Place {
     /// Nowhere in particular, as with columns in memory.
     Nowhere,
@@ -40,7 +41,7 @@ pub(crate) enum Place {
 }
 
 /// One error or warning: its cause, its place and a remedy.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Diagnostic {
     is_warning: bool,
     message: String,
@@ -83,6 +84,9 @@ impl Diagnostic {
             Place::Nowhere => group,
             Place::File(name, None) => group.element(Origin::path(&**name)),
             Place::File(name, Some(line)) => group.element(Origin::path(&**name).line(*line)),
+            Place::Text(source, span) if source.text.get(span.clone()).is_none() => {
+                group.element(Origin::path(&*source.name))
+            }
             Place::Text(source, span) => group.element(
                 Snippet::source(&*source.text)
                     .path(&*source.name)
@@ -90,8 +94,10 @@ impl Diagnostic {
                     .annotation(AnnotationKind::Primary.span(span.clone())),
             ),
         };
-        renderer
-            .render(&[group.elements(self.remedies.iter().map(|text| Level::HELP.message(text)))])
+        // The renderer makes titles and quoted lines safe for a terminal, but not messages.
+        let is_unsafe = |c: char| c.is_control() && c != '\n';
+        let remedies = self.remedies.iter().map(|text| text.replace(is_unsafe, "\u{fffd}"));
+        renderer.render(&[group.elements(remedies.map(|text| Level::HELP.message(text)))])
     }
 }
 
@@ -141,20 +147,40 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-/// A remedy for a name that is none of `known`: the nearest of them, or else a list.
-pub(crate) fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const MOST_LISTED: usize = 12;
-    let known: Vec<_> = known.into_iter().collect();
+/// The one of `known` that `typed` is likely a slip for.
+pub(crate) fn nearest<'a>(
+    typed: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    const LONGEST_COMPARED: usize = 200;
+    if typed.len() > LONGEST_COMPARED {
+        return None;
+    }
     let typed = typed.to_lowercase();
-    let nearest = known
-        .iter()
+    known
+        .into_iter()
+        .filter(|name| name.len() <= LONGEST_COMPARED)
         .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
         .min()
-        .filter(|(distance, _)| *distance <= typed.chars().count().div_ceil(3));
-    if let Some((_, name)) = nearest {
-        return format!("did you mean `{name}`?");
+        .filter(|(distance, _)| *distance <= (typed.chars().count() + 1) / 3)
+        .map(|(_, name)| name)
+}
+
+/// A remedy for a name that is none of `known`: the nearest of them, or else a list.
+pub(crate) fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    match (nearest(typed, known.iter().copied()), known.as_slice()) {
+        (Some(name), _) => format!("did you mean `{name}`?"),
+        (None, []) => "there are none to choose from".to_owned(),
+        (None, [only]) => format!("expected `{only}`"),
+        (None, _) => format!("expected one of {}", listed(known)),
     }
-    let listed: Vec<_> = known.iter().take(MOST_LISTED).map(|name| format!("`{name}`")).collect();
-    let rest = if known.len() > MOST_LISTED { ", …" } else { "" };
-    format!("expected one of {}{rest}", listed.join(", "))
+}
+
+/// The first of `names`, each in back-quotes.
+pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 16;
+    let mut names = names.into_iter();
+    let first: Vec<_> = names.by_ref().take(MOST_LISTED).map(|name| format!("`{name}`")).collect();
+    first.join(", ") + if names.next().is_some() { ", …" } else { "" }
 }

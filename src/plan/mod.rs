@@ -15,6 +15,8 @@ pub(crate) use growing::{Algorithm, Direction, Growing, MissingPolicy, Stop};
 pub(crate) use loss::{Costs, Loss};
 pub(crate) use pruning::{Choice, Penalty, PruneStep, Risk, SizeGoal};
 
+use crate::data::{ColumnId, Schema};
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Plan {
     pub growing: Growing,
@@ -25,6 +27,10 @@ pub(crate) struct Plan {
     pub seed: u64,
     /// The share of the training rows to hold out, if a pruning set is needed and no file gives one.
     pub validation_share: f64,
+    /// Whether a check reads the pruning set's metrics, which needs one even if no step does.
+    pub scores_validation: bool,
+    /// The features that a point of `[tune]` does without, ascending.
+    pub withheld: Vec<ColumnId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,11 +43,33 @@ pub(crate) enum ClassWeight {
 }
 
 impl Plan {
+    pub const VALIDATION_SHARE: f64 = 1.0 / 3.0;
+
+    /// One unpruned tree, with every other key at its default.
+    pub fn new(growing: Growing, loss: Loss) -> Self {
+        Self {
+            growing,
+            pruning: Vec::new(),
+            ensemble: None,
+            class_weight: ClassWeight::Equal,
+            loss,
+            seed: 0,
+            validation_share: Self::VALIDATION_SHARE,
+            scores_validation: false,
+            withheld: Vec::new(),
+        }
+    }
+
+    /// Whether splits and surrogates may test a column.
+    pub fn splits_on(&self, schema: &Schema, column: ColumnId) -> bool {
+        schema.columns[column].splittable && self.withheld.binary_search(&column).is_err()
+    }
+
     pub fn needs_validation(&self) -> bool {
         let stops_early = matches!(
             self.ensemble,
             Some(Ensemble::GradientBoosting(Boosting { early_stopping: Some(_), .. }))
         );
-        stops_early || self.pruning.iter().any(PruneStep::needs_validation)
+        self.scores_validation || stops_early || self.pruning.iter().any(PruneStep::needs_validation)
     }
 }

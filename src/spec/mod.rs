@@ -1,82 +1,40 @@
 //! A spec and its data are checked into a [`Job`].
 
-use std::path::PathBuf;
+mod job;
 
-use crate::data::Dataset;
-use crate::error::{Diagnostic, Place};
-use crate::expr::Term;
-use crate::plan::{EmitOptions, Plan};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-/// Everything that training needs. Nothing in it can be wrong any more.
-pub(crate) struct Job {
-    pub spec_text: String,
-    /// The `--set` arguments, as typed.
-    pub overrides: Vec<String>,
-    pub plan: Plan,
-    pub tune: Option<Tune>,
-    pub checks: Vec<Check>,
-    pub emit: EmitOptions,
-    /// The rows of `data.path`, less those held out for testing.
-    pub train: Dataset,
-    /// The pruning set, if a file gives it.
-    pub validation: Option<Dataset>,
-    pub test: Option<Dataset>,
-    pub warnings: Vec<Diagnostic>,
-    /// Every data file read.
-    pub files: Vec<PathBuf>,
-}
+pub(crate) use job::*;
 
-pub(crate) struct Tune {
-    pub metric: Measure,
-    pub folds: usize,
-    pub points: Vec<GridPoint>,
-}
+use crate::data::Table;
+use crate::error::Result;
 
-pub(crate) struct GridPoint {
-    /// Each key, and its value in TOML.
-    pub settings: Vec<(String, String)>,
-    pub plan: Plan,
-}
+/// A spec in which nothing is wrong, as far as can be told without its data.
+pub(crate) struct Spec {}
 
-/// One line of `[require]`. `Term::Variable(i)` is the value of `quantities[i]`.
-pub(crate) struct Check {
-    pub text: String,
-    pub place: Place,
-    pub term: Term,
-    /// Each as the check spells it.
-    pub quantities: Vec<(String, Quantity)>,
-}
+impl Spec {
+    pub fn read(_path: &Path, _overrides: &[String]) -> Result<Self> {
+        todo!()
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Quantity {
-    Leaves,
-    Nodes,
-    Depth,
-    Trees,
-    Metric(RowSet, Measure),
-}
+    pub fn parse(_text: &str, _name: &str, _base: &Path, _overrides: &[String]) -> Result<Self> {
+        todo!()
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RowSet {
-    Train,
-    Validation,
-    Test,
-    OutOfBag,
-}
+    pub fn text(&self) -> &str {
+        todo!()
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Measure {
-    Accuracy,
-    LogLoss,
-    Brier,
-    Auc,
-    Cost,
-    /// Of one class, or else the mean over classes.
-    Precision(Option<usize>),
-    Recall(Option<usize>),
-    F1(Option<usize>),
-    LeafImpurity,
-    Rmse,
-    Mae,
-    R2,
+    pub fn data_files(&self) -> Vec<PathBuf> {
+        todo!()
+    }
+
+    pub fn check(&self) -> Result<Job> {
+        todo!()
+    }
+
+    pub fn check_table(&self, _rows: Arc<Table>) -> Result<Job> {
+        todo!()
+    }
 }

@@ -1,0 +1,86 @@
+//! What a checked spec asks for.
+
+use std::path::PathBuf;
+
+use crate::data::{Dataset, Dropped};
+use crate::error::{Diagnostic, Place};
+use crate::expr::Term;
+use crate::plan::{EmitOptions, Plan};
+
+/// Everything that training needs. Nothing in it can be wrong any more.
+pub(crate) struct Job {
+    pub spec_text: String,
+    /// The `--set` arguments, as typed.
+    pub overrides: Vec<String>,
+    /// With `[tune]`, the plan of the grid's first point.
+    pub plan: Plan,
+    pub tune: Option<Tune>,
+    pub checks: Vec<Check>,
+    pub emit: EmitOptions,
+    /// The rows of `data.path`, less those held out for testing.
+    pub train: Dataset,
+    /// The pruning set, if a file gives it.
+    pub validation: Option<Dataset>,
+    pub test: Option<Dataset>,
+    pub dropped: Dropped,
+    pub warnings: Vec<Diagnostic>,
+    /// Every data file read.
+    pub files: Vec<PathBuf>,
+}
+
+pub(crate) struct Tune {
+    pub metric: Measure,
+    /// As a spec spells it.
+    pub metric_name: String,
+    pub folds: usize,
+    pub points: Vec<GridPoint>,
+}
+
+pub(crate) struct GridPoint {
+    /// Each key, and its value in TOML.
+    pub settings: Vec<(String, String)>,
+    pub plan: Plan,
+}
+
+/// One line of `[require]`. `Term::Variable(i)` is the value of `quantities[i]`.
+pub(crate) struct Check {
+    pub text: String,
+    pub place: Place,
+    pub term: Term,
+    /// Each as the check spells it.
+    pub quantities: Vec<(String, Quantity)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantity {
+    Leaves,
+    Nodes,
+    Depth,
+    Trees,
+    Metric(RowSet, Measure),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RowSet {
+    Train,
+    Validation,
+    Test,
+    OutOfBag,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Measure {
+    Accuracy,
+    LogLoss,
+    Brier,
+    Auc,
+    Cost,
+    /// Of one class, or else the mean over classes.
+    Precision(Option<usize>),
+    Recall(Option<usize>),
+    F1(Option<usize>),
+    LeafImpurity,
+    Rmse,
+    Mae,
+    R2,
+}
