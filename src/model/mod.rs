@@ -11,7 +11,7 @@ mod tree;
 
 use std::sync::Arc;
 
-pub(crate) use condition::{Condition, Values};
+pub(crate) use condition::{Condition, Values, printable};
 pub(crate) use exp::exp;
 pub(crate) use predictor::{Link, Member, Predictor, Role};
 pub(crate) use record::*;

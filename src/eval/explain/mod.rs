@@ -1,1 +1,9 @@
-//! Why a model decides as it does: SHAP values and feature importance.
+//! Which columns matter: to the model as a whole, and to its answer for one row.
+
+mod importance;
+mod quadrature;
+mod shap;
+mod sweep;
+
+pub(crate) use importance::importance;
+pub(crate) use shap::Explainer;

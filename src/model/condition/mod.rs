@@ -1,5 +1,9 @@
 //! What must hold of a row for it to take a branch or reach a node.
 
+mod wording;
+
+pub(crate) use wording::printable;
+
 use super::{Branch, Gap, Split};
 use crate::data::{ColumnId, Schema};
 
@@ -22,24 +26,44 @@ pub(crate) enum Values {
 
 impl Split {
     pub fn condition(&self, branch: Branch, schema: &Schema) -> Condition {
-        let missing = match &self.gap {
+        self.conditions(schema).swap_remove(branch as usize)
+    }
+
+    /// What can lead down each branch.
+    pub fn conditions(&self, schema: &Schema) -> Vec<Condition> {
+        self.conditions_where(schema, |branch| match &self.gap {
             Gap::Branch(taken) => *taken == branch,
             Gap::Surrogates { ranked, otherwise } => !ranked.is_empty() || *otherwise == branch,
             Gap::Blend(shares) => shares[branch as usize] > 0.0,
-        };
-        let index = branch as usize;
-        let values = match (schema.columns[self.column].kind.level_count(), self.test.bounds()) {
-            (None, Some(bounds)) if index <= bounds.len() => Values::Range {
-                above: index.checked_sub(1).map(|below| bounds[below]),
-                at_most: bounds.get(index).copied(),
-            },
-            (count, _) => {
-                let leads_here =
-                    |&level: &u32| self.test.branch(level.into()).map_or(missing, |b| b == branch);
-                Values::Levels((0..count.unwrap_or(0) as u32).filter(leads_here).collect())
+        })
+    }
+
+    /// The branches' conditions, if gaps count as going down those that `takes_gaps`.
+    pub fn conditions_where(
+        &self,
+        schema: &Schema,
+        takes_gaps: impl Fn(Branch) -> bool,
+    ) -> Vec<Condition> {
+        let of_gaps: Vec<_> = (0..self.branches).filter(|&branch| takes_gaps(branch)).collect();
+        let level_count = schema.columns[self.column].kind.level_count();
+        let mut levels = vec![Vec::new(); self.branches as usize];
+        for level in 0..level_count.unwrap_or(0) as u32 {
+            match self.test.branch(level.into()) {
+                Some(branch) => levels[branch as usize].push(level),
+                None => of_gaps.iter().for_each(|&branch| levels[branch as usize].push(level)),
             }
+        }
+        let condition = |(branch, levels): (usize, _)| {
+            let values = match (level_count, self.test.bounds()) {
+                (None, Some(bounds)) if branch <= bounds.len() => Values::Range {
+                    above: branch.checked_sub(1).map(|below| bounds[below]),
+                    at_most: bounds.get(branch).copied(),
+                },
+                _ => Values::Levels(levels),
+            };
+            Condition { column: self.column, values, missing: takes_gaps(branch as Branch) }
         };
-        Condition { column: self.column, values, missing }
+        levels.into_iter().enumerate().map(condition).collect()
     }
 }
 
