@@ -108,9 +108,23 @@ impl PruneStep {
                 | Self::Optimal(SizeGoal::MinAccuracy(_))
         )
     }
-}
 
-impl PruneStep {
+    /// The step's `method`, in full.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::CostComplexity { .. } => "cost_complexity",
+            Self::ReducedError => "reduced_error",
+            Self::Pessimistic => "pessimistic",
+            Self::MinimumError { .. } => "minimum_error",
+            Self::CriticalValue { .. } => "critical_value",
+            Self::ErrorBased { .. } => "error_based",
+            Self::Global => "global",
+            Self::Optimal(_) => "optimal",
+            Self::HierarchicalShrinkage { .. } => "hierarchical_shrinkage",
+            Self::LeafShrinkage { .. } => "leaf_shrinkage",
+        }
+    }
+
     /// Whether this is a shrinker whose λ is left to the data.
     pub fn chooses_lambda(&self) -> bool {
         matches!(

@@ -1,22 +1,68 @@
-//! One λ for a whole forest, chosen out of bag.
+//! Pruning's part in ensembles: one λ for a whole forest, and reports summed over members.
 
+use rayon::prelude::*;
+
+use super::selection::{Scores, winner};
+use super::shrinkage::{self, Reached, Shrinker};
+use super::tally::training_error;
 use crate::data::Rows;
 use crate::model::{StepReport, Tree};
 use crate::plan::{Loss, PruneStep};
 
-/// Applies a shrinker that has no `lambda` to every tree. `out_of_bag(member)` lists, in ascending
-/// order, the positions in `rows.draws` that the member did not draw.
+/// Shrinks every tree by the λ, perhaps 0, that gives their mean answer the least loss out of bag.
+/// `out_of_bag(member)` lists, in ascending order, the positions in `rows.draws` that it did not draw.
 pub(crate) fn shrink_forest(
-    _trees: &mut [Tree],
-    _step: PruneStep,
-    _rows: Rows,
-    _out_of_bag: &(dyn Fn(usize) -> Vec<u32> + Sync),
-    _loss: &Loss,
+    trees: &mut [Tree],
+    step: PruneStep,
+    rows: Rows,
+    out_of_bag: &(dyn Fn(usize) -> Vec<u32> + Sync),
+    loss: &Loss,
 ) -> StepReport {
-    todo!()
+    let shrinker = Shrinker::of(step).expect("only a shrinker has a λ");
+    let reach = |(member, tree)| {
+        let positions = out_of_bag(member);
+        let draws: Vec<_> = positions.iter().map(|&at| rows.draws[at as usize]).collect();
+        Reached::by(tree, Rows { draws: &draws, ..rows }).among(&positions)
+    };
+    let members: Vec<_> = trees.par_iter().enumerate().map(reach).collect();
+    let scored = shrinkage::answered(&members, rows);
+    let leaves = trees.iter().map(Tree::leaf_count).sum();
+    let lambdas = [vec![0.0], shrinkage::candidates(rows)].concat();
+    let selection = (!scored.is_empty()).then(|| {
+        let tallies = lambdas.par_iter().map(|&lambda| shrinker.score(lambda, &members, rows));
+        let scored_by = format!("out-of-bag {}", shrinkage::score_name(&trees[0]));
+        let candidates = lambdas.iter().map(|&lambda| (lambda, leaves));
+        Scores::new(tallies.collect(), &scored, scored_by).choose(candidates, false)
+    });
+    let lambda = selection.as_ref().map_or(0.0, |selection| winner(selection).parameter);
+    let error = |trees: &[Tree]| trees.iter().map(|tree| training_error(tree, loss)).sum();
+    let error_before = error(trees);
+    trees.par_iter_mut().for_each(|tree| shrinker.shrink(tree, lambda));
+    StepReport {
+        method: step.name().to_owned(),
+        leaves_before: leaves,
+        leaves_after: leaves,
+        error_before,
+        error_after: error(trees),
+        parameter: Some(("lambda".to_owned(), lambda)),
+        selection,
+    }
 }
 
-/// One report per step, from each member's reports.
-pub(crate) fn sum_reports(_members: &[Vec<StepReport>]) -> Vec<StepReport> {
-    todo!()
+/// One report per step, with the members' leaves and errors summed. It names a parameter only if
+/// all members have the same.
+pub(crate) fn sum_reports(members: &[Vec<StepReport>]) -> Vec<StepReport> {
+    let Some((first, rest)) = members.split_first() else { return Vec::new() };
+    let mut sums = first.clone();
+    for reports in rest {
+        for (sum, report) in sums.iter_mut().zip(reports) {
+            sum.leaves_before += report.leaves_before;
+            sum.leaves_after += report.leaves_after;
+            sum.error_before += report.error_before;
+            sum.error_after += report.error_after;
+            sum.parameter.take_if(|own| Some(&*own) != report.parameter.as_ref());
+            sum.selection = None;
+        }
+    }
+    sums
 }

@@ -1,0 +1,71 @@
+//! Cost-complexity pruning (Breiman, Friedman, Olshen and Stone 1984): the smallest pruning that
+//! minimises R(T) + α·L, where the risk R is a share of all rows.
+
+use super::nested::{Nested, drop_in};
+use super::selection::{self, Scores};
+use super::{Context, Outcome, tally};
+use crate::data::folds;
+use crate::model::{NodeId, Tree};
+use crate::plan::{Choice, Penalty, PruneStep, Risk};
+
+pub(super) fn prune(
+    tree: &Tree,
+    penalty: Penalty,
+    risk: Risk,
+    earlier: &[PruneStep],
+    context: Context,
+) -> Outcome {
+    let sequence = weakest_links(tree, risk);
+    match penalty {
+        Penalty::Alpha(alpha) => Outcome::at(sequence.cut_at(alpha), "alpha", alpha),
+        Penalty::Cp(cp) => {
+            let alpha = cp * risk_of(tree, 0, risk) / tree.stats(0).weight;
+            Outcome::at(sequence.cut_at(alpha), "cp", cp)
+        }
+        Penalty::Chosen { by, one_standard_error } => {
+            let alphas = sequence.thresholds();
+            let scores = match by {
+                Choice::Validation => sequence.scores_on_pruning_set(&alphas, context),
+                Choice::CrossValidation { folds } => {
+                    cross_validate(&alphas, risk, folds, earlier, context)
+                }
+            };
+            sequence.choose("alpha", &alphas, scores, one_standard_error)
+        }
+    }
+}
+
+pub(super) fn weakest_links(tree: &Tree, risk: Risk) -> Nested<'_> {
+    Nested::by_weakest_link(tree, |node| gain(tree, node, risk))
+}
+
+pub(super) fn gain(tree: &Tree, node: NodeId, risk: Risk) -> f64 {
+    drop_in(tree, node, |node| risk_of(tree, node, risk))
+}
+
+fn risk_of(tree: &Tree, node: NodeId, risk: Risk) -> f64 {
+    let stats = tree.stats(node);
+    match risk {
+        Risk::Error => stats.error,
+        Risk::Impurity => stats.weight * stats.impurity,
+    }
+}
+
+/// A member is best from its own α to the next, so the folds' trees are cut at the geometric mean.
+fn cross_validate(
+    alphas: &[f64],
+    risk: Risk,
+    count: usize,
+    earlier: &[PruneStep],
+    context: Context,
+) -> Option<Scores> {
+    let middles = alphas.windows(2).map(|pair| pair[0].sqrt() * pair[1].sqrt());
+    let typical: Vec<_> = middles.chain([f64::INFINITY]).collect();
+    let folds = folds(context.train, count, context.plan.seed);
+    let scored_by =
+        format!("{}-fold cross-validated {}", folds.len(), selection::name(context.loss()));
+    Scores::cross_validated(&folds, &scored_by, earlier, context, |tree, held_out| {
+        weakest_links(tree, risk)
+            .losses(&typical, &tally::as_leaves(tree, held_out, context.loss()))
+    })
+}

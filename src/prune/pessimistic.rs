@@ -1,0 +1,31 @@
+//! Pessimistic pruning (Quinlan 1987). Every leaf is charged half an error more than it makes, so
+//! E = e(T) + L/2. From the root down, a node is cut if e(t) + ½ ≤ E + √(E·(n − E)/n).
+//!
+//! With costs, the half error has the price of the leaf's typical mistake, and the root is the
+//! standard error of the summed cost.
+
+use super::at_most;
+use super::tally::{self, Tally};
+use crate::model::Tree;
+use crate::plan::Loss;
+
+pub(super) fn prune(tree: &Tree, loss: &Loss) -> Tree {
+    let stakes = tally::stakes(tree, loss);
+    let as_leaf = |node| {
+        let correction = if tree.stats(node).weight > 0.0 { 0.5 } else { 0.0 };
+        let stake = stakes[loss.decide(tree.totals(node))];
+        tally::on_training_rows(tree, node, loss) + Tally::of(correction, stake)
+    };
+    let mut as_grown = vec![Tally::default(); tree.len()];
+    for node in (0..tree.len()).rev() {
+        as_grown[node] = if tree.is_leaf(node) {
+            as_leaf(node)
+        } else {
+            tree.children(node).map(|child| as_grown[child]).sum()
+        };
+    }
+    tree.pruned(|node| {
+        let margin = as_grown[node].standard_error(tree.stats(node).weight);
+        at_most(as_leaf(node).sum, as_grown[node].sum + margin)
+    })
+}

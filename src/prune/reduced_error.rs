@@ -1,0 +1,12 @@
+//! Reduced-error pruning (Quinlan 1987), bottom-up as in Elomaa and Kääriäinen (2001): the smallest
+//! pruning with the least loss on the pruning set. A node that none of its rows reach is cut.
+
+use super::{Context, at_most, cuts_where, tally};
+use crate::model::Tree;
+
+pub(super) fn prune(tree: &Tree, context: Context) -> Tree {
+    let Some(rows) = context.validation else { return tree.clone() };
+    let losses = tally::as_leaves(tree, rows, context.loss());
+    let is_cut = cuts_where(tree, |node| losses[node].sum, at_most);
+    tree.pruned(|node| is_cut[node])
+}

@@ -1,0 +1,133 @@
+//! The one way to choose from a sequence of candidates: by their loss on held-out rows.
+
+use rayon::prelude::*;
+
+use super::tally::{self, Tally};
+use super::{Context, at_most};
+use crate::data::{Draw, Fold, Rows};
+use crate::model::{Candidate, Selection, Tree};
+use crate::plan::{Loss, PruneStep};
+
+/// Every candidate's loss on the same held-out rows.
+pub(super) struct Scores {
+    tallies: Vec<Tally>,
+    weight: f64,
+    squared_weights: f64,
+    scored_by: String,
+}
+
+impl Scores {
+    pub fn new(tallies: Vec<Tally>, held_out: &[Draw], scored_by: String) -> Self {
+        let weights = held_out.iter().map(|draw| draw.weight);
+        Self {
+            tallies,
+            weight: weights.clone().sum(),
+            squared_weights: weights.map(|weight| weight * weight).sum(),
+            scored_by,
+        }
+    }
+
+    /// On the pruning set, if there is one. `score` is given each node's loss there as a leaf.
+    pub fn on_pruning_set(
+        tree: &Tree,
+        context: Context,
+        score: impl FnOnce(&[Tally]) -> Vec<Tally>,
+    ) -> Option<Self> {
+        let rows = context.validation?;
+        let tallies = score(&tally::as_leaves(tree, rows, context.loss()));
+        Some(Self::new(tallies, rows.draws, format!("{} on the pruning set", name(context.loss()))))
+    }
+
+    /// Pooled over `folds`, if there are any. `score` is given a fold's held-out rows and its own
+    /// tree, which the `earlier` steps have pruned.
+    pub fn cross_validated(
+        folds: &[Fold],
+        scored_by: &str,
+        earlier: &[PruneStep],
+        context: Context,
+        score: impl Fn(&Tree, Rows) -> Vec<Tally> + Sync,
+    ) -> Option<Self> {
+        let data = context.train.data;
+        let of_fold = |fold: &Fold| {
+            let within = Context { train: Rows { data, draws: &fold.train }, ..context };
+            let (tree, _) = super::prune((context.grow)(&fold.train), earlier, within);
+            let tallies = score(&tree, Rows { data, draws: &fold.held_out });
+            Self::new(tallies, &fold.held_out, scored_by.to_owned())
+        };
+        // A batch at a time bounds the trees alive at once; adding in order fixes the rounding.
+        let batches = folds.chunks(rayon::current_num_threads());
+        batches
+            .flat_map(|batch| batch.par_iter().map(of_fold).collect::<Vec<_>>())
+            .reduce(Self::pool)
+    }
+
+    fn pool(mut self, other: Self) -> Self {
+        self.tallies.iter_mut().zip(other.tallies).for_each(|(sum, tally)| *sum += tally);
+        self.weight += other.weight;
+        self.squared_weights += other.squared_weights;
+        self
+    }
+
+    /// Chooses among the candidates' (parameter, leaves): of those with the least loss, or within
+    /// one standard error of it, the last with the fewest leaves.
+    pub fn choose(
+        self,
+        candidates: impl IntoIterator<Item = (f64, usize)>,
+        one_standard_error: bool,
+    ) -> Selection {
+        // Unequal weights leave fewer effective rows: (Σw)²/Σw² of them (Kish 1965).
+        let per_row = (self.squared_weights / self.weight).sqrt() / self.weight;
+        let scored = |((parameter, leaves), tally): (_, &Tally)| Candidate {
+            parameter,
+            leaves,
+            error: tally.sum.max(0.0) / self.weight,
+            standard_error: tally.standard_error(self.weight) * per_row,
+        };
+        let candidates: Vec<_> = candidates.into_iter().zip(&self.tallies).map(scored).collect();
+        let smallest_within = |limit: f64| {
+            let within =
+                (0..candidates.len()).rev().filter(|&k| at_most(candidates[k].error, limit));
+            within.min_by_key(|&k| candidates[k].leaves).unwrap_or(0)
+        };
+        let best =
+            smallest_within(candidates.iter().map(|c| c.error).fold(f64::INFINITY, f64::min));
+        let Candidate { error, standard_error, .. } = candidates[best];
+        let chosen =
+            if one_standard_error { smallest_within(error + standard_error) } else { best };
+        let kept = worth_recording(candidates.len(), [best, chosen]);
+        Selection {
+            scored_by: self.scored_by,
+            chosen: kept.partition_point(|&k| k < chosen),
+            candidates: kept.into_iter().map(|k| candidates[k]).collect(),
+        }
+    }
+}
+
+pub(super) fn winner(selection: &Selection) -> Candidate {
+    selection.candidates[selection.chosen]
+}
+
+pub(super) fn name(loss: &Loss) -> &'static str {
+    match loss {
+        Loss::SquaredError => "squared error",
+        Loss::Misclassification => "error rate",
+        Loss::Cost(_) => "cost",
+    }
+}
+
+/// The positions to keep of a sequence that ends with its smallest tree: all of a short one, and of
+/// a long one the `marked`, their neighbours and a sample that thins out as the trees grow.
+fn worth_recording(count: usize, marked: [usize; 2]) -> Vec<usize> {
+    const SAMPLE: usize = 40;
+    const NEIGHBOURS: usize = 2;
+    if count <= SAMPLE {
+        return (0..count).collect();
+    }
+    let from_end = |step| libm::pow(count as f64, step as f64 / SAMPLE as f64).round() as usize;
+    let around = |k: usize| k.saturating_sub(NEIGHBOURS)..count.min(k + NEIGHBOURS + 1);
+    let sample = (0..=SAMPLE).map(|step| count - from_end(step));
+    let mut kept: Vec<_> = sample.chain(marked.into_iter().flat_map(around)).collect();
+    kept.sort_unstable();
+    kept.dedup();
+    kept
+}

@@ -1,0 +1,188 @@
+//! What the two shrinkers (Agarwal, Tan, Ronen, Singh and Yu 2022) share: applying a λ, and choosing
+//! one by the Brier score or squared error of held-out rows.
+
+use super::selection::{Scores, winner};
+use super::tally::Tally;
+use super::{Context, Outcome, hierarchical_shrinkage, leaf_shrinkage, routing};
+use crate::data::{Draw, Rows, Task, Truth, folds};
+use crate::model::{NodeId, Tree};
+use crate::plan::PruneStep;
+
+#[derive(Clone, Copy)]
+pub(super) enum Shrinker {
+    Hierarchical,
+    Leaf,
+}
+
+/// All that a shrinker reads of some nodes, parents first.
+#[derive(Default)]
+pub(super) struct Outline {
+    /// The root is its own parent.
+    pub parents: Vec<u32>,
+    pub weights: Vec<f64>,
+    pub outputs: Vec<f64>,
+    pub width: usize,
+}
+
+/// The nodes of a tree that some rows reach, and where the rows end.
+pub(super) struct Reached {
+    outline: Outline,
+    arrivals: Vec<Arrival>,
+}
+
+struct Arrival {
+    draw: u32,
+    leaf: u32,
+    share: f64,
+}
+
+impl Shrinker {
+    pub fn of(step: PruneStep) -> Option<Self> {
+        match step {
+            PruneStep::HierarchicalShrinkage { .. } => Some(Self::Hierarchical),
+            PruneStep::LeafShrinkage { .. } => Some(Self::Leaf),
+            _ => None,
+        }
+    }
+
+    pub fn apply(
+        self,
+        tree: &Tree,
+        lambda: Option<f64>,
+        fold_count: usize,
+        earlier: &[PruneStep],
+        context: Context,
+    ) -> Outcome {
+        let lambdas = candidates(context.train);
+        let choose = || {
+            let folds = folds(context.train, fold_count, context.plan.seed);
+            let scored_by = format!("{}-fold cross-validated {}", folds.len(), score_name(tree));
+            let scores =
+                Scores::cross_validated(&folds, &scored_by, earlier, context, |tree, rows| {
+                    let reached = [Reached::by(tree, rows)];
+                    lambdas.iter().map(|&lambda| self.score(lambda, &reached, rows)).collect()
+                });
+            let leaves = tree.leaf_count();
+            Some(scores?.choose(lambdas.iter().map(|&lambda| (lambda, leaves)), false))
+        };
+        let selection = if lambda.is_none() { choose() } else { None };
+        let lambda =
+            lambda.or(selection.as_ref().map(|s| winner(s).parameter)).unwrap_or(lambdas[0]);
+        let mut tree = tree.clone();
+        self.shrink(&mut tree, lambda);
+        Outcome { selection, ..Outcome::at(tree, "lambda", lambda) }
+    }
+
+    pub fn shrink(self, tree: &mut Tree, lambda: f64) {
+        let shrunk = self.outputs(&Outline::of(tree, 0..tree.len()), lambda);
+        let is_share = tree.task() == Task::Classification;
+        for (output, shrunk) in tree.outputs_mut().iter_mut().zip(shrunk) {
+            // Only rounding can take a mix of shares out of their range.
+            *output = if is_share { shrunk.clamp(0.0, 1.0) } else { shrunk };
+        }
+    }
+
+    fn outputs(self, outline: &Outline, lambda: f64) -> Vec<f64> {
+        match self {
+            _ if lambda == 0.0 => outline.outputs.clone(),
+            Self::Hierarchical => hierarchical_shrinkage::outputs(outline, lambda),
+            Self::Leaf => leaf_shrinkage::outputs(outline, lambda),
+        }
+    }
+
+    /// The loss, at `lambda`, of the mean answer of those `members` that each of `rows` reached.
+    pub fn score(self, lambda: f64, members: &[Reached], rows: Rows) -> Tally {
+        let width = rows.data.schema.width();
+        let mut sums = vec![0.0; rows.draws.len() * width];
+        let mut votes = vec![0.0; rows.draws.len()];
+        for member in members {
+            let outputs = self.outputs(&member.outline, lambda);
+            for &Arrival { draw, leaf, share } in &member.arrivals {
+                votes[draw as usize] += share;
+                let sums = &mut sums[draw as usize * width..][..width];
+                let output = &outputs[leaf as usize * width..][..width];
+                sums.iter_mut().zip(output).for_each(|(sum, part)| *sum += share * part);
+            }
+        }
+        let answers = sums.chunks_exact(width).zip(votes);
+        let answered = rows.draws.iter().zip(answers).filter(|(_, (_, votes))| *votes > 0.0);
+        let scored = answered.map(|(draw, (sums, votes))| {
+            let answer = sums.iter().map(|sum| sum / votes);
+            Tally::of(draw.weight, squared_error(rows.data.truth(draw.row as usize), answer))
+        });
+        scored.sum()
+    }
+}
+
+impl Outline {
+    /// `nodes` lists parents before their children, and no child without its parent.
+    fn of(tree: &Tree, nodes: impl IntoIterator<Item = NodeId>) -> Self {
+        let mut outline = Self { width: tree.width(), ..Self::default() };
+        let mut parents = vec![0; tree.len()];
+        for (position, node) in (0..).zip(nodes) {
+            outline.parents.push(parents[node]);
+            outline.weights.push(tree.stats(node).weight);
+            outline.outputs.extend_from_slice(tree.output(node));
+            tree.children(node).for_each(|child| parents[child] = position);
+        }
+        outline
+    }
+}
+
+impl Reached {
+    pub fn by(tree: &Tree, rows: Rows) -> Self {
+        let (mut nodes, mut arrivals) = (Vec::new(), Vec::with_capacity(rows.draws.len()));
+        routing::descend(tree, rows, |node, portions| {
+            if tree.is_leaf(node) {
+                arrivals.extend(portions.iter().map(|portion| Arrival {
+                    draw: portion.draw,
+                    leaf: nodes.len() as u32,
+                    share: portion.weight / rows.draws[portion.draw as usize].weight,
+                }));
+            }
+            nodes.push(node);
+        });
+        Self { outline: Outline::of(tree, nodes), arrivals }
+    }
+
+    /// The same, for rows that lie at these `positions` among more rows.
+    pub fn among(mut self, positions: &[u32]) -> Self {
+        self.arrivals
+            .iter_mut()
+            .for_each(|arrival| arrival.draw = positions[arrival.draw as usize]);
+        self
+    }
+}
+
+/// Those of `rows` that reached some member.
+pub(super) fn answered(members: &[Reached], rows: Rows) -> Vec<Draw> {
+    let mut is_answered = vec![false; rows.draws.len()];
+    for arrival in members.iter().flat_map(|member| &member.arrivals) {
+        is_answered[arrival.draw as usize] = true;
+    }
+    rows.draws.iter().zip(is_answered).filter_map(|(&draw, is)| is.then_some(draw)).collect()
+}
+
+/// The λ to try, ascending. λ is a weight, so they follow the rows' weights by powers of ten.
+pub(super) fn candidates(rows: Rows) -> Vec<f64> {
+    let weight: f64 = rows.draws.iter().map(|draw| draw.weight).sum();
+    let unit = libm::exp10(libm::log10(weight / rows.draws.len() as f64).round());
+    let decades = std::iter::successors(Some(unit), |decade| Some(decade * 10.0)).take(5);
+    decades.flat_map(|decade| [decade, 2.0 * decade, 5.0 * decade]).collect()
+}
+
+pub(super) fn score_name(tree: &Tree) -> &'static str {
+    match tree.task() {
+        Task::Classification => "Brier score",
+        Task::Regression => "squared error",
+    }
+}
+
+/// For classes, that of the probabilities against 1 for the true class and 0 for the others.
+fn squared_error(truth: Truth, answer: impl Iterator<Item = f64>) -> f64 {
+    let wanted = |slot| match truth {
+        Truth::Number(value) => value,
+        truth => f64::from(truth == Truth::Class(slot)),
+    };
+    answer.enumerate().map(|(slot, part)| (part - wanted(slot)) * (part - wanted(slot))).sum()
+}
