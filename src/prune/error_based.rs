@@ -3,8 +3,6 @@
 //!
 //! With costs, the errors beyond those seen have the price of the leaf's typical mistake.
 
-use statrs::function::erf::erfc_inv;
-
 use super::tally::{self, Tally};
 use super::{Context, graft};
 use crate::model::Tree;
@@ -38,7 +36,6 @@ pub(super) struct Charges<'a> {
     /// The mean price of an error.
     unit: f64,
     log_confidence: f64,
-    /// The standard normal's upper `confidence` point.
     z: f64,
 }
 
@@ -50,7 +47,7 @@ impl<'a> Charges<'a> {
             unit: stakes.iter().sum::<f64>() / stakes.len() as f64,
             stakes,
             log_confidence: libm::log(confidence),
-            z: std::f64::consts::SQRT_2 * erfc_inv(2.0 * confidence),
+            z: normal_point_above(confidence),
         }
     }
 
@@ -97,4 +94,15 @@ impl<'a> Charges<'a> {
         let spread = z * (seen * (n - seen) / n + z * z / 4.0).sqrt();
         n * (seen + z * z / 2.0 + spread) / (n + z * z)
     }
+}
+
+/// The z that a standard normal exceeds with this `probability`, by bisection.
+fn normal_point_above(probability: f64) -> f64 {
+    let (mut low, mut high) = (-40.0, 40.0);
+    for _ in 0..64 {
+        let middle = f64::midpoint(low, high);
+        let tail = libm::erfc(middle / std::f64::consts::SQRT_2) / 2.0;
+        *(if tail > probability { &mut low } else { &mut high }) = middle;
+    }
+    low
 }
