@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::{Diagnostic, Place, Result};
 
+pub(crate) const DRAFT_EXTENSION: &str = "treespec-draft";
+
 /// Replaces the file at `path`, or the one that it links to, with what `fill` writes. A device or
 /// a pipe cannot be replaced, and is written to.
 pub(crate) fn write(
@@ -54,7 +56,7 @@ fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
     static DRAFTS: AtomicUsize = AtomicUsize::new(0);
     loop {
         let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
-        let draft = path.with_file_name(format!(".treespec-{}-{number}.tmp", std::process::id()));
+        let draft = path.with_file_name(format!(".{}-{number}.{DRAFT_EXTENSION}", std::process::id()));
         match File::create_new(&draft) {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
             created => return created.map(|file| (draft, file)),

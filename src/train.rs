@@ -1,6 +1,18 @@
 //! A job becomes a model: tune, fit, measure, check.
 
-/// What a model is wanted for, which decides what training may skip or must refuse.
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::data::Dataset;
+use crate::error::{Diagnostic, Result};
+use crate::eval::{explain, metrics, require, tune};
+use crate::fit::{Fitted, Progress, fit};
+use crate::model::{MetricSets, Metrics, Model, Record};
+use crate::plan::Plan;
+use crate::spec::Job;
+
+/// What a model is wanted for, which decides what training may skip or must refuse. Its trees and
+/// metrics are the same for all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     /// Predicting or drawing.
@@ -9,4 +21,95 @@ pub(crate) enum Purpose {
     Emit,
     /// A summary, a report or a model file, so importance is measured.
     Review,
+}
+
+pub(crate) struct Trained {
+    pub model: Model,
+    /// An error for each line of `[require]` that does not hold.
+    pub failures: Vec<Diagnostic>,
+    /// Tuning, growing and pruning, without metrics or importance.
+    pub fit_time: Duration,
+}
+
+pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Trained> {
+    let start = Instant::now();
+    let mut plan = &job.plan;
+    let mut tuning = None;
+    if let Some(grid) = &job.tune {
+        plan = &grid.points[tuning.insert(tune::tune(job, grid, progress)?).chosen].plan;
+    }
+    let fitted = fit(plan, &job.train, job.validation.as_ref(), progress);
+    let fit_time = start.elapsed();
+
+    let held_out = (!fitted.held_out.is_empty()).then(|| job.train.select(&fitted.held_out));
+    let validation = job.validation.as_ref().or(held_out.as_ref());
+    let metrics = measure(job, &fitted, validation);
+    let Fitted { predictor, pruning, .. } = fitted;
+    let schema = Arc::clone(&job.train.schema);
+    let importance = match purpose {
+        Purpose::Review => {
+            explain::importance(&schema, &predictor, job.test.as_ref().or(validation), plan.seed)
+        }
+        Purpose::Use | Purpose::Emit => Vec::new(),
+    };
+
+    let checks: Vec<_> =
+        job.checks.iter().map(|check| require::test(check, &predictor, &metrics)).collect();
+    let failures = (job.checks.iter().zip(&checks))
+        .filter(|(_, result)| !result.holds)
+        .map(|(check, result)| require::failure(check, result))
+        .collect();
+    let record = Record {
+        spec_text: job.spec_text.clone(),
+        overrides: job.overrides.clone(),
+        method: describe(plan, predictor.members.len()),
+        metrics,
+        pruning,
+        tuning,
+        checks,
+        importance,
+    };
+    let model = Model { schema, predictor, emit: job.emit.clone(), record };
+    Ok(Trained { model, failures, fit_time })
+}
+
+fn measure(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSets {
+    let Fitted { predictor, held_out, out_of_bag, .. } = fitted;
+    let all = 0..job.train.len() as u32;
+    let grown_on: Vec<_> = all.filter(|row| held_out.binary_search(row).is_err()).collect();
+    MetricSets {
+        train: Metrics {
+            leaf_impurity: predictor.only_tree().and_then(metrics::leaf_impurity),
+            ..metrics::measure_rows(predictor, &job.train, &grown_on)
+        },
+        validation: validation.map(|data| metrics::measure(predictor, data)),
+        test: job.test.as_ref().map(|data| metrics::measure(predictor, data)),
+        oob: (out_of_bag.as_ref())
+            .map(|answers| metrics::measure_out_of_bag(answers, &job.train, &predictor.loss)),
+    }
+}
+
+/// Such as "cart, gini" or "random forest of 100 cart trees".
+fn describe(plan: &Plan, trees: usize) -> String {
+    use crate::plan::{Algorithm, Ensemble, MaxFeatures};
+    let algorithm = match plan.growing.algorithm {
+        Algorithm::Cart => "cart",
+        Algorithm::Id3 => "id3",
+        Algorithm::C45 => "c45",
+        Algorithm::C50 { .. } => "c50",
+        Algorithm::Chaid { .. } => "chaid",
+        Algorithm::Ctree { .. } => "ctree",
+    };
+    let ensemble = match (plan.ensemble, plan.growing.algorithm) {
+        (None, Algorithm::Chaid { .. } | Algorithm::Ctree { .. }) => return algorithm.to_owned(),
+        (None, _) => {
+            let criterion = heck::AsSnakeCase(format!("{:?}", plan.growing.criterion));
+            return format!("{algorithm}, {criterion}");
+        }
+        (Some(Ensemble::Forest(forest)), _) if forest.max_features == MaxFeatures::ALL => "bagging",
+        (Some(Ensemble::Forest(_)), _) => "random forest",
+        (Some(Ensemble::AdaBoost { .. }), _) => "AdaBoost",
+        (Some(Ensemble::GradientBoosting(_)), _) => "gradient boosting",
+    };
+    format!("{ensemble} of {trees} {algorithm} tree{}", if trees == 1 { "" } else { "s" })
 }

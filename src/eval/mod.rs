@@ -5,3 +5,5 @@ pub(crate) mod compare;
 pub(crate) mod explain;
 pub(crate) mod metrics;
 pub(crate) mod outer;
+pub(crate) mod require;
+pub(crate) mod tune;
