@@ -1,10 +1,37 @@
 //! `treespec eval`.
 
+use std::path::PathBuf;
+
+use super::input::ModelArg;
+use super::{output, summary};
+use crate::data::{Format, Input, read_labelled};
 use crate::error::Result;
+use crate::eval::metrics::measure;
+use crate::train::Purpose;
 
+/// Scores a model on labelled rows: metrics and the confusion matrix
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  treespec eval birds.tree.json this_year.csv")]
+pub(super) struct Args {
+    #[command(flatten)]
+    model: ModelArg,
+    /// A CSV file with the model's columns and its target
+    #[arg(value_name = "ROWS")]
+    rows: PathBuf,
+    /// Print the metrics as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    format: Format,
+}
 
-pub(super) fn run(_args: Args) -> Result<()> {
-    todo!()
+pub(super) fn run(args: Args) -> Result<()> {
+    let model = args.model.open(Purpose::Use)?.model;
+    let labelled = read_labelled(&Input::file(&args.rows), &model.schema, args.format)?;
+    output::report(&labelled.warnings);
+    let metrics = measure(&model.predictor, &labelled.data);
+    if args.json {
+        return output::print_json(&metrics);
+    }
+    output::print_styled(&summary::of_scoring(&metrics, labelled.dropped))
 }

@@ -42,13 +42,17 @@ pub(super) fn write(
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
     match file {
-        // `/dev/stdout` may link to a file that the shell has open, which must not be replaced.
-        Some(file) if file != Path::new("-") && file != Path::new("/dev/stdout") => {
+        Some(file) if !is_stdout(file) => {
             refuse_input(file, inputs)?;
             atomic::write(file, fill)
         }
         _ => print(fill),
     }
+}
+
+/// These may link to a file that the shell has open, which must not be replaced.
+pub(super) fn is_stdout(file: &Path) -> bool {
+    ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| file == Path::new(name))
 }
 
 pub(super) fn refuse_input(file: &Path, inputs: &[PathBuf]) -> Result<()> {

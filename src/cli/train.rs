@@ -1,10 +1,107 @@
 //! `treespec train`.
 
-use crate::error::Result;
+use std::path::PathBuf;
+use std::time::Instant;
 
+use serde::Serialize;
+
+use super::input::SpecArg;
+use super::{output, progress, summary};
+use crate::data::Dropped;
+use crate::error::{Error, Result};
+use crate::model::{CheckResult, Importance, MetricSets, Model, StepReport, Tuning, file};
+use crate::train::{Purpose, Trained, train};
+
+/// Trains a spec and sums up the model: the tree, the pruning, the metrics and the checks
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  treespec train birds.toml --set stop.max_depth=4 -o birds.tree.json")]
+pub(super) struct Args {
+    #[command(flatten)]
+    spec: SpecArg,
+    /// Save the model, unless it fails a check
+    #[arg(short, long, value_name = "NAME.tree.json")]
+    output: Option<PathBuf>,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+}
 
-pub(super) fn run(_args: Args) -> Result<()> {
-    todo!()
+#[derive(Serialize)]
+struct Summary<'a> {
+    name: &'a str,
+    method: &'a str,
+    trees: usize,
+    leaves: usize,
+    nodes: usize,
+    depth: usize,
+    seconds: Seconds,
+    dropped: DroppedRows,
+    metrics: &'a MetricSets,
+    pruning: &'a [StepReport],
+    tuning: &'a Option<Tuning>,
+    importance: &'a [Importance],
+    checks: &'a [CheckResult],
+}
+
+#[derive(Serialize)]
+struct Seconds {
+    load: f64,
+    fit: f64,
+}
+
+#[derive(Serialize)]
+struct DroppedRows {
+    filtered: usize,
+    without_target: usize,
+    zero_weight: usize,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let start = Instant::now();
+    let job = args.spec.job()?;
+    let load = start.elapsed().as_secs_f64();
+    let inputs = [std::slice::from_ref(&args.spec.path), &job.files].concat();
+    let destination = args.output.as_deref();
+    if let Some(file) = destination {
+        output::refuse_input(file, &inputs)?;
+    }
+
+    let Trained { model, failures, fit_time } =
+        progress::watch(|progress| train(&job, Purpose::Review, progress))?;
+    // A model on stdout must be all that is there.
+    if !destination.is_some_and(output::is_stdout) {
+        if args.json {
+            let seconds = Seconds { load, fit: fit_time.as_secs_f64() };
+            output::print_json(&Summary::new(&model, seconds, job.dropped))?;
+        } else {
+            output::print_styled(&summary::of_training(&model, job.dropped))?;
+        }
+    }
+    Error::unless_empty(failures)?;
+    if destination.is_some() {
+        output::write(destination, &inputs, |out| out.write_all(file::to_json(&model).as_bytes()))?;
+    }
+    Ok(())
+}
+
+impl<'a> Summary<'a> {
+    fn new(model: &'a Model, seconds: Seconds, dropped: Dropped) -> Self {
+        let Model { predictor, record, .. } = model;
+        let Dropped { filtered, without_target, zero_weight } = dropped;
+        Self {
+            name: &model.emit.name,
+            method: &record.method,
+            trees: predictor.members.len(),
+            leaves: predictor.leaf_count(),
+            nodes: predictor.node_count(),
+            depth: predictor.depth(),
+            seconds,
+            dropped: DroppedRows { filtered, without_target, zero_weight },
+            metrics: &record.metrics,
+            pruning: &record.pruning,
+            tuning: &record.tuning,
+            importance: &record.importance,
+            checks: &record.checks,
+        }
+    }
 }

@@ -17,14 +17,9 @@ pub(crate) fn test(check: &Check, predictor: &Predictor, sets: &MetricSets) -> C
 
 /// The error for a check that does not hold, with the values that it was given.
 pub(crate) fn failure(check: &Check, result: &CheckResult) -> Diagnostic {
-    let values: Vec<_> = (result.measured.iter())
-        .map(|(name, value)| match value {
-            Some(value) => format!("{name} is {}", Float::F64.spell(*value)),
-            None => format!("{name} cannot be measured"),
-        })
-        .collect();
+    let values = result.values(|value| Float::F64.spell(value));
     let separator = if values.is_empty() { "" } else { ": " };
-    let message = format!("the model fails `{}`{separator}{}", check.text, values.join(", "));
+    let message = format!("the model fails `{}`{separator}{values}", check.text);
     let error = Diagnostic::error(message).at(check.place.clone());
     if result.measured.iter().all(|(_, value)| value.is_some()) {
         return error;

@@ -73,6 +73,23 @@ pub struct Metrics {
     pub confusion: Vec<Vec<f64>>,
 }
 
+impl Metrics {
+    /// The figures that are one number, by their names in a spec.
+    pub(crate) fn figures(&self) -> [(&'static str, Option<f64>); 9] {
+        [
+            ("accuracy", self.accuracy),
+            ("cost", self.cost),
+            ("auc", self.auc),
+            ("log_loss", self.log_loss),
+            ("brier", self.brier),
+            ("rmse", self.rmse),
+            ("mae", self.mae),
+            ("r2", self.r2),
+            ("leaf_impurity", self.leaf_impurity),
+        ]
+    }
+}
+
 /// How well a model finds one class.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -151,6 +168,17 @@ pub(crate) struct CheckResult {
     pub holds: bool,
     /// Each quantity that the check names, and its value if it has one.
     pub measured: Vec<(String, Option<f64>)>,
+}
+
+impl CheckResult {
+    /// Such as "test.accuracy is 0.9, leaves is 4".
+    pub fn values(&self, spell: impl Fn(f64) -> String) -> String {
+        let phrases = self.measured.iter().map(|(name, value)| match value {
+            Some(value) => format!("{name} is {}", spell(*value)),
+            None => format!("{name} cannot be measured"),
+        });
+        phrases.collect::<Vec<_>>().join(", ")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
