@@ -38,9 +38,10 @@ pub(crate) struct Entry {
 
 impl Key {
     /// None if a file cannot be read, or could be read only once, as a pipe can.
-    pub fn of(settings: &impl fmt::Debug, files: &[PathBuf]) -> Option<Self> {
+    pub fn of(settings: &impl fmt::Debug, text: &str, files: &[PathBuf]) -> Option<Self> {
         let mut hasher = Xxh3::new();
-        hasher.update(format!("{} {settings:?}", env!("TREESPEC_SOURCE_HASH")).as_bytes());
+        hasher.update(format!("{:?}", (env!("TREESPEC_SOURCE_HASH"), settings, text.len())).as_bytes());
+        hasher.update(text.as_bytes());
         let mut buffer = vec![0; 1 << 16];
         for path in files {
             let length = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();

@@ -1,31 +1,128 @@
-//! The one way from a path to a model, which the macro, `build` and the command line all take.
+//! The one way from a path to a model, which the macro, build scripts and the command line all
+//! take. Printing warnings and tracking files are left to each of them.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Diagnostic, Result};
+use crate::cache::{Cache, Entry, Key};
+use crate::error::{Diagnostic, Error, Place, Result};
 use crate::fit::Progress;
-use crate::model::Model;
-use crate::spec::Job;
-use crate::train::Purpose;
+use crate::model::{Model, file};
+use crate::spec::Spec;
+use crate::train::{Purpose, train};
 
-pub(crate) struct Request<'a> {
-    /// A spec or a model file.
-    pub path: &'a Path,
-    pub overrides: &'a [String],
-    pub purpose: Purpose,
+/// A spec or a model file, read but not yet trained.
+pub(crate) struct Origin<'a> {
+    path: &'a Path,
+    text: String,
+    overrides: &'a [String],
+    /// None for a model file.
+    pub spec: Option<Spec>,
 }
 
-pub(crate) struct Opened {
-    pub model: Model,
-    pub warnings: Vec<Diagnostic>,
-    /// Every file read, the spec or model file first.
-    pub files: Vec<PathBuf>,
+/// What is wanted of a model, in a form that the cache can keep.
+pub(crate) trait Product: Sized {
+    fn from_model(model: Model) -> Result<Self>;
+    /// None if storing it would not save time.
+    fn to_text(&self) -> Option<String>;
+    fn from_text(text: &str) -> Option<Self>;
 }
 
-pub(crate) fn open(_request: &Request, _progress: &Progress) -> Result<Opened> {
-    todo!()
+impl<'a> Origin<'a> {
+    pub fn read(path: &'a Path, overrides: &'a [String]) -> Result<Self> {
+        let text = read(path)?;
+        // No TOML opens with a brace.
+        let is_model =
+            text.trim_start().starts_with('{') || path.extension().is_some_and(|end| end == "json");
+        if is_model && !overrides.is_empty() {
+            let error = Diagnostic::error("`--set` changes a spec, and this is a trained model");
+            return Err(error.at(place(path)).help("name its spec instead").into());
+        }
+        let spec = if is_model { None } else { Some(parse(&text, path, overrides)?) };
+        Ok(Self { path, text, overrides, spec })
+    }
+
+    /// Every file that the model depends on, the spec or model file first.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let data = self.spec.iter().flat_map(Spec::data_files);
+        std::iter::once(self.path.to_owned()).chain(data).collect()
+    }
+
+    /// Trains or reads the model, unless the cache has what came of that. Failed checks are cached
+    /// too, since an editor expands a macro again and again.
+    pub fn make<T: Product>(
+        &self,
+        purpose: Purpose,
+        cache: Option<Cache>,
+        progress: &Progress,
+    ) -> Result<(T, Vec<Diagnostic>)> {
+        let settings = (std::any::type_name::<T>(), purpose, self.path, self.overrides);
+        let key = || Key::of(&settings, &self.text, &self.files()[1..]);
+        let slot = cache.and_then(|cache| Some((cache, key()?)));
+        if let Some(entry) = slot.as_ref().and_then(|(cache, key)| cache.get(*key)) {
+            enforce(&entry.failures, &entry.warnings)?;
+            if let Some(product) = T::from_text(&entry.text) {
+                return Ok((product, entry.warnings));
+            }
+        }
+
+        let (model, warnings, failures) = match &self.spec {
+            Some(spec) => {
+                let job = spec.check()?;
+                let trained = train(&job, purpose, progress)?;
+                (trained.model, job.warnings, trained.failures)
+            }
+            None => (file::from_json(&self.path.to_string_lossy(), &self.text)?, vec![], vec![]),
+        };
+        let product = match enforce(&failures, &warnings) {
+            Ok(()) => Ok(T::from_model(model)?),
+            Err(failed) => Err(failed),
+        };
+        // If a file changed meanwhile, the model may come from either version of it.
+        if let Some((cache, key)) = slot.filter(|(_, before)| key() == Some(*before))
+            && let Some(text) = product.as_ref().map_or(Some(String::new()), T::to_text)
+        {
+            cache.put(key, &Entry { warnings: warnings.clone(), failures, text });
+        }
+        Ok((product?, warnings))
+    }
 }
 
-pub(crate) fn job(_path: &Path, _overrides: &[String]) -> Result<Job> {
-    todo!()
+impl Product for Model {
+    fn from_model(model: Model) -> Result<Self> {
+        Ok(model)
+    }
+
+    fn to_text(&self) -> Option<String> {
+        const MOST_OUTPUTS: usize = 500_000;
+        let outputs: usize = self.predictor.trees().map(|tree| tree.outputs().len()).sum();
+        (outputs <= MOST_OUTPUTS).then(|| file::to_json(self))
+    }
+
+    fn from_text(text: &str) -> Option<Self> {
+        file::from_json("cache", text).ok()
+    }
+}
+
+/// Fails if any check did, with the warnings too: they may say why.
+pub(crate) fn enforce(failures: &[Diagnostic], warnings: &[Diagnostic]) -> Result<()> {
+    if failures.is_empty() { Ok(()) } else { Error::unless_empty([failures, warnings].concat()) }
+}
+
+pub(crate) fn parse(text: &str, path: &Path, overrides: &[String]) -> Result<Spec> {
+    Spec::parse(text, &path.to_string_lossy(), path.parent().unwrap_or(path), overrides)
+}
+
+pub(crate) fn read(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).map_err(|cause| {
+        Diagnostic::error(format!("cannot read the file: {cause}")).at(place(path))
+    })?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Diagnostic::error("the file is not UTF-8").at(place(path)).into()),
+    }
+}
+
+fn place(path: &Path) -> Place {
+    Place::File(path.to_string_lossy().into(), None)
 }

@@ -38,7 +38,7 @@ pub fn include_tree(input: TokenStream) -> TokenStream {
         let usage = "expected one string, as in `include_tree!(\"specs/model.toml\")`";
         return compile_error(usage, Span::call_site());
     };
-    match treespec::door::expand(path.as_ref()) {
+    match treespec::expand(path.as_ref()) {
         Ok(expansion) => {
             for warning in &expansion.warnings {
                 eprintln!("{warning}\n");

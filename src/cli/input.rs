@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::{output, progress};
-use crate::door::{self, Opened, Request};
-use crate::error::Result;
+use crate::cache::Cache;
+use crate::door::Origin;
+use crate::error::{Diagnostic, Error, Result};
+use crate::model::Model;
 use crate::spec::Job;
-use crate::train::Purpose;
+use crate::train::{Purpose, train};
 
 #[derive(clap::Args)]
 pub(super) struct Overrides {
@@ -37,33 +39,52 @@ fn key_and_value(setting: &str) -> Result<String, &'static str> {
     if setting.contains('=') { Ok(setting.to_owned()) } else { Err("expected KEY=VALUE") }
 }
 
+/// A model, and every file that it came from.
+pub(super) struct Opened {
+    pub model: Model,
+    pub files: Vec<PathBuf>,
+}
+
 impl Overrides {
     /// Reads a model file or trains a spec, and prints the warnings.
     pub fn open(&self, path: &Path, purpose: Purpose) -> Result<Opened> {
-        let request = Request { path, overrides: &self.settings, purpose };
-        let opened = progress::watch(|progress| door::open(&request, progress))?;
-        output::report(&opened.warnings);
-        Ok(opened)
+        open(&Origin::read(path, &self.settings)?, purpose)
     }
+}
+
+fn open(origin: &Origin, purpose: Purpose) -> Result<Opened> {
+    let cache = origin.spec.as_ref().and_then(|_| Cache::for_user());
+    let (model, warnings) = progress::watch(|progress| origin.make(purpose, cache, progress))?;
+    output::report(&warnings);
+    Ok(Opened { model, files: origin.files() })
 }
 
 impl SpecArg {
     /// Checks the spec against its data, and prints the warnings.
     pub fn job(&self) -> Result<Job> {
-        let job = door::job(&self.path, &self.overrides.settings)?;
+        let spec = Origin::read(&self.path, &self.overrides.settings)?.spec.ok_or_else(|| {
+            let message = format!("`{}` is a trained model, not a spec", self.path.display());
+            Diagnostic::error(message).help("`show`, `eval` and `report` describe a trained model")
+        })?;
+        let job = spec.check()?;
         output::report(&job.warnings);
         Ok(job)
     }
 }
 
 impl ModelArg {
-    /// The model and, if it comes from a spec, the rows that it was trained and tested on.
-    pub fn open_with_job(&self, purpose: Purpose) -> Result<(Opened, Option<Job>)> {
-        let _ = purpose;
-        todo!()
-    }
-
     pub fn open(&self, purpose: Purpose) -> Result<Opened> {
         self.overrides.open(&self.path, purpose)
+    }
+
+    /// The model and, if it comes from a spec, the rows that it was trained and tested on.
+    pub fn open_with_job(&self, purpose: Purpose) -> Result<(Opened, Option<Job>)> {
+        let origin = Origin::read(&self.path, &self.overrides.settings)?;
+        let Some(spec) = &origin.spec else { return Ok((open(&origin, purpose)?, None)) };
+        let job = spec.check()?;
+        output::report(&job.warnings);
+        let trained = progress::watch(|progress| train(&job, purpose, progress))?;
+        Error::unless_empty(trained.failures)?;
+        Ok((Opened { model: trained.model, files: origin.files() }, Some(job)))
     }
 }

@@ -35,7 +35,7 @@ pub(crate) fn tune(job: &Job, tune: &Tune, progress: &Progress) -> Result<Tuning
     });
     // A fold with one class has no AUC, for any point.
     folds.retain(|trials| trials.iter().any(|trial| trial.score.is_some()));
-    let metric = name(tune.metric, job.train.schema.classes().unwrap_or_default());
+    let metric = tune.metric_name.clone();
     if folds.is_empty() {
         let error = Diagnostic::error(format!("`[tune]` cannot measure {metric} on any fold"));
         return Err(error.help("it needs more rows, fewer `folds` or another `metric`").into());
@@ -69,10 +69,6 @@ fn choose(points: &[TunedPoint], is_gain: bool) -> usize {
 fn is_gain(measure: Measure) -> bool {
     use Measure::*;
     matches!(measure, Accuracy | Auc | Precision(_) | Recall(_) | F1(_) | R2)
-}
-
-fn name(measure: Measure, _labels: &[String]) -> String {
-    format!("{measure:?}")
 }
 
 #[cfg(test)]

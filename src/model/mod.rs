@@ -14,7 +14,8 @@ use std::sync::Arc;
 pub(crate) use condition::{Condition, Values, printable};
 pub(crate) use exp::exp;
 pub(crate) use predictor::{Link, Member, Predictor, Role};
-pub(crate) use record::*;
+pub(crate) use record::{Candidate, CheckResult, Record, Selection, StepReport, TunedPoint, Tuning};
+pub use record::{ClassMetrics, Importance, MetricSets, Metrics};
 pub(crate) use split::{Branch, Gap, Route, Split, Surrogate, Test};
 pub(crate) use tree::{Node, NodeId, Stats, Tree};
 

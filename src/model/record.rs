@@ -19,14 +19,20 @@ pub(crate) struct Record {
     pub importance: Vec<Importance>,
 }
 
+/// How well a model does on each set of rows that its spec provides.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct MetricSets {
+#[non_exhaustive]
+pub struct MetricSets {
+    /// On the rows that it grew on, which flatter it.
     pub train: Metrics,
+    /// On the pruning set.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub validation: Option<Metrics>,
+    /// On `data.test`, which influenced nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub test: Option<Metrics>,
+    /// On a forest's training rows, each answered by the trees that did not draw it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub oob: Option<Metrics>,
 }
@@ -181,9 +187,12 @@ impl CheckResult {
     }
 }
 
+/// How much one column matters to a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Importance {
+#[non_exhaustive]
+pub struct Importance {
+    /// The column.
     pub feature: String,
     /// Its share of all the impurity that splits removed.
     pub impurity: f64,
