@@ -56,7 +56,8 @@ fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
     static DRAFTS: AtomicUsize = AtomicUsize::new(0);
     loop {
         let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
-        let draft = path.with_file_name(format!(".{}-{number}.{DRAFT_EXTENSION}", std::process::id()));
+        let draft =
+            path.with_file_name(format!(".{}-{number}.{DRAFT_EXTENSION}", std::process::id()));
         match File::create_new(&draft) {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
             created => return created.map(|file| (draft, file)),

@@ -40,7 +40,9 @@ impl Key {
     /// None if a file cannot be read, or could be read only once, as a pipe can.
     pub fn of(settings: &impl fmt::Debug, text: &str, files: &[PathBuf]) -> Option<Self> {
         let mut hasher = Xxh3::new();
-        hasher.update(format!("{:?}", (env!("TREESPEC_SOURCE_HASH"), settings, text.len())).as_bytes());
+        hasher.update(
+            format!("{:?}", (env!("TREESPEC_SOURCE_HASH"), settings, text.len())).as_bytes(),
+        );
         hasher.update(text.as_bytes());
         let mut buffer = vec![0; 1 << 16];
         for path in files {
@@ -99,7 +101,8 @@ impl Cache {
     pub fn get(&self, key: Key) -> Option<Entry> {
         let stored = fs::read_to_string(self.path(key)).ok()?;
         let (sum, contents) = stored.split_once('\n')?;
-        let (diagnostics, text) = contents.split_once('\n').filter(|_| sum == checksum(contents))?;
+        let (diagnostics, text) =
+            contents.split_once('\n').filter(|_| sum == checksum(contents))?;
         let used = File::options().append(true).open(self.path(key));
         let _ = used.and_then(|file| file.set_modified(SystemTime::now()));
         Some(Entry { text: text.to_owned(), ..serde_json::from_str(diagnostics).ok()? })
@@ -123,7 +126,11 @@ impl Cache {
         let mut entries: Vec<_> = (fs::read_dir(&self.0)?.flatten())
             .filter_map(|entry| {
                 let metadata = entry.metadata().ok()?;
-                Some((metadata.modified().ok()?, metadata.len(), Some(entry.path()).filter(is_ours)?))
+                Some((
+                    metadata.modified().ok()?,
+                    metadata.len(),
+                    Some(entry.path()).filter(is_ours)?,
+                ))
             })
             .collect();
         entries.sort_unstable();
@@ -163,7 +170,10 @@ mod tests {
         let cache = Cache::at(folder.path().into()).unwrap();
         cache.put(Key(1), &entry("two\nlines"));
         let found = cache.get(Key(1)).unwrap();
-        assert_eq!((found.text.as_str(), found.warnings[0].message()), ("two\nlines", "mind\nthis"));
+        assert_eq!(
+            (found.text.as_str(), found.warnings[0].message()),
+            ("two\nlines", "mind\nthis")
+        );
 
         let stored = fs::read_to_string(cache.path(Key(1))).unwrap();
         for damaged in [&stored.replace("two", "six"), &stored[..stored.len() - 1], ""] {

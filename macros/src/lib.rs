@@ -61,9 +61,7 @@ fn only_string(input: TokenStream) -> Option<(String, Span)> {
         [TokenTree::Group(group)] if group.delimiter() == Delimiter::None => {
             only_string(group.stream())
         }
-        [token] => {
-            Some((litrs::StringLit::try_from(token).ok()?.value().to_owned(), token.span()))
-        }
+        [token] => Some((litrs::StringLit::try_from(token).ok()?.value().to_owned(), token.span())),
         _ => None,
     }
 }

@@ -193,11 +193,16 @@ impl Model {
     ///
     /// # Errors
     /// If the model has no such class, a column is absent, or a cell is not of its column's type.
-    pub fn explain(&self, rows: impl Into<Rows>, class: Option<&str>) -> Result<Explanations, Error> {
+    pub fn explain(
+        &self,
+        rows: impl Into<Rows>,
+        class: Option<&str>,
+    ) -> Result<Explanations, Error> {
         let class = class.map(|label| self.class_index(label)).transpose()?;
         let explainer = Explainer::new(self);
         let batch = Batch::new(&self.schema, &self.predictor);
-        let columns: Vec<_> = self.schema.columns.iter().map(|column| column.name.clone()).collect();
+        let columns: Vec<_> =
+            self.schema.columns.iter().map(|column| column.name.clone()).collect();
         let (mut bases, mut values) = (Vec::new(), Vec::new());
         let warnings = stream_rows(&rows.into().0, &self.schema, Format::default(), |rows| {
             let classes = match class {
@@ -214,7 +219,8 @@ impl Model {
     }
 
     fn class_index(&self, label: &str) -> Result<usize, Diagnostic> {
-        let labels = self.classes().ok_or_else(|| Diagnostic::error("a regression has no classes"))?;
+        let labels =
+            self.classes().ok_or_else(|| Diagnostic::error("a regression has no classes"))?;
         labels.iter().position(|known| known == label).ok_or_else(|| {
             Diagnostic::error(format!("the model has no class `{label}`"))
                 .help(suggest(label, labels.iter().map(String::as_str)))

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::data::Table;
+use crate::door;
 use crate::error::{Diagnostic, Error};
 use crate::fit::Progress;
 use crate::model::Model;
 use crate::train::{Purpose, train};
-use crate::door;
 
 /// What to train: the TOML of a spec, and any changes to it.
 ///

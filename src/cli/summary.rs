@@ -114,7 +114,9 @@ fn pruning(steps: &[StepReport]) -> String {
         let parameter = step.parameter.as_ref();
         grid.row([
             step.method.clone(),
-            parameter.map(|(name, value)| format!("{name} = {}", short(*value))).unwrap_or_default(),
+            parameter
+                .map(|(name, value)| format!("{name} = {}", short(*value)))
+                .unwrap_or_default(),
             format!("{} → {}", count(step.leaves_before as f64), count(step.leaves_after as f64)),
             format!("{} → {}", short(step.error_before), short(step.error_after)),
         ]);
@@ -191,7 +193,8 @@ fn classes(metrics: &Metrics) -> String {
     let labels = metrics.classes[..across].iter().map(|class| class.label.as_str());
     let header = [corner].into_iter().chain(labels).chain(["total", "precision", "recall", "f1"]);
     let mut grid = Grid::new(header).left(1);
-    for (class, predicted) in metrics.classes.iter().zip(&metrics.confusion).take(MOST_CLASSES_DOWN) {
+    for (class, predicted) in metrics.classes.iter().zip(&metrics.confusion).take(MOST_CLASSES_DOWN)
+    {
         let weights = predicted.iter().take(across).chain([&class.support]).copied().map(count);
         let figures = [class.precision, class.recall, class.f1].map(short);
         grid.row([class.label.clone()].into_iter().chain(weights).chain(figures));

@@ -14,7 +14,9 @@ use crate::train::{Purpose, Trained, train};
 
 /// Trains a spec and sums up the model: the tree, the pruning, the metrics and the checks
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  treespec train birds.toml --set stop.max_depth=4 -o birds.tree.json")]
+#[command(
+    after_help = "Example:\n  treespec train birds.toml --set stop.max_depth=4 -o birds.tree.json"
+)]
 pub(super) struct Args {
     #[command(flatten)]
     spec: SpecArg,

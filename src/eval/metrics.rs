@@ -112,13 +112,16 @@ impl<'a> Tally<'a> {
 
     fn add(&mut self, rows: &[u32], outputs: &[f64], classes: &[usize]) {
         let outputs = outputs.chunks_exact(self.data.schema.width());
-        for (index, (row, output)) in rows.iter().map(|&row| row as usize).zip(outputs).enumerate() {
+        for (index, (row, output)) in rows.iter().map(|&row| row as usize).zip(outputs).enumerate()
+        {
             let weight = self.data.weight(row);
             self.rows += 1;
             self.weight += weight;
             match self.data.truth(row) {
                 Truth::Number(actual) => self.add_number(actual, output[0], weight),
-                Truth::Class(actual) => self.add_class(Some(actual), classes[index], output, weight),
+                Truth::Class(actual) => {
+                    self.add_class(Some(actual), classes[index], output, weight)
+                }
                 Truth::UnseenClass => self.add_class(None, classes[index], output, weight),
             }
         }
@@ -161,7 +164,8 @@ impl<'a> Tally<'a> {
             };
         };
         let classes = labels.iter().enumerate();
-        let classes = classes.map(|(class, label)| of_class(&self.confusion, class, label)).collect();
+        let classes =
+            classes.map(|(class, label)| of_class(&self.confusion, class, label)).collect();
         let right: f64 = (0..labels.len()).map(|class| self.confusion[class][class]).sum();
         // Summed in the same order as `right`, so that no error gives exactly 1.
         let all: f64 = self.confusion.iter().flatten().sum();

@@ -6,6 +6,7 @@ mod exp;
 pub(crate) mod file;
 mod predictor;
 mod record;
+mod size;
 mod split;
 mod tree;
 
@@ -14,7 +15,9 @@ use std::sync::Arc;
 pub(crate) use condition::{Condition, Values, printable};
 pub(crate) use exp::exp;
 pub(crate) use predictor::{Link, Member, Predictor, Role};
-pub(crate) use record::{Candidate, CheckResult, Record, Selection, StepReport, TunedPoint, Tuning};
+pub(crate) use record::{
+    Candidate, CheckResult, Record, Selection, StepReport, TunedPoint, Tuning,
+};
 pub use record::{ClassMetrics, Importance, MetricSets, Metrics};
 pub(crate) use split::{Branch, Gap, Route, Split, Surrogate, Test};
 pub(crate) use tree::{Node, NodeId, Stats, Tree};

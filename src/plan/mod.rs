@@ -70,6 +70,8 @@ impl Plan {
             self.ensemble,
             Some(Ensemble::GradientBoosting(Boosting { early_stopping: Some(_), .. }))
         );
-        self.scores_validation || stops_early || self.pruning.iter().any(PruneStep::needs_validation)
+        self.scores_validation
+            || stops_early
+            || self.pruning.iter().any(PruneStep::needs_validation)
     }
 }
