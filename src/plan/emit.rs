@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use heck::ToSnakeCase;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Diagnostic;
@@ -27,17 +28,44 @@ pub(crate) enum Form {
     Selects,
 }
 
+/// Strict and reserved, up to edition 2024.
+const KEYWORDS: &str = "Self abstract as async await become box break const continue crate do dyn \
+    else enum extern false final fn for gen if impl in let loop macro match mod move mut override \
+    priv pub ref return self static struct super trait true try type typeof unsafe unsized use \
+    virtual where while yield";
+
 impl EmitOptions {
     pub const MAX_NODES: usize = 100_000;
 
-    pub fn named(name: &str) -> Self {
+    pub const VISIBILITIES: [&str; 4] = ["pub", "pub(crate)", "pub(super)", "private"];
+
+    /// The defaults for a file whose name, up to its first dot, is `stem`.
+    pub fn named(stem: &str) -> Self {
+        let words = deunicode::deunicode(stem).to_snake_case();
+        let candidates =
+            [stem.to_owned(), words.clone(), format!("{words}_"), format!("model_{words}")];
+        let valid = candidates.into_iter().find(|name| Self::check_identifier(name).is_ok());
         Self {
-            name: name.to_owned(),
+            name: valid.filter(|_| !words.is_empty()).unwrap_or_else(|| "model".to_owned()),
             visibility: "pub".to_owned(),
             form: None,
             serde: false,
             rename: BTreeMap::new(),
             max_nodes: Self::MAX_NODES,
+        }
+    }
+
+    /// Says why `name` cannot be an identifier in the generated code, if it cannot.
+    pub fn check_identifier(name: &str) -> Result<(), String> {
+        let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !is_word || name.trim_matches('_').is_empty() {
+            Err("an identifier is made of ASCII letters, digits and `_`".to_owned())
+        } else if name.starts_with(|c: char| c.is_ascii_digit()) {
+            Err("an identifier cannot start with a digit".to_owned())
+        } else if KEYWORDS.split(' ').any(|keyword| keyword == name) {
+            Err(format!("`{name}` is a keyword in Rust"))
+        } else {
+            Ok(())
         }
     }
 
