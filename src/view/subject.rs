@@ -25,6 +25,17 @@ pub(super) struct Answer {
     pub probability: String,
 }
 
+impl Answer {
+    /// Such as `Adelie (97.5%)`.
+    pub fn in_full(self) -> String {
+        if self.class.is_some() {
+            format!("{} ({})", self.text, self.probability)
+        } else {
+            self.text
+        }
+    }
+}
+
 impl<'a> Subject<'a> {
     /// `member` counts from 0.
     pub fn new(model: &'a Model, member: usize) -> Self {
@@ -177,7 +188,11 @@ impl<'a> Subject<'a> {
                 )
             }
         };
-        Some(format!("Tree {} of {}: {part}.", self.member + 1, self.predictor.members.len()))
+        Some(format!(
+            "Tree {} of {}, counting from 0: {part}.",
+            self.member,
+            self.predictor.members.len()
+        ))
     }
 }
 

@@ -1,0 +1,56 @@
+//! The tree as a decision table: a row per leaf and a column per column that it asks about.
+
+use super::number::count;
+use super::outline::folded;
+use super::text::{answer_grid, answer_row, notes};
+use super::{Subject, paths};
+use crate::error::{Diagnostic, Result};
+
+/// A table grows as leaves times columns, though most of its cells say nothing.
+const MOST_CELLS: usize = 5_000_000;
+const ANY_VALUE: &str = "-";
+
+pub(crate) fn table(subject: Subject, max_depth: Option<usize>) -> Result<String> {
+    let tree = subject.tree;
+    let mut columns = Vec::new();
+    let mut place_of = vec![None; subject.schema.columns.len()];
+    let mut rows = 0;
+    for (node, depth) in tree.depths().into_iter().enumerate() {
+        let limit = max_depth.unwrap_or(usize::MAX);
+        match tree.split(node).filter(|_| depth < limit) {
+            Some(split) if place_of[split.column].is_none() => {
+                place_of[split.column] = Some(columns.len());
+                columns.push(subject.column_name(split.column));
+            }
+            Some(_) => {}
+            None => rows += usize::from(depth <= limit),
+        }
+    }
+    let width = columns.len();
+    if rows * width > MOST_CELLS {
+        let (cells, most) = (count((rows * width) as f64), count(MOST_CELLS as f64));
+        return Err(Diagnostic::error(format!(
+            "the table has {cells} cells, and the limit is {most}"
+        ))
+        .help("fold the tree with `--depth`, or use `--format rules`")
+        .into());
+    }
+    let mut grid = answer_grid(subject, columns);
+    paths::walk(subject, max_depth, |arrival| {
+        if !arrival.is_end {
+            return;
+        }
+        let mut cells = vec![ANY_VALUE.to_owned(); width];
+        for condition in arrival.path {
+            if let Some(place) = place_of[condition.column] {
+                cells[place] = condition.brief(subject.schema);
+            }
+        }
+        let mut cells = answer_row(subject, arrival.node, true, cells);
+        cells.extend(
+            folded(tree, arrival.node).map(|leaves| (super::style::DIM, format!("… {leaves}"))),
+        );
+        grid.styled_cells(cells);
+    });
+    Ok(format!("{grid}{}", notes(subject)))
+}
