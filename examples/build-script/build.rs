@@ -1,0 +1,3 @@
+fn main() -> Result<(), treespec::Error> {
+    treespec::build("../../specs/penguins.toml")
+}
