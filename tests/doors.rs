@@ -34,7 +34,8 @@ impl Workspace {
         user::pin_versions(&workspace.root);
         let (library, macros) = (user::library(), user::macros());
         let package = format!("package = {{ name = '{name}', edition = '2024' }}");
-        let manifest = format!("{package}\n[dependencies]\n{macros}\n[build-dependencies]\n{library}");
+        let manifest =
+            format!("{package}\n[dependencies]\n{macros}\n[build-dependencies]\n{library}");
         workspace.write("Cargo.toml", &manifest);
         workspace.write("fruit.toml", FRUIT_SPEC);
         workspace.write("train.csv", FRUIT_ROWS);
@@ -49,8 +50,12 @@ impl Workspace {
     }
 
     fn build_script(&self, specs: &[&str]) {
-        let calls: String = specs.iter().map(|spec| format!("treespec::build({spec:?})?;")).collect();
-        self.write("build.rs", &format!("fn main() -> Result<(), treespec::Error> {{ {calls} Ok(()) }}"));
+        let calls: String =
+            specs.iter().map(|spec| format!("treespec::build({spec:?})?;")).collect();
+        self.write(
+            "build.rs",
+            &format!("fn main() -> Result<(), treespec::Error> {{ {calls} Ok(()) }}"),
+        );
     }
 
     fn write(&self, file: &str, text: &str) {
@@ -121,7 +126,10 @@ fn warnings_reach_the_user_and_do_not_fail_a_strict_build() {
         let workspace = Workspace::new(name, door);
         workspace.write("prune.csv", &format!("{FRUIT_ROWS}75,kiwi\n"));
         for edit in ["first", "second"] {
-            workspace.write("src/main.rs", &format!("#![deny(warnings)]\n{door}\nfn main() {{}} // {edit}"));
+            workspace.write(
+                "src/main.rs",
+                &format!("#![deny(warnings)]\n{door}\nfn main() {{}} // {edit}"),
+            );
             let messages = workspace.cargo("build").expect(0).stderr;
             assert!(messages.contains("warning") && messages.contains("kiwi"), "{messages}");
         }
@@ -175,7 +183,8 @@ fn all_three_doors_give_the_same_module() {
     let by_script = workspace.answer();
     assert_eq!(by_script, treespec::expand(spec.as_ref()).unwrap().source);
 
-    let items = |source: &str| source[source.find("pub struct").unwrap()..].replace([' ', '\n'], "");
+    let items =
+        |source: &str| source[source.find("pub struct").unwrap()..].replace([' ', '\n'], "");
     assert_eq!(items(&by_script), items(&body) + "}");
 }
 
@@ -185,7 +194,8 @@ fn every_shipped_spec_compiles_without_a_warning() {
     let specs = fs::read_dir(repository("specs")).unwrap().map(|entry| entry.unwrap().path());
     let mut main = String::from("#![deny(warnings)]\nfn main() {}\n");
     let sandbox = Sandbox::empty();
-    for (number, spec) in specs.filter(|path| path.extension() == Some("toml".as_ref())).enumerate() {
+    for (number, spec) in specs.filter(|path| path.extension() == Some("toml".as_ref())).enumerate()
+    {
         let compiled = sandbox.run(&["compile", spec.to_str().unwrap()]).expect(0);
         assert_eq!(compiled.stderr, "", "{}", spec.display());
         workspace.write(&format!("src/model_{number}.rs"), &compiled.stdout);

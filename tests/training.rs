@@ -66,7 +66,8 @@ fn costs_change_decisions_and_leave_probabilities_true() {
     assert_near(&metrics["cost"], 4.5 / 7.0);
 
     let train = |args: &[&str]| {
-        sandbox.json(&[&["train", &shipped("loans_cost"), "--json"], args].concat())["metrics"].take()
+        sandbox.json(&[&["train", &shipped("loans_cost"), "--json"], args].concat())["metrics"]
+            .take()
     };
     let (weighed, blind) = (train(&[]), train(&["--set", "model.cost.bad.good=1"]));
     let cost = |metrics: &Value| {
@@ -111,8 +112,10 @@ fn test_rows_influence_nothing() {
 #[test]
 fn a_derived_column_is_learnt_from_and_computed_for_callers() {
     let sides = (1..=12).flat_map(|a| (1..=12).map(move |b| (a, b)));
-    let rows: String = sides.map(|(a, b)| format!("{a},{b},{}\n", ["tall", "wide"][usize::from(a > b)])).collect();
-    let spec = "target = 'shape'\n[data.derive]\nratio = 'a / b'\n[require]\nchecks = ['leaves == 2']";
+    let rows: String =
+        sides.map(|(a, b)| format!("{a},{b},{}\n", ["tall", "wide"][usize::from(a > b)])).collect();
+    let spec =
+        "target = 'shape'\n[data.derive]\nratio = 'a / b'\n[require]\nchecks = ['leaves == 2']";
     let sandbox = Sandbox::new(format!("a,b,shape\n{rows}"), spec);
     sandbox.write("new.csv", "b,a\n500,900\n0.9,0.5\n");
     assert_eq!(sandbox.ok(&["predict", "spec.toml", "new.csv"]), "prediction\nwide\ntall\n");
@@ -122,7 +125,8 @@ fn a_derived_column_is_learnt_from_and_computed_for_callers() {
 fn tuning_trains_the_best_point_on_any_number_of_threads() {
     let tune = "[tune]\nmetric = 'accuracy'\ngrid = { 'stop.max_depth' = [0, 1, 3] }";
     let sandbox = Sandbox::with_dataset("iris", &format!("target = 'species'\n{UNPRUNED}\n{tune}"));
-    let summary = sandbox.json(&["train", "spec.toml", "--json", "--threads", "1", "-o", "one.json"]);
+    let summary =
+        sandbox.json(&["train", "spec.toml", "--json", "--threads", "1", "-o", "one.json"]);
     assert_eq!([&summary["tuning"]["chosen"], &summary["depth"]], [2, 3]);
     assert_near(&summary["tuning"]["points"][0]["score"], 1.0 / 3.0);
     sandbox.ok(&["train", "spec.toml", "--threads", "5", "-o", "five.json"]);
@@ -134,7 +138,8 @@ fn tuning_is_scored_on_rows_that_it_did_not_train_on() {
     let label = |x: u64| ["a", "b"][(x.pow(3) % 1009 % 2) as usize];
     let rows: String = (0..400).map(|x| format!("{x}.5,{}\n", label(x))).collect();
     let tune = "[tune]\nmetric = 'accuracy'\ngrid = { 'stop.min_samples_leaf' = [1] }";
-    let sandbox = Sandbox::new(format!("x,y\n{rows}"), &format!("target = 'y'\n{UNPRUNED}\n{tune}"));
+    let sandbox =
+        Sandbox::new(format!("x,y\n{rows}"), &format!("target = 'y'\n{UNPRUNED}\n{tune}"));
     let summary = sandbox.json(&["train", "spec.toml", "--json"]);
     assert_eq!(summary["metrics"]["train"]["accuracy"], 1.0);
     assert!(summary["tuning"]["points"][0]["score"].as_f64() < Some(0.6));
@@ -142,7 +147,8 @@ fn tuning_is_scored_on_rows_that_it_did_not_train_on() {
 
 #[test]
 fn a_false_check_is_summed_up_and_writes_nothing() {
-    let sandbox = two_leaves("[require]\nchecks = [\n  'leaves == 2',\n  'train.recall[\"a\"] > 0.8',\n]");
+    let sandbox =
+        two_leaves("[require]\nchecks = [\n  'leaves == 2',\n  'train.recall[\"a\"] > 0.8',\n]");
     sandbox.write("old", "intact");
     let trained = sandbox.run(&["train", "spec.toml", "-o", "old"]).expect(1);
     insta::assert_snapshot!("failed_check", trained.stdout + &trained.stderr);

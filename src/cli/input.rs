@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::{output, progress};
 use crate::cache::Cache;
 use crate::door::Origin;
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Diagnostic, Result};
 use crate::model::Model;
 use crate::spec::Job;
-use crate::train::{Purpose, train};
+use crate::train::{Purpose, Trained, train};
 
 #[derive(clap::Args)]
 pub(super) struct Overrides {
@@ -45,10 +45,34 @@ pub(super) struct Opened {
     pub files: Vec<PathBuf>,
 }
 
+/// A model that may have failed its checks.
+pub(super) struct Inspected {
+    pub model: Model,
+    pub files: Vec<PathBuf>,
+    /// If it comes from a spec, the rows that it was trained and tested on.
+    pub job: Option<Job>,
+    /// The caller ends with these, once it has shown what it can.
+    pub failures: Vec<Diagnostic>,
+}
+
 impl Overrides {
     /// Reads a model file or trains a spec, and prints the warnings.
     pub fn open(&self, path: &Path, purpose: Purpose) -> Result<Opened> {
         open(&Origin::read(path, &self.settings)?, purpose)
+    }
+
+    /// As [`Self::open`], for commands that help to find out why a check fails.
+    pub fn inspect(&self, path: &Path, purpose: Purpose) -> Result<Inspected> {
+        let origin = Origin::read(path, &self.settings)?;
+        let Some(spec) = &origin.spec else {
+            let Opened { model, files } = open(&origin, purpose)?;
+            return Ok(Inspected { model, files, job: None, failures: Vec::new() });
+        };
+        let job = spec.check()?;
+        output::report(&job.warnings);
+        let Trained { model, failures, .. } =
+            progress::watch(|progress| train(&job, purpose, progress))?;
+        Ok(Inspected { model, files: origin.files(), job: Some(job), failures })
     }
 }
 
@@ -77,14 +101,7 @@ impl ModelArg {
         self.overrides.open(&self.path, purpose)
     }
 
-    /// The model and, if it comes from a spec, the rows that it was trained and tested on.
-    pub fn open_with_job(&self, purpose: Purpose) -> Result<(Opened, Option<Job>)> {
-        let origin = Origin::read(&self.path, &self.overrides.settings)?;
-        let Some(spec) = &origin.spec else { return Ok((open(&origin, purpose)?, None)) };
-        let job = spec.check()?;
-        output::report(&job.warnings);
-        let trained = progress::watch(|progress| train(&job, purpose, progress))?;
-        Error::unless_empty(trained.failures)?;
-        Ok((Opened { model: trained.model, files: origin.files() }, Some(job)))
+    pub fn inspect(&self, purpose: Purpose) -> Result<Inspected> {
+        self.overrides.inspect(&self.path, purpose)
     }
 }
