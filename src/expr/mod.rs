@@ -2,6 +2,7 @@
 
 mod check;
 mod float;
+mod grammar;
 mod locate;
 mod parse;
 mod term;

@@ -8,6 +8,7 @@ use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
+use super::grammar::{Grammar, Rule};
 use super::{Binary, Unary};
 use crate::error::suggest;
 
@@ -15,10 +16,6 @@ const MAX_BYTES: usize = 65_536;
 const MAX_NESTING: usize = 32;
 /// Bounds the depth of a chain such as `a + a + …`, which has no brackets.
 pub(super) const MAX_OPERATIONS: usize = 256;
-
-#[derive(pest_derive::Parser)]
-#[grammar = "expr/grammar.pest"]
-struct Grammar;
 
 /// Loosest first.
 static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
