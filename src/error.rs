@@ -1,7 +1,10 @@
 //! Errors and warnings that point at the user's file, drawn as rustc draws them.
 
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -22,6 +25,41 @@ pub(crate) struct Source {
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
         Self { name: name.into(), text: text.into(), first_line: 1 }
+    }
+
+    /// Reads a small file of text: UTF-8, or UTF-16 with a BOM. Messages call it `what`.
+    pub fn read(path: &Path, what: &str, max_bytes: usize) -> Result<Self> {
+        let name: Arc<str> = path.to_string_lossy().into();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| {
+                // A device or a pipe has no size to check beforehand.
+                let size = file.metadata()?.len();
+                if size <= max_bytes as u64 {
+                    file.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
+                }
+                Ok(bytes.len().max(size.try_into().unwrap_or(usize::MAX)))
+            })
+            .map_err(|error| {
+                Diagnostic::error(format!("cannot read the {what} `{name}`: {error}")).into()
+            })
+            .and_then(|size| Self::check_size(&name, what, size, max_bytes))?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if let Some(at) = text.find(|c| c == '\0' || is_malformed && c == '\u{fffd}') {
+            return Err(Diagnostic::error(format!("the {what} is not UTF-8 text"))
+                .at(Place::File(name, Some(text[..at].matches('\n').count() + 1)))
+                .help("save it with the encoding UTF-8")
+                .into());
+        }
+        Ok(Self { name, text: text.into(), first_line: 1 })
+    }
+
+    pub fn check_size(name: &str, what: &str, bytes: usize, max_bytes: usize) -> Result<()> {
+        if bytes <= max_bytes {
+            return Ok(());
+        }
+        let message = format!("the {what} is larger than the limit of {} MiB", max_bytes >> 20);
+        Err(Diagnostic::error(message).at(Place::File(name.into(), None)).into())
     }
 
     /// The place that a range of bytes in the text covers.
@@ -70,6 +108,10 @@ impl Diagnostic {
     pub(crate) fn help(mut self, remedy: impl Into<String>) -> Self {
         self.remedies.push(remedy.into());
         self
+    }
+
+    pub(crate) fn place(&self) -> &Place {
+        &self.place
     }
 
     /// The cause, without its place or remedy.

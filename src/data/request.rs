@@ -7,7 +7,7 @@ use super::{Dataset, Format, Integer, Table, Task};
 use crate::error::{Diagnostic, Place};
 use crate::expr::Float;
 
-type Expression = Placed<String>;
+use crate::expr::Expression;
 
 /// A value, and where the user wrote it.
 #[derive(Clone, Debug)]

@@ -53,6 +53,15 @@ impl Term {
         Self::Binary(operator, Box::new(left), Box::new(right))
     }
 
+    pub fn reads(&self, variable: usize) -> bool {
+        match self {
+            Self::Variable(index) => *index == variable,
+            Self::Constant(_) => false,
+            Self::Unary(_, operand) | Self::OneOf(operand, _) => operand.reads(variable),
+            Self::Binary(_, left, right) => left.reads(variable) || right.reads(variable),
+        }
+    }
+
     /// A gap in gives a gap out, except in `is_missing`, `false and _` and `true or _`.
     pub fn value(&self, float: Float, variable: &impl Fn(usize) -> f64) -> f64 {
         match self {

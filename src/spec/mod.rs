@@ -1,40 +1,163 @@
 //! A spec and its data are checked into a [`Job`].
+//!
+//! The TOML becomes a [`document`], which is checked against the table of [`keys`]. Its `[data]`
+//! becomes a [`request`] for rows, and the rest goes through [`review`]: once before the rows are
+//! loaded, so that most mistakes cost no wait, and once after.
 
+mod constraints;
+mod document;
+mod emit;
+mod grid;
 mod job;
+mod keys;
+mod metrics;
+mod pipeline;
+mod planning;
+mod request;
+mod review;
+mod section;
+mod setting;
+mod shape;
+mod words;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use job::*;
+pub(crate) use job::{Check, GridPoint, Job, Measure, Quantity, RowSet, Tune};
 
-use crate::data::Table;
-use crate::error::Result;
+use crate::data::{self, HeldOut, Input, Request, Table};
+use crate::error::{Diagnostic, Error, Place, Result, Source};
+use document::Node;
+use grid::Grid;
+use review::review;
+
+const MAX_BYTES: usize = 4 << 20;
 
 /// A spec in which nothing is wrong, as far as can be told without its data.
-pub(crate) struct Spec {}
+pub(crate) struct Spec {
+    source: Source,
+    overrides: Vec<String>,
+    root: Node,
+    grid: Grid,
+    /// None if the rows are to come from memory.
+    file: Option<Input>,
+    request: Request,
+}
 
 impl Spec {
-    pub fn read(_path: &Path, _overrides: &[String]) -> Result<Self> {
-        todo!()
+    pub fn read(path: &Path, overrides: &[String]) -> Result<Self> {
+        let source = Source::read(path, "spec", MAX_BYTES)?;
+        Self::parse(&source.text, &source.name, path.parent().unwrap_or(path), overrides)
     }
 
-    pub fn parse(_text: &str, _name: &str, _base: &Path, _overrides: &[String]) -> Result<Self> {
-        todo!()
+    /// Messages call the spec `name`, and its paths start from `base`.
+    pub fn parse(text: &str, name: &str, base: &Path, overrides: &[String]) -> Result<Self> {
+        Source::check_size(name, "spec", text.len(), MAX_BYTES)?;
+        // Line ends are made alike, so that they never show in the model or the generated code.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let source = Source::new(name, &text);
+        let mut root = Node::parse(&source)?;
+        let (mut mistakes, mut pinned) = (Vec::new(), Vec::new());
+        for argument in overrides {
+            let applied = setting::parse_override(argument).and_then(|(path, value)| {
+                setting::set(&mut root, &path, value).map(|()| pinned.push(path))
+            });
+            mistakes.extend(applied.err());
+        }
+        keys::SPEC.admit("", &mut root, &mut mistakes);
+        let request = request::request(&root, base, &mut mistakes);
+        let grid = Grid::read(&root, &pinned, &mut mistakes);
+        let task = review(&root, &grid, None, &mut mistakes).task;
+        emit::options(&root, name, None, &mut mistakes);
+        refuse(mistakes)?;
+
+        let mut request = request.expect("a spec without mistakes has `[data]` and a target");
+        request.task = task;
+        grid.widen(&mut request);
+        let file = root.get("data.path").and_then(|node| request::file(node, base));
+        Ok(Self { source, overrides: overrides.to_vec(), root, grid, file, request })
     }
 
     pub fn text(&self) -> &str {
-        todo!()
+        &self.source.text
     }
 
+    /// The files that checking will read.
     pub fn data_files(&self) -> Vec<PathBuf> {
-        todo!()
+        let test = match &self.request.test {
+            Some(HeldOut::Input(input)) => Some(input),
+            _ => None,
+        };
+        let inputs = [self.file.as_ref(), self.request.validation.as_ref(), test];
+        let path = |input: &Input| match input {
+            Input::File { path, .. } => Some(path.clone()),
+            Input::Table(_) => None,
+        };
+        inputs.into_iter().flatten().filter_map(path).collect()
     }
 
+    /// Loads the rows of `data.path`, and checks the spec against them.
     pub fn check(&self) -> Result<Job> {
-        todo!()
+        self.check_with(self.file.clone().ok_or_else(|| {
+            let data = self.root.get("data").unwrap_or(&self.root);
+            data.error("`[data]` needs a `path`")
+                .help("name the CSV file, as in `path = \"rows.csv\"`")
+        })?)
     }
 
-    pub fn check_table(&self, _rows: Arc<Table>) -> Result<Job> {
-        todo!()
+    /// Checks a spec that has no `data.path` against columns in memory.
+    pub fn check_table(&self, rows: Arc<Table>) -> Result<Job> {
+        match self.root.get("data.path") {
+            Some(path) => Err(path
+                .error("`path` is not used, since the rows are in memory")
+                .help("remove it")
+                .into()),
+            None => self.check_with(Input::Table(rows)),
+        }
     }
+
+    fn check_with(&self, input: Input) -> Result<Job> {
+        let request = Request { input, ..self.request.clone() };
+        let mut loaded = data::load(&request)?;
+        let mut mistakes = Vec::new();
+        let review = review(&self.root, &self.grid, Some((&request, &loaded.train)), &mut mistakes);
+        let file_name =
+            Path::new(&*self.source.name).file_name().unwrap_or_default().to_string_lossy();
+        let stem = file_name.split('.').next().unwrap_or_default();
+        let emit = emit::options(&self.root, stem, Some(&loaded.train.schema), &mut mistakes);
+        refuse(mistakes)?;
+        loaded.warnings.extend(self.grid.axes.iter().filter_map(|axis| {
+            let replaced = self.root.get(&axis.name)?;
+            let warning = Diagnostic::warning(format!("`[tune]` replaces this `{}`", axis.name));
+            Some(warning.at(replaced.place.clone()).help("remove it, or add it to the grid's list"))
+        }));
+        Ok(Job {
+            spec_text: self.text().to_owned(),
+            overrides: self.overrides.clone(),
+            plan: review.plan,
+            tune: review.tune,
+            checks: review.checks,
+            emit,
+            train: loaded.train,
+            validation: loaded.validation,
+            test: loaded.test,
+            dropped: loaded.dropped,
+            warnings: loaded.warnings,
+            files: loaded.files,
+        })
+    }
+}
+
+/// Fails with the first screens of `mistakes`, in the order of their lines.
+fn refuse(mut mistakes: Vec<Diagnostic>) -> Result<()> {
+    const MOST_SHOWN: usize = 20;
+    mistakes.sort_by_key(|mistake| match mistake.place() {
+        Place::Text(source, span) if &*source.name != setting::SOURCE_NAME => span.start,
+        _ => usize::MAX,
+    });
+    if mistakes.len() > MOST_SHOWN + 1 {
+        let hidden = mistakes.drain(MOST_SHOWN..).len();
+        mistakes.push(Diagnostic::error(format!("{hidden} more mistakes are not shown")));
+    }
+    Error::unless_empty(mistakes)
 }
