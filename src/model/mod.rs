@@ -4,6 +4,7 @@ pub(crate) mod batch;
 mod condition;
 mod exp;
 pub(crate) mod file;
+pub(crate) mod graph;
 mod predictor;
 mod record;
 mod size;
