@@ -5,6 +5,7 @@ use std::fmt;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
+use super::number::count;
 use super::style::DIM;
 use crate::model::printable;
 
@@ -13,9 +14,9 @@ const WIDEST_COLUMN: usize = 80;
 
 /// A header and rows, each on a line of its own.
 pub(crate) struct Grid {
-    rows: Vec<Vec<(Style, String)>>,
+    pub(super) rows: Vec<Vec<(Style, String)>>,
     /// How many columns are flush left. The rest hold figures.
-    left: usize,
+    pub(super) left: usize,
 }
 
 impl Grid {
@@ -41,6 +42,13 @@ impl Grid {
     pub fn styled_cells(&mut self, cells: impl IntoIterator<Item = (Style, impl AsRef<str>)>) {
         let cells = cells.into_iter().map(|(style, text)| (style, printable(text.as_ref()).into()));
         self.rows.push(cells.collect());
+    }
+
+    /// Remarks on rows that did not fit, if any, and on what `lists` them.
+    pub(super) fn left_out(&mut self, rows: usize, lists: &str) {
+        if rows > 0 {
+            self.styled_row(DIM, [format!("… and {} more, which {lists}", count(rows as f64))]);
+        }
     }
 
     fn widths(&self) -> Vec<usize> {

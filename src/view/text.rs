@@ -118,8 +118,6 @@ pub(crate) fn importance(importance: &[Importance]) -> String {
         let cells = [column.feature.clone(), percent(column.impurity)];
         grid.row(cells.into_iter().chain(column.permutation.map(short)));
     }
-    if used.len() > PREVIEW_COLUMNS {
-        grid.styled_row(DIM, [format!("… and {} more", used.len() - PREVIEW_COLUMNS)]);
-    }
+    grid.left_out(used.len().saturating_sub(PREVIEW_COLUMNS), "`train --json` lists");
     grid.to_string()
 }

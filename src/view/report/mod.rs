@@ -1,0 +1,165 @@
+//! One page about a model, with no script and nothing to fetch. Every part of it is bounded in size.
+
+mod classes;
+mod curve;
+mod plot;
+mod swarm;
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+pub(crate) use swarm::Sample;
+
+use self::classes::Classes;
+use self::curve::Curve;
+use self::swarm::Swarms;
+use super::number::{count, percent, short};
+use super::outline::depth_within;
+use super::style::GOOD;
+use super::{Grid, Subject, svg, tables, text};
+use crate::emit;
+use crate::model::{Importance, Metrics, Model, printable};
+
+/// Without `--depth`, the picture is folded to about this many nodes.
+const MOST_NODES: usize = 400;
+const MOST_COLUMNS: usize = 25;
+const MOST_LISTED_BYTES: usize = 120_000;
+
+#[derive(Template)]
+#[template(path = "report/page.html")]
+pub(crate) struct Report<'a> {
+    model: &'a Model,
+    /// The headline figures, each with its name.
+    tiles: Vec<(String, String)>,
+    picture: Markup,
+    /// The depth at which the picture is folded, if it is.
+    folded_at: Option<usize>,
+    metrics: Table,
+    classes: Option<Classes>,
+    tuning: Option<Table>,
+    pruning: Table,
+    curves: Vec<Curve>,
+    importance: Vec<Bars>,
+    columns_left_out: usize,
+    swarms: Option<Swarms>,
+    spec: Listing,
+    /// Or why there is none.
+    code: Result<Listing, String>,
+}
+
+/// What another template has escaped already.
+struct Markup(String);
+
+#[derive(Template)]
+#[template(path = "report/table.html")]
+struct Table(Grid);
+
+/// One column's importances: each as text and as a percentage of the greatest.
+struct Bars {
+    column: String,
+    measures: Vec<(String, f64)>,
+}
+
+/// The first lines of a source file, each with whether it is a comment.
+#[derive(Template)]
+#[template(path = "report/listing.html")]
+struct Listing {
+    lines: Vec<(bool, String)>,
+    left_out: usize,
+}
+
+impl<'a> Report<'a> {
+    /// `subject` is the tree to draw, and `sample` the rows for the SHAP summary.
+    pub fn new(
+        model: &'a Model,
+        subject: Subject,
+        depth: Option<usize>,
+        sample: Option<&Sample>,
+    ) -> Self {
+        let record = &model.record;
+        let sets = tables::named_sets(&record.metrics);
+        let (fairest, on_fairest) = sets[sets.len() - 1];
+        let depth = depth.unwrap_or_else(|| depth_within(subject.tree, MOST_NODES));
+        let used = text::ranked(&record.importance);
+        Self {
+            model,
+            tiles: tiles(model, fairest, on_fairest),
+            picture: Markup(svg(subject, Some(depth))),
+            folded_at: (depth < subject.tree.depth()).then_some(depth),
+            metrics: Table(tables::figures(&sets)),
+            classes: Classes::new(fairest, on_fairest),
+            tuning: record.tuning.as_ref().map(tables::tuning).map(Table),
+            pruning: Table(tables::pruning(&record.pruning)),
+            curves: record.pruning.iter().map(Curve::new).collect(),
+            importance: bars(&used[..used.len().min(MOST_COLUMNS)]),
+            columns_left_out: used.len().saturating_sub(MOST_COLUMNS),
+            swarms: sample.and_then(|sample| Swarms::new(model, sample)),
+            spec: Listing::new(&record.spec_text, "#"),
+            code: match emit::body(model) {
+                Ok(code) => Ok(Listing::new(&code, "//")),
+                Err(error) => Err(error.to_string()),
+            },
+        }
+    }
+}
+
+fn tiles(model: &Model, set: &str, metrics: &Metrics) -> Vec<(String, String)> {
+    let predictor = &model.predictor;
+    let figures = metrics.figures().into_iter().filter_map(|(name, value)| {
+        let spell = if name == "accuracy" { percent } else { short };
+        Some((format!("{set} {name}"), spell(value?)))
+    });
+    let sizes = [
+        predictor.only_tree().is_none().then_some(("trees", predictor.members.len())),
+        Some(("leaves", predictor.leaf_count())),
+        Some(("depth", predictor.depth())),
+        Some(("training rows", model.record.metrics.train.rows)),
+    ];
+    let sizes = sizes.into_iter().flatten().map(|(name, size)| (name.into(), count(size as f64)));
+    figures.take(2).chain(sizes).collect()
+}
+
+fn bars(columns: &[&Importance]) -> Vec<Bars> {
+    let most_impurity = columns.iter().map(|column| column.impurity).fold(0.0, f64::max);
+    let most_rise = columns.iter().filter_map(|column| column.permutation).fold(0.0, f64::max);
+    let length =
+        |value: f64, most: f64| if value > 0.0 { (100.0 * value / most).ceil() } else { 0.0 };
+    let bars = |column: &&Importance| {
+        let impurity = (percent(column.impurity), length(column.impurity, most_impurity));
+        let rise = column.permutation.map(|rise| (short(rise), length(rise, most_rise)));
+        Bars {
+            column: printable(&column.feature).into(),
+            measures: [impurity].into_iter().chain(rise).collect(),
+        }
+    };
+    columns.iter().map(bars).collect()
+}
+
+impl Listing {
+    fn new(source: &str, comment: &str) -> Self {
+        let mut bytes = 0;
+        let fits = |line: &&str| {
+            bytes += line.len() + 1;
+            bytes <= MOST_LISTED_BYTES
+        };
+        let line = |line: &str| {
+            (line.trim_start().starts_with(comment), printable(&line.replace('\t', "    ")).into())
+        };
+        let lines: Vec<_> = source.lines().take_while(fits).map(line).collect();
+        Self { left_out: source.lines().count() - lines.len(), lines }
+    }
+}
+
+impl std::fmt::Display for Markup {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+// Everything else that a template prints is escaped.
+impl HtmlSafe for Markup {}
+impl HtmlSafe for Table {}
+impl HtmlSafe for Listing {}
+impl HtmlSafe for Classes {}
+impl HtmlSafe for Curve {}
+impl HtmlSafe for Swarms {}
