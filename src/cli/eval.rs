@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::input::ModelArg;
-use super::{output, summary};
+use super::output;
 use crate::data::{Format, Input, read_labelled};
 use crate::error::Result;
 use crate::eval::metrics::measure;
 use crate::train::Purpose;
+use crate::view::summary;
 
 /// Scores a model on labelled rows: metrics and the confusion matrix
 #[derive(clap::Args)]

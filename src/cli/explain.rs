@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -52,7 +53,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         (None, None) => Class::Fixed(0),
         (Some(label), _) => Class::Fixed(find_class(schema, label)?),
     };
-    let bases = vec![Default::default(); schema.width()];
+    let bases = vec![OnceLock::new(); schema.width()];
     let sheet = Sheet { schema, explainer, class, bases, raw: args.raw };
 
     let mut streamed = Ok(Vec::new());
@@ -96,7 +97,7 @@ struct Sheet<'a> {
     explainer: Explainer<'a>,
     class: Class<'a>,
     /// By class, worked out when first needed.
-    bases: Vec<std::sync::OnceLock<f64>>,
+    bases: Vec<OnceLock<f64>>,
     raw: bool,
 }
 

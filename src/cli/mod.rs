@@ -3,7 +3,6 @@
 mod input;
 mod output;
 mod progress;
-mod summary;
 
 mod check;
 mod compare;

@@ -6,11 +6,12 @@ use std::time::Instant;
 use serde::Serialize;
 
 use super::input::SpecArg;
-use super::{output, progress, summary};
+use super::{output, progress};
 use crate::data::Dropped;
 use crate::error::{Error, Result};
 use crate::model::{CheckResult, Importance, MetricSets, Model, StepReport, Tuning, file};
 use crate::train::{Purpose, Trained, train};
+use crate::view::summary;
 
 /// Trains a spec and sums up the model: the tree, the pruning, the metrics and the checks
 #[derive(clap::Args)]

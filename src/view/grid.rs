@@ -12,7 +12,7 @@ use crate::model::printable;
 /// A cell wider than this pushes its own row out of line, rather than widening every row.
 const WIDEST_COLUMN: usize = 80;
 
-/// A header and rows, each on a line of its own.
+/// A header and rows, each on a line of its own. Without rows it prints nothing.
 pub(crate) struct Grid {
     pub(super) rows: Vec<Vec<(Style, String)>>,
     /// How many columns are flush left. The rest hold figures.
@@ -65,6 +65,9 @@ impl Grid {
 
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.rows.len() == 1 {
+            return Ok(());
+        }
         let widths = self.widths();
         for row in &self.rows {
             // Spaces wait for the next text, so that no line ends in them.

@@ -13,6 +13,7 @@ mod report;
 pub(crate) mod rules;
 pub(crate) mod style;
 mod subject;
+pub(crate) mod summary;
 mod svg;
 mod table;
 mod tables;

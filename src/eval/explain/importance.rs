@@ -58,7 +58,7 @@ fn by_impurity(columns: usize, predictor: &Predictor) -> Vec<f64> {
 }
 
 /// Rows to score, each with the row that lends it a value when a column is shuffled.
-fn pairs(rows: usize, trees: usize, seed: u64) -> Vec<(usize, usize)> {
+pub(super) fn pairs(rows: usize, trees: usize, seed: u64) -> Vec<(usize, usize)> {
     let wanted = (ROUTES / trees.max(1)).clamp(*SAMPLES.start(), *SAMPLES.end());
     let mut pairs = Vec::new();
     for shuffle in 0..(wanted / rows).clamp(1, MOST_SHUFFLES) {

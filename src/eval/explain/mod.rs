@@ -4,6 +4,8 @@ mod importance;
 mod quadrature;
 mod shap;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use importance::importance;
 pub(crate) use shap::Explainer;

@@ -165,7 +165,12 @@ mod tests {
 
     fn words(float: Float, kind: Kind, values: Values, missing: bool) -> String {
         let columns = vec![Column { name: "x".into(), kind, formula: None, splittable: true }];
-        let schema = Schema { float, columns, target: Target { name: "y".into(), classes: None } };
+        let schema = Schema {
+            float,
+            columns,
+            target: Target { name: "y".into(), classes: None },
+            reading: Default::default(),
+        };
         Condition { column: 0, values, missing }.wording(&schema)
     }
 
