@@ -16,7 +16,7 @@ const MARGIN: f64 = 0.1;
 
 pub(super) fn prune(tree: &Tree, confidence: f64, graft: bool, context: Context) -> Tree {
     let charges = Charges::new(tree, confidence, context.loss());
-    let useful = cut_bottom_up(tree, LEAST_SAVING * charges.unit, |node| tree.stats(node).error);
+    let useful = charges.without_useless_splits(tree);
     if graft {
         graft::prune(&useful, &charges, context)
     } else {
@@ -49,6 +49,10 @@ impl<'a> Charges<'a> {
             log_confidence: libm::log(confidence),
             z: normal_point_above(confidence),
         }
+    }
+
+    pub fn without_useless_splits(&self, tree: &Tree) -> Tree {
+        cut_bottom_up(tree, LEAST_SAVING * self.unit, |node| tree.stats(node).error)
     }
 
     pub fn margin(&self) -> f64 {

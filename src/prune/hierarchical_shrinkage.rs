@@ -23,11 +23,13 @@ pub(super) fn outputs(outline: &Outline, lambda: f64) -> Vec<f64> {
     shrunk
 }
 
-/// Trims a shrunk tree by `share` of its cross-validated loss, if it has one.
+/// Trims a shrunk tree by `share` of its cross-validated loss, if it has one. Where the data is mostly
+/// noise, that would be much of what the tree explains, so the share is of whichever is less.
 pub(super) fn trim(shrunk: Outcome, share: f64) -> Outcome {
     let Some(selection) = shrunk.selection.as_ref().filter(|_| share > 0.0) else { return shrunk };
     let effect = |node| effect(&shrunk.tree, node);
-    let budget = share * winner(selection).error;
+    let explained: f64 = (0..shrunk.tree.len()).map(effect).sum();
+    let budget = share * winner(selection).error.min(explained);
     let tree = Nested::by_weakest_link(&shrunk.tree, effect).cut_within(budget, effect);
     Outcome { tree, ..shrunk }
 }

@@ -5,8 +5,11 @@ use super::selection::{Scores, winner};
 use super::tally::Tally;
 use super::{Context, Outcome, hierarchical_shrinkage, leaf_shrinkage, routing};
 use crate::data::{Draw, Rows, Task, Truth, folds};
-use crate::model::{NodeId, Tree};
+use crate::model::{NodeId, Selection, Tree};
 use crate::plan::PruneStep;
+
+/// The loss is flat near the best λ, so this many held-out rows find it, and further folds are skipped.
+const ENOUGH_ROWS: usize = 40_000;
 
 #[derive(Clone, Copy)]
 pub(super) enum Shrinker {
@@ -53,24 +56,44 @@ impl Shrinker {
         earlier: &[PruneStep],
         context: Context,
     ) -> Outcome {
-        let lambdas = candidates(context.train);
-        let choose = || {
-            let folds = folds(context.train, fold_count, context.plan.seed);
-            let scored_by = format!("{}-fold cross-validated {}", folds.len(), score_name(tree));
-            let scores =
-                Scores::cross_validated(&folds, &scored_by, earlier, context, |tree, rows| {
-                    let reached = [Reached::by(tree, rows)];
-                    lambdas.iter().map(|&lambda| self.score(lambda, &reached, rows)).collect()
-                });
-            let leaves = tree.leaf_count();
-            Some(scores?.choose(lambdas.iter().map(|&lambda| (lambda, leaves)), false))
+        let selection = match lambda {
+            None => self.cross_validate(tree, fold_count, earlier, context),
+            Some(_) => None,
         };
-        let selection = if lambda.is_none() { choose() } else { None };
-        let lambda =
-            lambda.or(selection.as_ref().map(|s| winner(s).parameter)).unwrap_or(lambdas[0]);
+        let chosen = selection.as_ref().map(|selection| winner(selection).parameter);
+        let lambda = lambda.or(chosen).unwrap_or_default();
         let mut tree = tree.clone();
         self.shrink(&mut tree, lambda);
         Outcome { selection, ..Outcome::at(tree, "lambda", lambda) }
+    }
+
+    fn cross_validate(
+        self,
+        tree: &Tree,
+        count: usize,
+        earlier: &[PruneStep],
+        context: Context,
+    ) -> Option<Selection> {
+        let lambdas = candidates(context.train);
+        let mut folds = folds(context.train, count, context.plan.seed);
+        let mut scored_by = format!("{}-fold cross-validated {}", folds.len(), score_name(tree));
+        let mut held_out = 0;
+        // In time order, the last folds are those that train on the most rows.
+        let spare = folds.iter().rposition(|fold| {
+            held_out += fold.held_out.len();
+            held_out >= ENOUGH_ROWS
+        });
+        if let Some(spare @ 1..) = spare {
+            folds.drain(..spare);
+            scored_by += &format!(", on {} of the folds", folds.len());
+        }
+        let scores =
+            Scores::cross_validated(&folds, &scored_by, earlier, context, |tree, rows| {
+                let reached = [Reached::by(tree, rows)];
+                lambdas.iter().map(|&lambda| self.score(lambda, &reached, rows)).collect()
+            })?;
+        let leaves = tree.leaf_count();
+        Some(scores.choose(lambdas.iter().map(|&lambda| (lambda, leaves)), false))
     }
 
     pub fn shrink(self, tree: &mut Tree, lambda: f64) {
@@ -168,7 +191,7 @@ pub(super) fn candidates(rows: Rows) -> Vec<f64> {
     let weight: f64 = rows.draws.iter().map(|draw| draw.weight).sum();
     let unit = libm::exp10(libm::log10(weight / rows.draws.len() as f64).round());
     let decades = std::iter::successors(Some(unit), |decade| Some(decade * 10.0)).take(5);
-    decades.flat_map(|decade| [decade, 2.0 * decade, 5.0 * decade]).collect()
+    decades.flat_map(|decade| [1.0, 1.5, 2.0, 3.0, 5.0, 7.0].map(|step| step * decade)).collect()
 }
 
 pub(super) fn score_name(tree: &Tree) -> &'static str {
