@@ -5,6 +5,7 @@ mod float;
 mod grammar;
 mod locate;
 mod parse;
+mod postfix;
 mod term;
 
 pub(crate) use check::Type;

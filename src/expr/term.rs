@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::Float;
+use super::postfix::Step;
 
 /// An expression with its names resolved. Every value is a float: a category is its level's
 /// index, false and true are 0 and 1, and a gap is NaN.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(into = "Vec<Step>", try_from = "Vec<Step>")]
 pub(crate) enum Term {
     /// The value of a column or a metric, by its position.
     Variable(usize),

@@ -11,7 +11,7 @@ use crate::error::Diagnostic;
 const MAX_POINTS: usize = 10_000;
 /// The other keys of `[data]` change the rows, on which all points must agree to be compared.
 const TUNABLE_DATA: [&str; 3] = ["features", "ignore", "validation"];
-const TUNABLE_TABLES: [&str; 4] = ["model", "stop", "ensemble", "prune"];
+pub(super) const TUNABLE_TABLES: [&str; 4] = ["model", "stop", "ensemble", "prune"];
 
 /// One key, and the values to try.
 pub(super) struct Axis {

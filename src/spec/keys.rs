@@ -28,7 +28,7 @@ const HELD_OUT: Shape = Either(&[Number(Above(0.0), Below(1.0)), Text]);
 const FOLDS: Shape = Whole(2, 1_000);
 
 pub(super) const SPEC: Shape = Table(&[
-    key("data", Table(DATA), "The rows to learn from, and how to read them."),
+    key("data", Table(DATA), "The rows to learn from, and how to read them. Required."),
     key("model", Table(MODEL), "How a tree grows."),
     key("stop", Table(STOP), "When a node stays a leaf, for every algorithm."),
     key("ensemble", Table(ENSEMBLE), "Many trees in place of one."),

@@ -9,6 +9,8 @@ mod document;
 mod emit;
 mod grid;
 mod job;
+#[cfg(feature = "cli")]
+mod json_schema;
 mod keys;
 mod metrics;
 mod pipeline;
@@ -24,6 +26,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use job::{Check, GridPoint, Job, Measure, Quantity, RowSet, Tune};
+#[cfg(feature = "cli")]
+pub(crate) use json_schema::json_schema;
 
 use crate::data::{self, HeldOut, Input, Request, Table};
 use crate::error::{Diagnostic, Error, Place, Result, Source};

@@ -1,0 +1,148 @@
+//! What the file holds, and the way between that and a [`Model`].
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::validate::{self, Verdict, ensure};
+use super::{FORMAT, VERSION, number};
+use crate::data::{Schema, Task};
+use crate::model::{Link, Member, Model, Node, Predictor, Record, Role, Split, Stats, Tree};
+use crate::plan::{EmitOptions, Loss};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Stored<'a> {
+    pub format: Cow<'a, str>,
+    pub version: u64,
+    schema: Arc<Schema>,
+    emit: Cow<'a, EmitOptions>,
+    record: Cow<'a, Record>,
+    loss: Cow<'a, Loss>,
+    link: Link,
+    base: Cow<'a, [f64]>,
+    members: Vec<StoredMember<'a>>,
+    #[serde(default, skip_serializing)]
+    pub checksum: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredMember<'a> {
+    role: Role,
+    /// In preorder. No node names another, so a change to one renumbers none.
+    nodes: Vec<StoredNode<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredNode<'a> {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    split: Option<Cow<'a, Split>>,
+    rows: f64,
+    /// Absent: `rows`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    weight: Option<f64>,
+    #[serde(default, with = "number", skip_serializing_if = "is_zero")]
+    impurity: f64,
+    #[serde(default, with = "number", skip_serializing_if = "is_zero")]
+    error: f64,
+    totals: Cow<'a, [f64]>,
+    /// Absent: what the totals estimate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    output: Option<Cow<'a, [f64]>>,
+}
+
+fn is_zero(value: &f64) -> bool {
+    value.to_bits() == 0
+}
+
+fn are_identical(these: &[f64], those: &[f64]) -> bool {
+    these.iter().zip(those).all(|(a, b)| a.to_bits() == b.to_bits())
+}
+
+impl<'a> Stored<'a> {
+    pub fn of(model: &'a Model) -> Self {
+        let predictor = &model.predictor;
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            schema: Arc::clone(&model.schema),
+            emit: Cow::Borrowed(&model.emit),
+            record: Cow::Borrowed(&model.record),
+            loss: Cow::Borrowed(&predictor.loss),
+            link: predictor.link,
+            base: Cow::Borrowed(&predictor.base),
+            members: predictor.members.iter().map(StoredMember::of).collect(),
+            checksum: None,
+        }
+    }
+
+    pub fn into_model(self) -> Verdict<Model> {
+        validate::schema(&self.schema)?;
+        let members = self.members.into_iter().enumerate().map(|(index, member)| {
+            member.into_member(&self.schema).map_err(|cause| format!("in member {index}, {cause}"))
+        });
+        let predictor = Predictor {
+            float: self.schema.float,
+            base: self.base.into_owned(),
+            members: members.collect::<Verdict<_>>()?,
+            link: self.link,
+            loss: self.loss.into_owned(),
+        };
+        validate::predictor(&predictor, &self.schema)?;
+        validate::emit(&self.emit)?;
+        validate::record(&self.record, &self.schema)?;
+        let (emit, record) = (self.emit.into_owned(), self.record.into_owned());
+        Ok(Model { schema: self.schema, predictor, emit, record })
+    }
+}
+
+impl<'a> StoredMember<'a> {
+    fn of(Member { tree, role }: &'a Member) -> Self {
+        let estimates = tree.estimates();
+        let node = |(id, estimate)| {
+            let Stats { rows, weight, impurity, error } = *tree.stats(id);
+            StoredNode {
+                split: tree.split(id).map(Cow::Borrowed),
+                rows,
+                weight: Some(weight).filter(|weight| weight.to_bits() != rows.to_bits()),
+                impurity,
+                error,
+                totals: tree.totals(id).into(),
+                output: (!are_identical(tree.output(id), estimate)).then(|| tree.output(id).into()),
+            }
+        };
+        Self { role: *role, nodes: estimates.chunks(tree.width()).enumerate().map(node).collect() }
+    }
+
+    fn into_member(self, schema: &Schema) -> Verdict<Member> {
+        let (task, width) = match self.role {
+            Role::Score(_) => (Task::Regression, 1),
+            _ => (schema.task(), schema.width()),
+        };
+        let (mut nodes, mut totals, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut nodes_due = 1_u64;
+        for (id, node) in self.nodes.into_iter().enumerate() {
+            let StoredNode { split, rows, weight, impurity, error, totals: own, output } = node;
+            let has_width =
+                own.len() == width && output.as_ref().is_none_or(|it| it.len() == width);
+            ensure!(has_width, "node {id} does not have {width} totals and outputs");
+            ensure!(nodes_due > 0, "node {id} comes after the end of the tree");
+            nodes_due += split.as_ref().map_or(0, |split| u64::from(split.branches));
+            nodes_due -= 1;
+            let stats = Stats { rows, weight: weight.unwrap_or(rows), impurity, error };
+            nodes.push(Node { stats, split: split.map(Cow::into_owned) });
+            totals.extend_from_slice(&own);
+            outputs.extend(output.map(|output| (id, output)));
+        }
+        ensure!(nodes_due == 0, "the tree lacks {nodes_due} of its nodes");
+        let mut tree = Tree::new(task, nodes, totals);
+        for (id, output) in outputs {
+            tree.outputs_mut()[id * width..][..width].copy_from_slice(&output);
+        }
+        validate::tree(&tree, schema)?;
+        Ok(Member { tree, role: self.role })
+    }
+}

@@ -1,0 +1,79 @@
+//! The keys as a JSON Schema, with which editors complete and check a spec.
+
+use serde_json::{Value, json};
+
+use super::grid::TUNABLE_TABLES;
+use super::keys::SPEC;
+use super::shape::{High, Key, Low, Shape};
+
+pub(crate) fn json_schema() -> Value {
+    let mut schema = of_shape(SPEC);
+    schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    schema["title"] = json!("treespec");
+    schema["description"] = json!("A decision tree to train, prune and compile to Rust.");
+    schema.sort_all_objects();
+    schema
+}
+
+fn of_key(key: &Key) -> (String, Value) {
+    let mut schema = of_shape(key.shape);
+    schema["description"] = json!(key.about);
+    (key.name.to_owned(), schema)
+}
+
+fn of_shape(shape: Shape) -> Value {
+    match shape {
+        Shape::Text => json!({ "type": "string" }),
+        Shape::Label => json!({ "type": ["string", "number", "boolean"] }),
+        Shape::Flag => json!({ "type": "boolean" }),
+        Shape::Number(low, high) => {
+            let mut schema = match low {
+                Low::AtLeast(bound) => json!({ "type": "number", "minimum": bound }),
+                Low::Above(bound) => json!({ "type": "number", "exclusiveMinimum": bound }),
+            };
+            match high {
+                High::AtMost(bound) => schema["maximum"] = json!(bound),
+                High::Below(bound) => schema["exclusiveMaximum"] = json!(bound),
+                High::Finite => {}
+            }
+            schema
+        }
+        Shape::Whole(least, most) => {
+            json!({ "type": "integer", "minimum": least, "maximum": most })
+        }
+        Shape::Choice(choices) => json!({ "type": "string", "enum": choices.names() }),
+        Shape::List(item) => json!({ "type": "array", "items": of_shape(*item) }),
+        Shape::Steps(step) => json!({ "anyOf": [of_shape(Shape::List(step)), of_shape(*step)] }),
+        Shape::Map(value) => json!({ "type": "object", "additionalProperties": of_shape(*value) }),
+        Shape::Table(keys) => {
+            let required = keys.iter().filter(|key| key.about.ends_with("Required."));
+            json!({
+                "type": "object",
+                "properties": Value::from_iter(keys.iter().map(of_key)),
+                "required": Value::from_iter(required.map(|key| key.name)),
+                "additionalProperties": false,
+            })
+        }
+        Shape::Either(shapes) => {
+            json!({ "anyOf": Value::from_iter(shapes.iter().copied().map(of_shape)) })
+        }
+        Shape::Grid => json!({
+            "type": "object",
+            "minProperties": 1,
+            "properties": Value::from_iter(TUNABLE_TABLES.into_iter().flat_map(axes)),
+            "additionalProperties": { "type": ["array", "object"], "minItems": 1 },
+        }),
+    }
+}
+
+/// The keys of a table as `tune.grid` spells them, each taking a list.
+fn axes(table: &str) -> Vec<(String, Value)> {
+    let keys = SPEC.key(table).map_or(&[][..], |table| table.shape.keys());
+    let step = if table == "prune" { ".0" } else { "" };
+    let axis = |(name, schema): (String, Value)| {
+        let about = schema["description"].clone();
+        let list = json!({ "type": "array", "minItems": 1, "items": schema, "description": about });
+        (format!("{table}{step}.{name}"), list)
+    };
+    keys.iter().map(of_key).map(axis).collect()
+}
