@@ -35,7 +35,7 @@ use document::Node;
 use grid::Grid;
 use review::review;
 
-const MAX_BYTES: usize = 4 << 20;
+pub(crate) const MAX_BYTES: usize = 4 << 20;
 
 /// A spec in which nothing is wrong, as far as can be told without its data.
 pub(crate) struct Spec {
