@@ -1,21 +1,169 @@
 //! The one grower behind every algorithm and ensemble.
+//!
+//! Columns are encoded once (`encode`). The `frontier` decides which node splits next, and a
+//! splitter holds the rows. A search sees a `node` as a `table` of sums per value or as sorted rows,
+//! and a `sweep` moves them to the left `side` one by one, scoring each cut.
 
-use crate::data::{Dataset, Draw};
-use crate::model::Tree;
-use crate::plan::Plan;
+mod algorithm;
+mod cart;
+mod costs;
+mod encode;
+mod frontier;
+mod gaps;
+mod median;
+mod node;
+mod radix;
+mod samples;
+mod side;
+mod splitter;
+mod subset;
+mod summary;
+mod sweep;
+mod table;
+mod two_way;
+
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+use self::encode::{Codes, Encoded};
+use self::samples::Sample;
+use self::side::XLogX;
+use self::splitter::RowSplitter;
+use crate::data::{ColumnId, Dataset, Draw};
+use crate::model::{Branch, Test, Tree};
+use crate::plan::{Algorithm, Criterion, Direction, Ensemble, Loss, MissingPolicy, Plan};
 
 /// A dataset prepared, once, for growing any number of trees on its rows.
 pub(crate) struct Grower<'a> {
     data: &'a Dataset,
     plan: &'a Plan,
+    /// None for a column that may not be split on.
+    columns: Vec<Option<Encoded>>,
+    /// Those that may, by case-folded name and then by bytes, so that their order in the file
+    /// never breaks a tie.
+    tie_order: Vec<ColumnId>,
+    has_lists: bool,
+    x_log_x: XLogX,
+}
+
+/// Each node sees only `count` columns, drawn at random.
+pub(crate) struct ColumnDraw<'a> {
+    pub count: usize,
+    pub rng: &'a mut ChaCha8Rng,
+}
+
+/// What a split should lower.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Objective {
+    Impurity(Criterion),
+    /// Boosting's loss, to the second order. A sample's target is −g/h and its weight is h.
+    Newton {
+        l2: f64,
+        min_weight: f64,
+    },
+}
+
+/// A split that a search chose. Where gaps go may still be open.
+struct Candidate {
+    column: ColumnId,
+    test: Test,
+    branches: Branch,
+    /// The branch that the node's gaps learnt, if it has any and they may learn.
+    gap: Option<Branch>,
+    /// The summed impurity that it removes.
+    gain: f64,
 }
 
 impl<'a> Grower<'a> {
     pub fn new(data: &'a Dataset, plan: &'a Plan) -> Self {
-        Self { data, plan }
+        let described = &data.schema.columns;
+        let mut tie_order: Vec<ColumnId> =
+            (0..described.len()).filter(|&id| plan.splits_on(&data.schema, id)).collect();
+        tie_order
+            .sort_by_cached_key(|&id| (described[id].name.to_lowercase(), &described[id].name));
+        // Keeping every column sorted does not pay where each node looks at few of them.
+        let by_rank = matches!(plan.ensemble, Some(Ensemble::Forest(forest))
+            if plan.growing.algorithm == Algorithm::Cart && forest.max_features.of(tie_order.len()) * 4 <= tie_order.len());
+        let columns: Vec<_> = (described, &data.columns)
+            .into_par_iter()
+            .enumerate()
+            .map(|(id, (column, values))| {
+                let max_bins = plan.growing.max_bins.filter(|_| column.kind.is_ordered());
+                plan.splits_on(&data.schema, id).then(|| Encoded::new(values, max_bins, by_rank))
+            })
+            .collect();
+        let has_lists =
+            columns.iter().flatten().any(|encoded| matches!(encoded.codes, Codes::Sorted(_)));
+        let x_log_x = match plan.growing.criterion {
+            Criterion::Entropy | Criterion::GainRatio => XLogX::up_to(data.len()),
+            _ => XLogX::default(),
+        };
+        Self { data, plan, columns, tie_order, has_lists, x_log_x }
     }
 
-    pub fn grow(&self, _draws: &[Draw]) -> Tree {
-        todo!("{} {}", self.data.len(), self.plan.seed)
+    /// How many columns a tree may split on.
+    pub fn column_count(&self) -> usize {
+        self.tie_order.len()
+    }
+
+    pub fn grow(&self, draws: &[Draw]) -> Tree {
+        self.grow_drawing(draws, None)
+    }
+
+    pub fn grow_drawing(&self, draws: &[Draw], mut column_draw: Option<ColumnDraw>) -> Tree {
+        let Plan { growing, loss, .. } = self.plan;
+        let stakes = if let Loss::Cost(costs) = loss { Some(costs::stakes(costs)) } else { None };
+        algorithm::grow(self, draws, &self.tie_order, |draws, columns| {
+            let sample = |&draw: &Draw| {
+                let target = self.data.targets[draw.row as usize];
+                let weight =
+                    draw.weight * stakes.as_ref().map_or(1.0, |stakes| stakes[target as usize]);
+                Sample { target, weight, row: draw.row, size: self.data.size(draw) as f32 }
+            };
+            let (objective, samples) =
+                (Objective::Impurity(growing.criterion), draws.iter().map(sample).collect());
+            let (mut splitter, root) =
+                RowSplitter::new(self, objective, samples, columns, column_draw.as_mut());
+            let (mut nodes, mut totals) = frontier::grow(&mut splitter, root, &growing.stop);
+            if let Some(stakes) = &stakes {
+                costs::restore(&mut nodes, &mut totals, stakes, growing.criterion, loss);
+            }
+            Tree::new(self.data.schema.task(), nodes, totals)
+        })
+    }
+
+    #[inline]
+    fn encoded(&self, column: ColumnId) -> &Encoded {
+        self.columns[column].as_ref().expect("searches are offered only encoded columns")
+    }
+
+    #[inline]
+    fn is_ordered(&self, column: ColumnId) -> bool {
+        self.data.schema.columns[column].kind.is_ordered()
+    }
+
+    #[inline]
+    fn direction(&self, column: ColumnId) -> Option<Direction> {
+        self.plan.growing.direction(column)
+    }
+
+    /// The least size of a branch; 0 where any row is enough.
+    #[inline]
+    fn min_size(&self) -> f64 {
+        if self.needs_sizes() { self.plan.growing.stop.min_samples_leaf as f64 } else { 0.0 }
+    }
+
+    #[inline]
+    fn needs_sizes(&self) -> bool {
+        let growing = &self.plan.growing;
+        growing.stop.min_samples_leaf > 1
+            || growing.missing == MissingPolicy::Fractional
+            || growing.algorithm != Algorithm::Cart
+    }
+
+    /// Lowers a threshold to the nearest value that the column takes in training.
+    fn real_threshold(&self, column: ColumnId, threshold: f64) -> f64 {
+        let real = self.encoded(column).value_at_most(&self.data.columns[column], threshold);
+        real.filter(|value| value.is_finite()).unwrap_or(threshold)
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::{Route, Split};
 use crate::data::{ColumnId, Task};
 use crate::expr::Float;
+use crate::plan::{Criterion, Loss};
 
 /// A position in preorder. The root is 0.
 pub(crate) type NodeId = usize;
@@ -21,6 +22,19 @@ pub(crate) struct Stats {
     pub impurity: f64,
     /// e(t), the summed loss as a leaf: misclassified weight, cost or squared error.
     pub error: f64,
+}
+
+impl Stats {
+    #[inline]
+    pub fn of_classes(class_weights: &[f64], rows: f64, criterion: Criterion, loss: &Loss) -> Self {
+        let weight = class_weights.iter().fold(0.0, |sum, weight| sum + weight);
+        Self {
+            rows,
+            weight,
+            impurity: criterion.impurity(class_weights),
+            error: loss.as_leaf(class_weights),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -54,3 +54,13 @@ pub(crate) enum Direction {
     Increasing,
     Decreasing,
 }
+
+impl Growing {
+    #[inline]
+    pub fn direction(&self, column: ColumnId) -> Option<Direction> {
+        self.monotone
+            .iter()
+            .find(|(constrained, _)| *constrained == column)
+            .map(|(_, direction)| *direction)
+    }
+}

@@ -1,0 +1,27 @@
+//! Misclassification costs guide growing by altered priors (Breiman et al. 1984, section 4.4): each
+//! class weighs what it costs to get wrong. The grown tree then gets its true weights back, so that
+//! its probabilities stay true to the data.
+
+use crate::model::{Node, Stats};
+use crate::plan::{Costs, Criterion, Loss};
+
+/// The factor on each class's weight.
+pub(super) fn stakes(costs: &Costs) -> Vec<f64> {
+    let sums: Vec<f64> = costs.iter().map(|of_actual| of_actual.iter().sum()).collect();
+    // A class that is free to get wrong still has rows to count.
+    let least = sums.iter().copied().filter(|&sum| sum > 0.0).reduce(f64::min).unwrap_or(1.0);
+    sums.iter().map(|&sum| if sum > 0.0 { sum / least } else { 1.0 / 1024.0 }).collect()
+}
+
+pub(super) fn restore(
+    nodes: &mut [Node],
+    totals: &mut [f64],
+    stakes: &[f64],
+    criterion: Criterion,
+    loss: &Loss,
+) {
+    for (node, class_weights) in nodes.iter_mut().zip(totals.chunks_exact_mut(stakes.len())) {
+        class_weights.iter_mut().zip(stakes).for_each(|(weight, stake)| *weight /= stake);
+        node.stats = Stats::of_classes(class_weights, node.stats.rows, criterion, loss);
+    }
+}

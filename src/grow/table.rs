@@ -1,0 +1,239 @@
+//! One column in one node, as the sums of the rows that have each value.
+
+use super::encode::{Encoded, Entry, NARROW};
+use super::node::NodeRows;
+use super::summary::Layout;
+
+/// A histogram and the list of its occupied bins. Every other bin is always zero, so a small node
+/// pays for its own rows only, and nothing is ever sorted.
+pub(super) struct Table {
+    layout: Layout,
+    sums: Vec<f64>,
+    /// Empty where sizes are weights, or are not needed.
+    sizes: Vec<f64>,
+    /// The occupied bins in order of value, the gaps' last.
+    bins: Vec<u32>,
+    has_gaps: bool,
+    /// Each bin's value, for a wide column. A narrow one's are in its encoding.
+    values: Vec<f64>,
+    /// A bit per occupied bin, while filling.
+    occupied: [u64; NARROW / 64],
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        Self {
+            layout: Layout::default(),
+            sums: vec![0.0; 2 * 256],
+            sizes: Vec::new(),
+            bins: Vec::new(),
+            has_gaps: false,
+            values: Vec::new(),
+            occupied: [0; NARROW / 64],
+        }
+    }
+}
+
+/// A filled table.
+#[derive(Clone, Copy)]
+pub(super) struct Bins<'a> {
+    pub layout: Layout,
+    /// The occupied bins in order of value, the gaps' last.
+    pub occupied: &'a [u32],
+    pub has_gaps: bool,
+    pub sums: &'a [f64],
+    /// Empty where sizes are weights, or are not needed.
+    pub sizes: &'a [f64],
+    pub values: &'a [f64],
+}
+
+impl<'a> Bins<'a> {
+    /// The occupied bins of known values, ascending.
+    #[inline]
+    pub fn known(&self) -> &'a [u32] {
+        &self.occupied[..self.occupied.len() - usize::from(self.has_gaps)]
+    }
+
+    pub fn gaps(&self) -> Option<u32> {
+        self.occupied.last().copied().filter(|_| self.has_gaps)
+    }
+
+    #[inline]
+    pub fn sums(&self, bin: u32) -> &'a [f64] {
+        let stride = self.layout.stride();
+        &self.sums[bin as usize * stride..][..stride]
+    }
+
+    #[inline]
+    pub fn weight(&self, bin: u32) -> f64 {
+        self.layout.weight(self.sums(bin))
+    }
+
+    /// What the bin counts towards `min_samples_leaf`.
+    #[inline]
+    pub fn size(&self, bin: u32) -> f64 {
+        self.sizes.get(bin as usize).copied().unwrap_or_else(|| self.weight(bin))
+    }
+
+    /// A known bin's value or level.
+    #[inline]
+    pub fn value(&self, bin: u32) -> f64 {
+        self.values[bin as usize]
+    }
+}
+
+impl Table {
+    #[inline]
+    pub fn bins<'a>(&'a self, encoded: &'a Encoded) -> Bins<'a> {
+        let values = if self.values.is_empty() { &encoded.values } else { &self.values };
+        let Self { layout, has_gaps, .. } = *self;
+        Bins {
+            layout,
+            occupied: &self.bins,
+            has_gaps,
+            sums: &self.sums,
+            sizes: &self.sizes,
+            values,
+        }
+    }
+
+    #[inline]
+    fn reset(&mut self, layout: Layout, bin_count: usize) {
+        match self.layout.stride() {
+            2 => self
+                .bins
+                .iter()
+                .for_each(|&bin| self.sums.as_chunks_mut().0[bin as usize] = [0.0; 2]),
+            stride => match self.bins.last() {
+                Some(&last) if (last as usize) < 4 * self.bins.len() => {
+                    self.sums[..(last as usize + 1) * stride].fill(0.0)
+                }
+                _ => self
+                    .bins
+                    .iter()
+                    .for_each(|&bin| self.sums[bin as usize * stride..][..stride].fill(0.0)),
+            },
+        }
+        self.bins.clear();
+        self.sizes.clear();
+        self.values.clear();
+        self.layout = layout;
+        if self.sums.len() < bin_count * layout.stride() {
+            self.sums.resize(bin_count * layout.stride(), 0.0);
+        }
+    }
+
+    /// Fills a table for each of `N` narrow columns in one pass over the rows. Adding to a bin must
+    /// wait for the last addition to it, and the other columns' work fills that wait.
+    #[inline]
+    pub fn fill<C: Copy + Into<usize>, const N: usize>(
+        tables: &mut [Self; N],
+        node: &NodeRows,
+        columns: [(&[C], &Encoded); N],
+    ) {
+        let counts =
+            columns.map(|(_, encoded)| encoded.values.len() + usize::from(encoded.has_gaps));
+        for (table, count) in tables.iter_mut().zip(counts) {
+            table.reset(node.summary.layout, count);
+        }
+        let codes = columns.map(|(codes, _)| &codes[..columns[0].0.len()]);
+        let stride = node.summary.layout.stride();
+        if counts.iter().all(|count| node.samples.len() >= count * stride) {
+            Self::add_rows::<C, N, false>(tables, node, codes);
+            tables.iter_mut().zip(counts).for_each(|(table, count)| table.list_by_sums(count));
+        } else {
+            let words = Self::add_rows::<C, N, true>(tables, node, codes);
+            tables.iter_mut().zip(words).for_each(|(table, words)| table.list_by_bits(words));
+        }
+        for ((table, (codes, encoded)), count) in tables.iter_mut().zip(columns).zip(counts) {
+            table.has_gaps = table.bins.last() == Some(&(encoded.values.len() as u32));
+            if node.counts_sizes {
+                table.sizes.resize(count, 0.0);
+                node.samples
+                    .iter()
+                    .for_each(|s| table.sizes[codes[s.row as usize].into()] += f64::from(s.size));
+            }
+        }
+    }
+
+    /// Returns, if it `MARKS` bins, a bit for each word of `occupied` that is not 0.
+    #[inline]
+    fn add_rows<C: Copy + Into<usize>, const N: usize, const MARKS: bool>(
+        tables: &mut [Self; N],
+        node: &NodeRows,
+        codes: [&[C]; N],
+    ) -> [u64; N] {
+        let mut words = [0; N];
+        let mut parts =
+            tables.each_mut().map(|table| (table.sums.as_mut_slice(), &mut table.occupied));
+        let mut mark = |column: usize, occupied: &mut [u64; NARROW / 64], code: usize| {
+            if MARKS {
+                occupied[code % NARROW / 64] |= 1 << (code % 64);
+                words[column] |= 1 << (code % NARROW / 64);
+            }
+        };
+        let stride = node.summary.layout.stride();
+        if stride == 2 {
+            for (sample, pair) in node.samples.iter().zip(&node.summary.pairs) {
+                for (column, (sums, occupied)) in parts.iter_mut().enumerate() {
+                    let code = codes[column][sample.row as usize].into();
+                    let bin = &mut sums.as_chunks_mut::<2>().0[code];
+                    *bin = [bin[0] + pair[0], bin[1] + pair[1]];
+                    mark(column, occupied, code);
+                }
+            }
+        } else {
+            for (sample, &slot) in node.samples.iter().zip(&node.summary.slots) {
+                for (column, (sums, occupied)) in parts.iter_mut().enumerate() {
+                    let code = codes[column][sample.row as usize].into();
+                    sums[code * stride + slot as usize] += sample.weight;
+                    mark(column, occupied, code);
+                }
+            }
+        }
+        words
+    }
+
+    fn list_by_sums(&mut self, count: usize) {
+        self.bins.resize(count, 0);
+        let mut listed = 0;
+        for (sums, bin) in self.sums.chunks_exact(self.layout.stride()).zip(0..count as u32) {
+            self.bins[listed] = bin;
+            listed += usize::from(sums.iter().fold(0, |bits, sum| bits | sum.to_bits()) != 0);
+        }
+        self.bins.truncate(listed);
+    }
+
+    #[inline]
+    fn list_by_bits(&mut self, mut words: u64) {
+        // One flat loop: a loop per word would mispredict its end once for each.
+        while words != 0 {
+            let index = words.trailing_zeros();
+            let word = &mut self.occupied[index as usize];
+            self.bins.push(index * 64 + word.trailing_zeros());
+            *word &= *word - 1;
+            words &= words - u64::from(*word == 0);
+        }
+    }
+
+    /// Fills the table from a column's sorted samples, with a bin per value in the node.
+    pub fn fill_from_sorted(
+        &mut self,
+        node: &NodeRows,
+        sorted: &[Entry],
+        value_of: impl Fn(Entry) -> f64,
+    ) {
+        let runs = || sorted.chunk_by(|_, next| !next.starts_value());
+        let layout = node.summary.layout;
+        self.reset(layout, runs().count());
+        for ((run, sums), bin) in runs().zip(self.sums.chunks_exact_mut(layout.stride())).zip(0..) {
+            run.iter().for_each(|entry| node.summary.add(node.samples, entry.position(), sums));
+            if node.counts_sizes {
+                self.sizes.push(run.iter().map(|entry| node.size_at(entry.position())).sum());
+            }
+            self.bins.push(bin);
+            self.values.push(value_of(run[0]));
+        }
+        self.has_gaps = self.values.last().is_some_and(|value| value.is_nan());
+    }
+}
