@@ -1,20 +1,22 @@
 //! The one way from a path to a model, which the macro, build scripts and the command line all
 //! take. Printing warnings and tracking files are left to each of them.
 
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::cache::{Cache, Entry, Key};
-use crate::error::{Diagnostic, Error, Place, Result};
+use crate::error::{Diagnostic, Error, Place, Result, Source};
 use crate::fit::Progress;
 use crate::model::{Model, file};
-use crate::spec::Spec;
+use crate::spec::{self, Spec};
 use crate::train::{Purpose, train};
 
 /// A spec or a model file, read but not yet trained.
 pub(crate) struct Origin<'a> {
     path: &'a Path,
-    text: String,
+    text: Arc<str>,
     overrides: &'a [String],
     /// None for a model file.
     pub spec: Option<Spec>,
@@ -30,13 +32,15 @@ pub(crate) trait Product: Sized {
 
 impl<'a> Origin<'a> {
     pub fn read(path: &'a Path, overrides: &'a [String]) -> Result<Self> {
-        let text = read(path)?;
         // No TOML opens with a brace.
         let is_model =
-            text.trim_start().starts_with('{') || path.extension().is_some_and(|end| end == "json");
+            path.extension().is_some_and(|end| end == "json") || opens_with_a_brace(path);
+        let text = if is_model { read_model(path)? } else { read_spec(path)? };
+        let is_model = is_model || text.starts_with('{');
         if is_model && !overrides.is_empty() {
             let error = Diagnostic::error("`--set` changes a spec, and this is a trained model");
-            return Err(error.at(place(path)).help("name its spec instead").into());
+            let place = Place::File(path.to_string_lossy().into(), None);
+            return Err(error.at(place).help("name its spec instead").into());
         }
         let spec = if is_model { None } else { Some(parse(&text, path, overrides)?) };
         Ok(Self { path, text, overrides, spec })
@@ -113,16 +117,18 @@ pub(crate) fn parse(text: &str, path: &Path, overrides: &[String]) -> Result<Spe
     Spec::parse(text, &path.to_string_lossy(), path.parent().unwrap_or(path), overrides)
 }
 
-pub(crate) fn read(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).map_err(|cause| {
-        Diagnostic::error(format!("cannot read the file: {cause}")).at(place(path))
-    })?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Diagnostic::error("the file is not UTF-8").at(place(path)).into()),
-    }
+pub(crate) fn read_spec(path: &Path) -> Result<Arc<str>> {
+    Ok(Source::read(path, "spec", spec::MAX_BYTES)?.text)
 }
 
-fn place(path: &Path) -> Place {
-    Place::File(path.to_string_lossy().into(), None)
+pub(crate) fn read_model(path: &Path) -> Result<Arc<str>> {
+    Ok(Source::read(path, "model file", file::MAX_BYTES)?.text)
+}
+
+/// Looks only into a regular file, since a pipe can be read but once.
+fn opens_with_a_brace(path: &Path) -> bool {
+    let mut first = [0];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
+        && first == *b"{"
 }

@@ -20,7 +20,7 @@ impl Model {
     /// If the file is unreadable, damaged or from a newer version.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        file::from_json(&path.to_string_lossy(), &door::read(path)?)
+        file::from_json(&path.to_string_lossy(), &door::read_model(path)?)
     }
 
     /// Reads the text of a model file.

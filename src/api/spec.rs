@@ -40,7 +40,7 @@ impl Spec {
     /// If the file cannot be read as text.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Ok(Self { path: path.into(), ..Self::from_toml(door::read(path)?) })
+        Ok(Self { path: path.into(), ..Self::from_toml(&*door::read_spec(path)?) })
     }
 
     /// Takes the text of a spec. The paths in it are relative to the working directory, and the
@@ -63,7 +63,7 @@ impl Spec {
         self
     }
 
-    /// Trains on columns in memory, so that the spec needs no `data.path`.
+    /// Trains on columns in memory, which take the place of `data.path`.
     #[must_use]
     pub fn rows(self, table: impl Into<Arc<Table>>) -> Self {
         Self { rows: Some(table.into()), ..self }

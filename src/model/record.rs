@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::file::number;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Record {
@@ -45,37 +47,37 @@ pub struct Metrics {
     /// How many rows were scored.
     pub rows: usize,
     /// The share of rows answered rightly.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub accuracy: Option<f64>,
     /// The mean of −ln(the true class's probability), clipped below at 1e-15.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub log_loss: Option<f64>,
     /// The mean squared error of the probabilities, summed over classes.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub brier: Option<f64>,
     /// The area under the ROC curve, for two classes.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub auc: Option<f64>,
     /// The mean cost, with `model.cost`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub cost: Option<f64>,
     /// One tree's leaf impurities, each weighted by its share of the rows, summed.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub leaf_impurity: Option<f64>,
     /// The root of the mean squared error.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub rmse: Option<f64>,
     /// The mean absolute error.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub mae: Option<f64>,
     /// The share of the variance explained.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub r2: Option<f64>,
     /// One per class.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub classes: Vec<ClassMetrics>,
     /// The weight of rows at `[actual][predicted]`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(with = "number", skip_serializing_if = "Vec::is_empty")]
     pub confusion: Vec<Vec<f64>>,
 }
 
@@ -104,12 +106,16 @@ pub struct ClassMetrics {
     /// The class.
     pub label: String,
     /// The share of rows given this class that have it.
+    #[serde(with = "number")]
     pub precision: f64,
     /// The share of its rows that were given it.
+    #[serde(with = "number")]
     pub recall: f64,
     /// The harmonic mean of the two.
+    #[serde(with = "number")]
     pub f1: f64,
     /// The weight of its rows.
+    #[serde(with = "number")]
     pub support: f64,
 }
 
@@ -121,9 +127,12 @@ pub(crate) struct StepReport {
     pub leaves_before: usize,
     pub leaves_after: usize,
     /// The mean loss on the training rows.
+    #[serde(with = "number")]
     pub error_before: f64,
+    #[serde(with = "number")]
     pub error_after: f64,
     /// The name and value of the parameter given or chosen.
+    #[serde(with = "number")]
     pub parameter: Option<(String, f64)>,
     pub selection: Option<Selection>,
 }
@@ -141,9 +150,12 @@ pub(crate) struct Selection {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Candidate {
+    #[serde(with = "number")]
     pub parameter: f64,
     pub leaves: usize,
+    #[serde(with = "number")]
     pub error: f64,
+    #[serde(with = "number")]
     pub standard_error: f64,
 }
 
@@ -161,9 +173,12 @@ pub(crate) struct Tuning {
 pub(crate) struct TunedPoint {
     /// Each key, and its value in TOML.
     pub settings: Vec<(String, String)>,
+    #[serde(with = "number")]
     pub score: f64,
+    #[serde(with = "number")]
     pub standard_error: f64,
     /// The mean over folds.
+    #[serde(with = "number")]
     pub leaves: f64,
 }
 
@@ -173,6 +188,7 @@ pub(crate) struct CheckResult {
     pub check: String,
     pub holds: bool,
     /// Each quantity that the check names, and its value if it has one.
+    #[serde(with = "number")]
     pub measured: Vec<(String, Option<f64>)>,
 }
 
@@ -195,7 +211,9 @@ pub struct Importance {
     /// The column.
     pub feature: String,
     /// Its share of all the impurity that splits removed.
+    #[serde(with = "number")]
     pub impurity: f64,
     /// How much the mean loss on held-out rows rises when it is shuffled.
+    #[serde(with = "number")]
     pub permutation: Option<f64>,
 }
