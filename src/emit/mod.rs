@@ -16,6 +16,8 @@ mod rule;
 mod scope;
 mod serde;
 mod single;
+#[cfg(test)]
+mod tests;
 mod text;
 mod types;
 

@@ -7,6 +7,8 @@ pub(crate) mod file;
 pub(crate) mod graph;
 mod predictor;
 mod record;
+#[cfg(test)]
+pub(crate) mod samples;
 mod size;
 mod split;
 mod tree;

@@ -1,0 +1,84 @@
+//! The generated code gives the trainer's bits.
+
+use super::compiled::{Answered, run};
+use super::shapes;
+use crate::model::samples::{self, probes};
+use crate::model::Model;
+
+/// The class's index or the number, then the probabilities.
+fn expected(model: &Model, row: &[f64]) -> Vec<f64> {
+    let mut output = vec![0.0; model.schema.width()];
+    let class = model.predictor.predict(|column| row[column], &mut output);
+    model.schema.classes().map(|_| class as f64).into_iter().chain(output).collect()
+}
+
+fn bits(values: &[f64]) -> Vec<u64> {
+    values.iter().map(|value| value.to_bits()).collect()
+}
+
+fn check(model: &Model, inputs: &[f64], answered: &Answered, context: &dyn Fn() -> String) {
+    let mut row = Vec::new();
+    model.schema.complete_row(inputs, &mut row);
+    let of_row = expected(model, &row);
+    assert_eq!(bits(&answered.by_row), bits(&of_row), "row: {of_row:?} in {}", context());
+    assert_eq!(answered.by_batch.to_bits(), of_row[0].to_bits(), "batch: {}", context());
+
+    model.schema.complete_row(&answered.fields, &mut row);
+    let of_fields = expected(model, &row);
+    assert_eq!(bits(&answered.by_fields), bits(&of_fields), "fields: {}", context());
+
+    let Some(tree) = model.predictor.only_tree() else { return };
+    let mut heaviest = (0, -1.0);
+    let visit = |node, share| {
+        if tree.is_leaf(node) && share > heaviest.1 {
+            heaviest = (node, share);
+        }
+    };
+    tree.walk(model.schema.float, |column| row[column], visit);
+    let leaf = tree.leaves().position(|leaf| leaf == heaviest.0).unwrap();
+    let bytes = of_fields[1..].iter().map(|share| (share * 255.0).round());
+    let extras: Vec<_> = [leaf as f64, 1.0].into_iter().chain(bytes).collect();
+    assert_eq!(answered.extras, extras, "leaf, rule and bytes: {}", context());
+}
+
+fn assert_identical(cases: &[(&Model, Vec<Vec<f64>>)], flags: &str) {
+    for (number, ((model, rows), answers)) in cases.iter().zip(run(cases, flags)).enumerate() {
+        for (inputs, answered) in rows.iter().zip(&answers) {
+            check(model, inputs, answered, &|| format!("model {number}, {inputs:?}, {answered:?}"));
+        }
+    }
+}
+
+fn assert_identical_at_every_edge(models: &[Model], flags: &str) {
+    let cases: Vec<_> = models.iter().map(|model| (model, probes(model, 300))).collect();
+    assert_identical(&cases, flags);
+}
+
+#[test]
+fn random_models() {
+    let models: Vec<_> = (0..36).map(samples::random).collect();
+    assert_identical_at_every_edge(&models, "");
+}
+
+#[test]
+fn random_models_optimised_for_this_processor() {
+    let models: Vec<_> = [40, 41, 44, 49, 59].map(samples::random).into();
+    assert_identical_at_every_edge(&models, "-O -C target-cpu=native");
+}
+
+#[test]
+fn awkward_names_and_the_smallest_models() {
+    assert_identical_at_every_edge(&[shapes::awkward(), shapes::one_leaf(), shapes::no_columns()], "");
+}
+
+#[test]
+fn the_deepest_and_widest_models() {
+    let cell = |at: usize| (at * 7_919 % 10_007) as f64;
+    let rows = |count, width| (0..count).map(|row| (0..width).map(|id| cell(row + id)).collect()).collect();
+    let (deep, levels, columns) = (shapes::deep(5_000), shapes::levels(10_000), shapes::columns(5_000));
+    let trees = shapes::stumps(300);
+    let mut by_level: Vec<_> = rows(300, 1);
+    by_level.push(vec![f64::NAN]);
+    let cases = [(&deep, rows(12, 1)), (&levels, by_level), (&columns, rows(3, 5_000)), (&trees, rows(300, 1))];
+    assert_identical(&cases, "");
+}

@@ -1,0 +1,4 @@
+mod compiled;
+mod identical;
+mod lints;
+mod shapes;
