@@ -104,9 +104,9 @@ pub(super) fn write(out: &mut String, scope: &Scope) {
         let Some(formula) = column.formula.as_ref().filter(|_| module.is_read[id]) else { continue };
         let (field, float) = (&module.names.fields[id], module.float_type());
         let value = formulas.term(formula, 0);
-        put!(formulas.statements, "    let {field}_value: {float} = {value};");
+        put!(formulas.statements, "    let value_{id}: {float} = {value};");
         put!(fields, "    /// {}\n    {field}: {float},", code_span(&column.name));
-        put!(values, "        {field}: {field}_value,");
+        put!(values, "        {field}: value_{id},");
     }
     if scope.view == View::Fields {
         put!(out, "/// The derived columns that the model reads. A condition is 0, 1 or NaN.");
@@ -155,7 +155,7 @@ impl Formulas<'_> {
         let depth = depth + 1;
         match term {
             &Term::Variable(id) if id < module.schema.inputs().len() => self.scope.cell(id),
-            &Term::Variable(id) => format!("{}_value", module.names.fields[id]),
+            &Term::Variable(id) => format!("value_{id}"),
             &Term::Constant(value) => module.literal(value),
             Term::Unary(Unary::Negate, a) => format!("-{}", self.operand(a, depth)),
             Term::Unary(Unary::Not, a) => format!("1.0 - {}", self.operand(a, depth)),
