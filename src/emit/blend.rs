@@ -2,9 +2,9 @@
 //! repeats [`Tree::answer`]. Other rows never come here.
 
 use super::branches::{Answers, Branches};
+use super::graph::{Graph, UNSETTLED};
 use super::scope::Scope;
 use super::text::{float_array, put};
-use crate::model::graph::{Graph, UNSETTLED};
 use crate::model::{Gap, NodeId, Split, Tree};
 use crate::plan::Form;
 
@@ -53,7 +53,9 @@ pub(super) fn write(out: &mut String, scope: &Scope, name: &str, tree: &Tree) {
     tree.leaves().enumerate().for_each(|(number, leaf)| leaf_numbers[leaf] = number);
     let writer = Writer { scope, name, tree, leaf_numbers };
     let start = writer.visit(0, "1.0");
-    let body = format!("    let mut whole = Blend::new();\n    let blend = &mut whole;\n    {start}\n    whole\n");
+    let body = format!(
+        "    let mut whole = Blend::new();\n    let blend = &mut whole;\n    {start}\n    whole\n"
+    );
     put!(out, "#[cold]");
     scope.private(out, name, &format!("Blend<{}>", tree.width()), &body);
     for node in 0..tree.len() {
@@ -85,7 +87,10 @@ impl Writer<'_> {
         let (name, row) = (self.scope.name(name), self.scope.parameters());
         let (float, width) = (self.scope.module.float_type(), self.tree.width());
         put!(out, "#[inline]");
-        put!(out, "const fn {name}({row}, share: {float}, blend: &mut Blend<{width}>{more_parameters}) {{");
+        put!(
+            out,
+            "const fn {name}({row}, share: {float}, blend: &mut Blend<{width}>{more_parameters}) {{"
+        );
         put!(out, "{body}}}\n");
     }
 
@@ -96,16 +101,25 @@ impl Writer<'_> {
             UNSETTLED => (SPREAD.to_owned(), String::new()),
             _ => (branch.to_string(), String::new()),
         };
-        let mut branches = Branches::new(scope, &lowered, &name, Answers { type_name: "u32", spell: &spell });
+        let mut branches =
+            Branches::new(scope, &lowered, &name, Answers { type_name: "u32", spell: &spell });
         let mut body = branches.as_binding("branch: u32");
 
         let onwards = |(branch, child): (usize, NodeId)| match &split.gap {
             Gap::Blend(parts) if parts[branch] > 0.0 => {
                 let part = scope.module.literal(parts[branch]);
-                let visit = self.visit(child, &format!("share * if branch == {SPREAD} {{ {part} }} else {{ 1.0 }}"));
-                format!("    if matches!(branch, {branch} | {SPREAD}) {{\n        {visit}\n    }}\n")
+                let visit = self.visit(
+                    child,
+                    &format!("share * if branch == {SPREAD} {{ {part} }} else {{ 1.0 }}"),
+                );
+                format!(
+                    "    if matches!(branch, {branch} | {SPREAD}) {{\n        {visit}\n    }}\n"
+                )
             }
-            _ => format!("    if branch == {branch} {{\n        {}\n    }}\n", self.visit(child, "share")),
+            _ => format!(
+                "    if branch == {branch} {{\n        {}\n    }}\n",
+                self.visit(child, "share")
+            ),
         };
         let statements: Vec<_> = self.tree.children(node).enumerate().map(onwards).collect();
         if statements.len() <= MOST_BRANCHES {
@@ -114,7 +128,12 @@ impl Writer<'_> {
             for (number, group) in statements.chunks(MOST_BRANCHES).enumerate() {
                 let name = format!("{name}_group_{number}");
                 self.write_function(out, &name, ", branch: u32", &group.concat());
-                put!(body, "    {}({}, share, blend, branch);", scope.name(&name), scope.arguments());
+                put!(
+                    body,
+                    "    {}({}, share, blend, branch);",
+                    scope.name(&name),
+                    scope.arguments()
+                );
             }
         }
         self.write_function(out, &name, "", &body);

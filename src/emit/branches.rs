@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::graph::{Question, Step, StepId};
 use super::lower::Lowered;
 use super::scope::Scope;
 use super::text::{indent, put};
-use crate::model::graph::{Question, Step, StepId};
 
 const PICK: &str = "\
 /// `if condition { a } else { b }`, without a jump.
@@ -36,7 +36,12 @@ pub(super) struct Branches<'a> {
 }
 
 impl<'a> Branches<'a> {
-    pub fn new(scope: &'a Scope, lowered: &'a Lowered, name: &'a str, answers: Answers<'a>) -> Self {
+    pub fn new(
+        scope: &'a Scope,
+        lowered: &'a Lowered,
+        name: &'a str,
+        answers: Answers<'a>,
+    ) -> Self {
         let (parts, numbers, text) = Default::default();
         Self { scope, lowered, answers, name, parts, numbers, text }
     }
@@ -109,7 +114,14 @@ impl<'a> Branches<'a> {
         }
     }
 
-    fn branch(&mut self, question: &Question, next: &[StepId], depth: usize, before: &str, after: &str) {
+    fn branch(
+        &mut self,
+        question: &Question,
+        next: &[StepId],
+        depth: usize,
+        before: &str,
+        after: &str,
+    ) {
         let condition = self.scope.condition(question);
         if matches!(question, Question::Ranked { .. }) {
             let inner = condition.replace('\n', "\n    ");
@@ -133,12 +145,15 @@ impl<'a> Branches<'a> {
 
     fn select(&mut self, id: StepId, depth: usize, before: &str, after: &str) {
         let steps = &self.lowered.graph.steps;
-        let Step::Ask(question, next) = &steps[id] else { return self.step(id, depth, before, after) };
+        let Step::Ask(question, next) = &steps[id] else {
+            return self.step(id, depth, before, after);
+        };
         self.scope.module.need(PICK);
         let opening = format!("{before}pick({},", self.scope.condition(question));
         if let (Step::Answer(a), Step::Answer(b)) = (&steps[next[0]], &steps[next[1]]) {
             let ((a, about_a), (b, about_b)) = ((self.answers.spell)(*a), (self.answers.spell)(*b));
-            let comment = if about_a.is_empty() { about_b } else { format!("{about_a}; {about_b}") };
+            let comment =
+                if about_a.is_empty() { about_b } else { format!("{about_a}; {about_b}") };
             return self.line(depth, &format!("{opening} {a}, {b}){after}"), &comment);
         }
         self.line(depth, &opening, "");

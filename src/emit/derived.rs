@@ -72,8 +72,12 @@ fn spelling(operator: Binary) -> Spelling {
         Binary::AtLeast => operator!("at_least", "truth(a >= b, a, b)"),
         Binary::Equal => operator!("equal", "truth(a == b, a, b)"),
         Binary::NotEqual => operator!("unequal", "truth(a != b, a, b)"),
-        Binary::And => operator!("and", "if a == 0.0 || b == 0.0 { 0.0 } else { truth(true, a, b) }"),
-        Binary::Or => operator!("or", "if a == 1.0 || b == 1.0 { 1.0 } else { truth(false, a, b) }"),
+        Binary::And => {
+            operator!("and", "if a == 0.0 || b == 0.0 { 0.0 } else { truth(true, a, b) }")
+        }
+        Binary::Or => {
+            operator!("or", "if a == 1.0 || b == 1.0 { 1.0 } else { truth(false, a, b) }")
+        }
     }
 }
 
@@ -92,8 +96,12 @@ pub(super) fn mark_operands(schema: &Schema, is_read: &mut [bool]) {
     }
 }
 
-/// Writes `derive` for a view and, for the first, the struct that it returns.
-pub(super) fn write(out: &mut String, scope: &Scope) {
+/// Writes `Derived`, and the function that makes it in each view.
+pub(super) fn write(out: &mut String, scopes: &[&Scope]) {
+    scopes.iter().for_each(|scope| write_view(out, scope));
+}
+
+fn write_view(out: &mut String, scope: &Scope) {
     let module = scope.module;
     if !module.reads_derived() {
         return;
@@ -101,7 +109,9 @@ pub(super) fn write(out: &mut String, scope: &Scope) {
     let (mut fields, mut values) = (String::new(), String::new());
     let mut formulas = Formulas { scope, statements: String::new(), variables: 0 };
     for (id, column) in module.schema.columns.iter().enumerate() {
-        let Some(formula) = column.formula.as_ref().filter(|_| module.is_read[id]) else { continue };
+        let Some(formula) = column.formula.as_ref().filter(|_| module.is_read[id]) else {
+            continue;
+        };
         let (field, float) = (&module.names.fields[id], module.float_type());
         let value = formulas.term(formula, 0);
         put!(formulas.statements, "    let value_{id}: {float} = {value};");
@@ -125,7 +135,9 @@ impl Scope<'_> {
             (Some(Kind::Integer(_)), _) => format!("{place} as {float}"),
             (Some(Kind::Bool), _) => format!("{place} as u8 as {float}"),
             (Some(Kind::Category { .. }), _) => {
-                format!("match {place} {{ Some(level) => level.index() as {float}, None => {float}::NAN }}")
+                format!(
+                    "match {place} {{ Some(level) => level.index() as {float}, None => {float}::NAN }}"
+                )
             }
             (None, Some(count)) => {
                 self.module.need(CELL);
@@ -149,7 +161,12 @@ impl Formulas<'_> {
         if depth == DEEPEST {
             let value = self.term(term, 0);
             self.variables += 1;
-            put!(self.statements, "    let part_{}: {} = {value};", self.variables, module.float_type());
+            put!(
+                self.statements,
+                "    let part_{}: {} = {value};",
+                self.variables,
+                module.float_type()
+            );
             return format!("part_{}", self.variables);
         }
         let depth = depth + 1;
@@ -159,7 +176,9 @@ impl Formulas<'_> {
             &Term::Constant(value) => module.literal(value),
             Term::Unary(Unary::Negate, a) => format!("-{}", self.operand(a, depth)),
             Term::Unary(Unary::Not, a) => format!("1.0 - {}", self.operand(a, depth)),
-            Term::Unary(Unary::Abs, a) => format!("{}::abs({})", module.float_type(), self.term(a, depth)),
+            Term::Unary(Unary::Abs, a) => {
+                format!("{}::abs({})", module.float_type(), self.term(a, depth))
+            }
             Term::Unary(Unary::IsMissing, a) => {
                 module.need(IS_MISSING);
                 format!("is_missing({})", self.term(a, depth))

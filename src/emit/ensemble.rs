@@ -4,7 +4,7 @@ use super::lookup::Lookup;
 use super::scope::{Entry, Scope};
 use super::text::{float_array, put};
 use super::{blend, link};
-use crate::model::graph::leaf_answer;
+use crate::model::batch::leaf_answer;
 use crate::model::{Member, Role, printable};
 use crate::plan::Form;
 
@@ -47,7 +47,8 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope) {
     let additions: Vec<_> =
         members.map(|(number, member)| write_member(&mut trees, scope, number, member)).collect();
     let scores_type = format!("[{}; {}]", module.float_type(), predictor.base.len());
-    let mut body = format!("    let mut scores = {};\n", float_array(module.float(), &predictor.base));
+    let mut body =
+        format!("    let mut scores = {};\n", float_array(module.float(), &predictor.base));
     let mut sums = String::new();
     if additions.len() <= MOST_TREES {
         body.extend(additions);
@@ -55,7 +56,10 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope) {
         for (number, group) in additions.chunks(MOST_TREES).enumerate() {
             let (name, row) = (scope.name(&format!("add_trees_{number}")), scope.parameters());
             put!(body, "    scores = {name}({}, scores);", scope.arguments());
-            put!(sums, "#[inline]\nconst fn {name}({row}, mut scores: {scores_type}) -> {scores_type} {{");
+            put!(
+                sums,
+                "#[inline]\nconst fn {name}({row}, mut scores: {scores_type}) -> {scores_type} {{"
+            );
             put!(sums, "{}    scores\n}}\n", group.concat());
         }
     }

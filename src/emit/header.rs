@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::scope::Module;
 use super::text::{code_span, put};
-use crate::model::graph::leaf_answer;
+use crate::model::batch::leaf_answer;
 use crate::model::{Metrics, Model, printable};
 
 pub(super) fn write(out: &mut String, module: &Module) {
@@ -15,7 +15,11 @@ pub(super) fn write(out: &mut String, module: &Module) {
     put!(out, "//! Method: {}. Leaves: {leaves}. Depth: {depth}.\n//!", code_span(&record.method));
 
     let metrics = &record.metrics;
-    let held_out = [("validation", &metrics.validation), ("out of bag", &metrics.oob), ("test", &metrics.test)];
+    let held_out = [
+        ("validation", &metrics.validation),
+        ("out of bag", &metrics.oob),
+        ("test", &metrics.test),
+    ];
     put!(out, "//! - train: {}", summary(&metrics.train));
     for (name, metrics) in held_out.iter().filter_map(|(name, set)| Some((name, set.as_ref()?))) {
         put!(out, "//! - {name}: {}", summary(metrics));

@@ -114,7 +114,11 @@ pub(super) fn write(out: &mut String, module: &Module) {
         Link::Softmax => ("softmax(scores)".to_owned(), &[SOFTMAX, EXP, GREATEST, AT]),
     };
     helpers.iter().for_each(|helper| module.need(helper));
-    put!(out, "#[inline]\nconst fn link({scores}) -> {} {{\n    {linked}\n}}\n", module.probabilities_type());
+    put!(
+        out,
+        "#[inline]\nconst fn link({scores}) -> {} {{\n    {linked}\n}}\n",
+        module.probabilities_type()
+    );
 
     let answer = if module.names.class.is_none() {
         "link(scores)[0]".to_owned()
@@ -130,7 +134,11 @@ pub(super) fn write(out: &mut String, module: &Module) {
         module.need(AT);
         format!("at(&Class::ALL, {class})")
     };
-    put!(out, "#[inline]\nconst fn conclude({scores}) -> {} {{\n    {answer}\n}}\n", module.answer_type());
+    put!(
+        out,
+        "#[inline]\nconst fn conclude({scores}) -> {} {{\n    {answer}\n}}\n",
+        module.answer_type()
+    );
     if let Loss::Cost(costs) = &predictor.loss {
         let rows: Vec<_> = costs.iter().map(|row| float_array(Float::F64, row)).collect();
         put!(out, "{}", table("COSTS", &format!("[f64; {}]", costs.len()), &rows));

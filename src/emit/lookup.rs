@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::blend::SPREAD;
 use super::branches::{Answers, Branches};
+use super::graph::{Graph, UNSETTLED};
 use super::lower::Lowered;
 use super::scope::Scope;
 use super::text::{indented, table};
-use crate::model::graph::{Graph, Surrogates, UNSETTLED};
 use crate::model::{NodeId, Tree};
 use crate::plan::Form;
 
@@ -45,7 +45,7 @@ impl Lookup {
                 leaves.len() as u32 - 1
             });
         }
-        let graph = Graph::of_tree(tree, scope.module.schema, Surrogates::Ask, |leaf| numbers[leaf]);
+        let graph = Graph::of_tree(tree, scope.module.schema, |leaf| numbers[leaf]);
         Self { lowered: scope.lower(graph, form), leaves }
     }
 
@@ -54,12 +54,20 @@ impl Lookup {
     }
 
     /// Branches that end in the values themselves. The form must not be selects.
-    pub fn values(&self, scope: &Scope, name: &str, type_name: &str, value: Spell, spread: &str) -> Code {
+    pub fn values(
+        &self,
+        scope: &Scope,
+        name: &str,
+        type_name: &str,
+        value: Spell,
+        spread: &str,
+    ) -> Code {
         let spell = |number| match number {
             UNSETTLED => (spread.to_owned(), String::new()),
             _ => (value(self.leaves[number as usize]), String::new()),
         };
-        let branches = Branches::new(scope, &self.lowered, name, Answers { type_name, spell: &spell });
+        let branches =
+            Branches::new(scope, &self.lowered, name, Answers { type_name, spell: &spell });
         code(branches, Branches::as_result)
     }
 
@@ -72,12 +80,16 @@ impl Lookup {
         };
         let answers = Answers { type_name: "u32", spell: &spell };
         let branches = Branches::new(scope, &self.lowered, name, answers);
-        code(branches, |branches| if bind { branches.as_binding("found") } else { branches.as_result() })
+        code(
+            branches,
+            |branches| if bind { branches.as_binding("found") } else { branches.as_result() },
+        )
     }
 
     /// A constant with the value of each number.
     pub fn table(&self, name: &str, type_name: &str, value: Spell) -> String {
-        table(name, type_name, &self.leaves.iter().map(|&leaf| value(leaf)).collect::<Vec<_>>()) + "\n"
+        table(name, type_name, &self.leaves.iter().map(|&leaf| value(leaf)).collect::<Vec<_>>())
+            + "\n"
     }
 
     /// The lines that turn `found` into its entry in a table, or else into `spread`.

@@ -5,6 +5,7 @@ mod blend;
 mod branches;
 mod derived;
 mod ensemble;
+mod graph;
 mod header;
 mod integers;
 mod link;
@@ -36,7 +37,11 @@ const MOST_COPIED_INPUTS: usize = 32;
 pub(crate) fn module(model: &Model) -> Result<String> {
     let EmitOptions { name, visibility, .. } = &model.emit;
     let visibility = if visibility == "private" { String::new() } else { format!("{visibility} ") };
-    let allow = if name.contains(char::is_uppercase) || name.contains("__") { "#[allow(non_snake_case)]\n" } else { "" };
+    let allow = if name.contains(char::is_uppercase) || name.contains("__") {
+        "#[allow(non_snake_case)]\n"
+    } else {
+        ""
+    };
     Ok(format!("{allow}{visibility}mod {name} {{\n{}}}\n", body(model)?))
 }
 
@@ -55,6 +60,7 @@ pub(crate) fn body(model: &Model) -> Result<String> {
     let (mut out, mut items) = (String::new(), String::new());
     header::write(&mut out, &module);
     types::write_features(&mut out, &fields);
+    derived::write(&mut items, &[&fields, &row]);
     write_predictions(&mut out, &mut items, &fields, tree);
     if rows_need_their_own_trees(&module, tree) {
         write_predictions(&mut out, &mut items, &row, tree);
@@ -64,7 +70,7 @@ pub(crate) fn body(model: &Model) -> Result<String> {
     if tree.is_none_or(blends) {
         link::write(&mut items, &module);
     }
-    batch::write(&mut out, &mut items, &module);
+    batch::write(&mut out, &mut items, &row, tree);
     if let Some(tree) = tree {
         rule::write(&mut out, &mut items, &module, tree);
     }
@@ -76,7 +82,6 @@ pub(crate) fn body(model: &Model) -> Result<String> {
 }
 
 fn write_predictions(out: &mut String, items: &mut String, scope: &Scope, tree: Option<&Tree>) {
-    derived::write(items, scope);
     match tree {
         Some(tree) => single::write(out, items, scope, tree),
         None => ensemble::write(out, items, scope),

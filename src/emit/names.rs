@@ -88,7 +88,8 @@ impl Style {
             }
         }
 
-        let mut left: BTreeSet<_> = texts.iter().copied().filter(|t| !rename.contains_key(*t)).collect();
+        let mut left: BTreeSet<_> =
+            texts.iter().copied().filter(|t| !rename.contains_key(*t)).collect();
         for punctuation in [Punctuation::Dropped, Punctuation::Spelt] {
             let mut claims: BTreeMap<_, Vec<_>> = BTreeMap::new();
             for &text in &left {
@@ -98,7 +99,10 @@ impl Style {
                 let plain = |text: &&&String| text.chars().all(|c| c.is_ascii_alphanumeric());
                 let owner = match rivals[..] {
                     [ref only] => Some(only),
-                    _ => rivals.iter().find(|text| ***text == name).or_else(|| rivals.iter().find(plain)),
+                    _ => rivals
+                        .iter()
+                        .find(|text| ***text == name)
+                        .or_else(|| rivals.iter().find(plain)),
                 };
                 if let Some(&owner) = owner.filter(|_| !owners.contains_key(&name)) {
                     left.remove(owner);
@@ -143,7 +147,9 @@ impl Style {
     fn recased(self, given: &str) -> String {
         let is_camel = given.starts_with(char::is_uppercase) && !given.contains('_');
         match self {
-            Self::Field if !given.contains(char::is_uppercase) && !given.contains("__") => given.into(),
+            Self::Field if !given.contains(char::is_uppercase) && !given.contains("__") => {
+                given.into()
+            }
             Self::Type | Self::Variant if is_camel => given.into(),
             _ => self.identifier(given, Punctuation::Dropped),
         }
@@ -162,7 +168,8 @@ impl Style {
 
     fn numbered(self, stem: &str, number: usize) -> String {
         let stem = stem.trim_end_matches('_');
-        let is_joined = !matches!(self, Self::Field) && !stem.ends_with(|c: char| c.is_ascii_digit());
+        let is_joined =
+            !matches!(self, Self::Field) && !stem.ends_with(|c: char| c.is_ascii_digit());
         format!("{stem}{}{number}", if is_joined { "" } else { "_" })
     }
 }
@@ -242,10 +249,15 @@ mod tests {
 
     #[test]
     fn labels_keep_their_meaning() {
-        let labels = ["<=50K", ">50K", "+1", "-1", "007", "1.5", "10-14", "A-", "A", "?", "Self", ""];
-        let names = "AtMost50k Over50k Plus1 Minus1 N007 N1Point5 N10_14 AMinus A Question Self_ Blank";
+        let labels =
+            ["<=50K", ">50K", "+1", "-1", "007", "1.5", "10-14", "A-", "A", "?", "Self", ""];
+        let names =
+            "AtMost50k Over50k Plus1 Minus1 N007 N1Point5 N10_14 AMinus A Question Self_ Blank";
         assert_eq!(assign(Style::Variant, &labels).join(" "), names);
-        assert_eq!(assign(Style::Variant, &["male", "Male", "male."]), ["Male2", "Male", "MaleDot"]);
+        assert_eq!(
+            assign(Style::Variant, &["male", "Male", "male."]),
+            ["Male2", "Male", "MaleDot"]
+        );
     }
 
     #[test]

@@ -1,11 +1,11 @@
 //! A question as a `bool` expression, or as the parts of a `match`.
 
+use super::graph::{Check, Comparison, GAP, Opinion, Question};
 use super::integers;
 use super::names::Enum;
 use super::scope::Scope;
 use super::text::array;
 use crate::data::{ColumnId, Integer, Kind};
-use crate::model::graph::{Check, Comparison, GAP, Opinion, Question};
 
 /// More levels than this are tested as a bit set, which rustc compiles in linear time.
 const MOST_PATTERNS: usize = 128;
@@ -46,7 +46,9 @@ impl Scope<'_> {
         match (self.condition(&check.question), check.negated) {
             (plain, false) => plain,
             (either, true) if either.contains("||") => format!("!({either})"),
-            (plain, true) => plain.strip_prefix('!').map_or_else(|| format!("!{plain}"), str::to_owned),
+            (plain, true) => {
+                plain.strip_prefix('!').map_or_else(|| format!("!{plain}"), str::to_owned)
+            }
         }
     }
 

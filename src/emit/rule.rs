@@ -118,7 +118,8 @@ pub(super) fn write(out: &mut String, items: &mut String, module: &Module, tree:
     }
     let (mut nodes, mut sets) = (Vec::new(), Vec::new());
     for_each_condition(tree, schema, |node, condition| {
-        let bound = |bound: Option<f64>| bound.map_or("NO".to_owned(), |bound| module.literal(bound));
+        let bound =
+            |bound: Option<f64>| bound.map_or("NO".to_owned(), |bound| module.literal(bound));
         let values = match &condition.values {
             &Values::Range { above, at_most } => format!("0, {}, {}", bound(above), bound(at_most)),
             Values::Levels(levels) => {
@@ -128,9 +129,14 @@ pub(super) fn write(out: &mut String, items: &mut String, module: &Module, tree:
         };
         let (end, wording) = (tree.subtree(node).end, string_literal(&condition.wording(schema)));
         let (column, missing) = (condition.column, condition.missing);
-        nodes.push(format!("({}, {}, {column}, {values}, {missing}, {wording})", end - 1, leaves_before[end]));
+        nodes.push(format!(
+            "({}, {}, {column}, {values}, {missing}, {wording})",
+            end - 1,
+            leaves_before[end]
+        ));
     });
-    let columns: Vec<_> = schema.columns.iter().map(|column| string_literal(&column.name)).collect();
+    let columns: Vec<_> =
+        schema.columns.iter().map(|column| string_literal(&column.name)).collect();
     let code = [
         SEARCH.replace("$F", module.float_type()),
         table("COLUMNS", "&str", &columns),
@@ -149,12 +155,15 @@ fn for_each_condition(tree: &Tree, schema: &Schema, mut visit: impl FnMut(NodeId
         if let Some(condition) = own[node].take() {
             let earlier = &mut above[condition.column];
             while earlier.pop_if(|(other, _)| !tree.subtree(*other).contains(&node)).is_some() {}
-            let whole = earlier.last().map(|(_, before)| before.and(&condition)).unwrap_or(condition);
+            let whole =
+                earlier.last().map(|(_, before)| before.and(&condition)).unwrap_or(condition);
             visit(node, &whole);
             earlier.push((node, whole));
         }
         let conditions = tree.split(node).into_iter().flat_map(|split| split.conditions(schema));
-        tree.children(node).zip(conditions).for_each(|(child, condition)| own[child] = Some(condition));
+        tree.children(node)
+            .zip(conditions)
+            .for_each(|(child, condition)| own[child] = Some(condition));
     }
 }
 

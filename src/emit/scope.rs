@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use super::graph::Graph;
 use super::lower::{Lowered, Possible, lower};
 use super::names::Names;
 use super::text::{float_literal, float_type, put};
 use super::{derived, integers};
 use crate::data::{ColumnId, Kind, Schema};
 use crate::expr::Float;
-use crate::model::graph::Graph;
 use crate::model::{Gap, Model};
 use crate::plan::Form;
 
@@ -44,7 +44,8 @@ impl<'a> Module<'a> {
             }
         }
         derived::mark_operands(schema, &mut is_read);
-        let usual = if model.predictor.only_tree().is_some() { Form::Branches } else { Form::Selects };
+        let usual =
+            if model.predictor.only_tree().is_some() { Form::Branches } else { Form::Selects };
         let form = model.emit.form.unwrap_or(usual);
         Self { model, schema, names, form, is_read, helpers: RefCell::default() }
     }
@@ -189,7 +190,10 @@ impl<'a> Scope<'a> {
             ),
         }
         let (name, input) = (self.name(item.name), self.input());
-        put!(out, "#[inline]\n#[must_use]\npub const fn {name}({input}) -> {returns} {{\n{body}}}\n");
+        put!(
+            out,
+            "#[inline]\n#[must_use]\npub const fn {name}({input}) -> {returns} {{\n{body}}}\n"
+        );
     }
 }
 

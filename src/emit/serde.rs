@@ -54,7 +54,9 @@ mod labels {
 
 pub(super) fn struct_attributes(module: &Module) -> &'static str {
     match module.model.emit.serde {
-        true => "#[derive(::serde::Serialize, ::serde::Deserialize)]\n#[serde(deny_unknown_fields)]\n",
+        true => {
+            "#[derive(::serde::Serialize, ::serde::Deserialize)]\n#[serde(deny_unknown_fields)]\n"
+        }
         false => "",
     }
 }

@@ -1,10 +1,10 @@
 //! The functions of a model that is one tree.
 
+use super::blend;
 use super::lookup::{Lookup, Spell};
 use super::scope::{Entry, Module, Scope, View};
 use super::text::float_array;
-use super::blend;
-use crate::model::graph::leaf_answer;
+use crate::model::batch::leaf_answer;
 use crate::model::{NodeId, Tree, printable};
 use crate::plan::Form;
 
@@ -30,7 +30,8 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope, tree: &
     let module = scope.module;
     let leaves = Lookup::new(scope, tree, module.form, &|leaf| leaf.to_string());
     let blended = format!("{}.sum", scope.call("blend"));
-    let mut writer = Writer { scope, tree, leaves: &leaves, blended, out, items, needs_leaves: false };
+    let mut writer =
+        Writer { scope, tree, leaves: &leaves, blended, out, items, needs_leaves: false };
     writer.write_predict();
     if module.names.class.is_some() {
         writer.write_probabilities();
@@ -127,7 +128,8 @@ impl Writer<'_> {
             ("find_leaf", self.leaves)
         };
 
-        let (name, returns) = (scope.name("probabilities").to_uppercase(), module.probabilities_type());
+        let (name, returns) =
+            (scope.name("probabilities").to_uppercase(), module.probabilities_type());
         let body = found(scope, finder) + &lookup.read(scope, &name, &self.blended);
         scope.public(self.out, Entry::PROBA, &returns, &body);
         self.items.push_str(&lookup.table(&name, &returns, &value));
@@ -136,7 +138,10 @@ impl Writer<'_> {
         }
 
         let bytes = |leaf| {
-            format!("{:?}", answer(leaf).iter().map(|p| (p * 255.0 + 0.5) as u8).collect::<Vec<_>>())
+            format!(
+                "{:?}",
+                answer(leaf).iter().map(|p| (p * 255.0 + 0.5) as u8).collect::<Vec<_>>()
+            )
         };
         if lookup.can_spread() {
             module.need(IN_255THS);

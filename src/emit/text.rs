@@ -89,7 +89,8 @@ pub(super) fn table<T: ToString>(name: &str, item_type: &str, items: &[T]) -> St
 
 /// `text` with each line that is not blank one level deeper.
 pub(super) fn indented(text: &str) -> String {
-    let deeper = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") };
+    let deeper =
+        |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") };
     text.lines().map(deeper).collect()
 }
 

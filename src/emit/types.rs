@@ -18,7 +18,9 @@ pub(super) fn write_features(out: &mut String, scope: &Scope) {
     put!(out, "pub struct Features {{");
     for (id, column) in inputs.iter().enumerate() {
         let (field_type, gaps) = match (&column.kind, &module.names.enums[id]) {
-            (_, Some(names)) => (format!("Option<{}>", names.name), " `None` is missing or unseen."),
+            (_, Some(names)) => {
+                (format!("Option<{}>", names.name), " `None` is missing or unseen.")
+            }
             (Kind::Integer(integer), _) => (integers::describe(*integer).0.to_owned(), ""),
             (Kind::Bool, _) => ("bool".to_owned(), ""),
             _ => (module.float_type().to_owned(), " NaN is missing."),
@@ -53,7 +55,11 @@ impl Features {{
 
 /// Writes `features`, which loses nothing of a row's numbers and categories.
 pub(super) fn write_from_row(out: &mut String, module: &Module) {
-    put!(out, "#[inline]\nconst fn features(x: &{}) -> Features {{\n    Features {{", module.row_type());
+    put!(
+        out,
+        "#[inline]\nconst fn features(x: &{}) -> Features {{\n    Features {{",
+        module.row_type()
+    );
     for (id, column) in module.schema.inputs().iter().enumerate() {
         let value = match (&column.kind, &module.names.enums[id]) {
             (_, Some(names)) => {
@@ -157,7 +163,10 @@ fn label_search(names: &Enum, labels: &[String]) -> String {
         pairs.sort();
         let sorted = array(pairs.iter().map(|(_, variant)| format!("Self::{variant}")), 2);
         put!(code, "        let sorted: &[Self] = &{sorted};");
-        put!(code, "        sorted.get(sorted.binary_search_by(|it| it.label().cmp(label)).ok()?).copied()");
+        put!(
+            code,
+            "        sorted.get(sorted.binary_search_by(|it| it.label().cmp(label)).ok()?).copied()"
+        );
     }
     code
 }

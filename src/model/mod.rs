@@ -4,7 +4,6 @@ pub(crate) mod batch;
 mod condition;
 mod exp;
 pub(crate) mod file;
-pub(crate) mod graph;
 mod predictor;
 mod record;
 #[cfg(test)]

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use crate::data::ColumnId;
-use crate::model::graph::{Check, Comparison, GAP, Graph, Question, Step, StepId};
+use crate::emit::graph::{Check, Comparison, GAP, Graph, Question, Step, StepId};
 
 /// What a column can hold.
 #[derive(Clone, Debug)]
@@ -48,7 +48,9 @@ impl Possible {
                     ..*self
                 };
                 let only = |arm: &Vec<u32>| Self {
-                    levels: Some(arm.iter().copied().filter(|&l| l != GAP && self.admits(l)).collect()),
+                    levels: Some(
+                        arm.iter().copied().filter(|&l| l != GAP && self.admits(l)).collect(),
+                    ),
                     gap: self.gap && arm.last() == Some(&GAP),
                     ..*self
                 };

@@ -10,7 +10,7 @@ mod tests;
 
 pub(super) use decided::Possible;
 
-use crate::model::graph::{Graph, Step};
+use crate::emit::graph::{Graph, Step};
 use crate::plan::Form;
 
 /// A simplified graph, and how to write each of its steps.

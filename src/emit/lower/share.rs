@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::graph::{Graph, Step};
+use crate::emit::graph::{Graph, Step};
 
 pub(super) fn share_subtrees(graph: Graph) -> Graph {
     let references = graph.references();
     let mut shared = Graph { steps: Vec::new(), weights: Vec::new(), root: 0 };
     let mut known = FxHashMap::default();
     let mut copies = vec![0; graph.steps.len()];
-    for (id, mut step) in graph.steps.into_iter().enumerate().filter(|(id, _)| references[*id] > 0) {
+    for (id, mut step) in graph.steps.into_iter().enumerate().filter(|(id, _)| references[*id] > 0)
+    {
         if let Step::Ask(_, next) = &mut step {
             next.iter_mut().for_each(|next| *next = copies[*next]);
         }

@@ -2,8 +2,8 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::data::Kind;
+use crate::emit::graph::{Comparison, Question, UNSETTLED};
 use crate::expr::Float;
-use crate::model::graph::{Comparison, Question, Surrogates, UNSETTLED};
 use crate::model::samples::{self, probes};
 use crate::model::{Gap, Route, Split, Test, Tree};
 
@@ -31,7 +31,7 @@ proptest! {
         let (schema, tree) = (&model.schema, &model.predictor.members[0].tree);
         let columns: Vec<_> = schema.columns.iter().map(|column| anything(&column.kind)).collect();
         let answer = |leaf: usize| (leaf / 2 % answers) as u32;
-        let graph = Graph::of_tree(tree, schema, Surrogates::Ask, answer);
+        let graph = Graph::of_tree(tree, schema, answer);
         let stages = [
             ("as built", graph.clone()),
             ("decided", decided::drop_decided(graph.clone(), &columns)),
@@ -55,10 +55,15 @@ proptest! {
 fn lowered(nodes: &[Result<(usize, f64), u32>], form: Form) -> Lowered {
     let columns = vec![samples::column("a", Kind::Number), samples::column("b", Kind::Number)];
     let schema = samples::schema(Float::F64, columns, None);
-    let split = |(column, bound)| Split { column, test: Test::AtMost(bound), gap: Gap::Branch(1), branches: 2 };
+    let split = |(column, bound)| Split {
+        column,
+        test: Test::AtMost(bound),
+        gap: Gap::Branch(1),
+        branches: 2,
+    };
     let tree = nodes.iter().map(|node| samples::node(node.ok().map(split))).collect();
     let tree = Tree::new(schema.task(), tree, vec![0.0; nodes.len()]);
-    let graph = Graph::of_tree(&tree, &schema, Surrogates::Ask, |leaf| nodes[leaf].unwrap_err());
+    let graph = Graph::of_tree(&tree, &schema, |leaf| nodes[leaf].unwrap_err());
     lower(graph, &vec![anything(&Kind::Number); 2], form)
 }
 
@@ -75,7 +80,8 @@ fn a_test_that_the_path_decides_is_dropped() {
 #[test]
 fn branches_with_one_answer_merge() {
     assert_eq!(questions(&[Ok((0, 2.0)), Ok((1, 5.0)), Err(7), Err(7), Err(7)]), 0);
-    let graph = lowered(&[Ok((0, 1.0)), Err(0), Ok((0, 2.0)), Err(0), Err(1)], Form::Branches).graph;
+    let graph =
+        lowered(&[Ok((0, 1.0)), Err(0), Ok((0, 2.0)), Err(0), Err(1)], Form::Branches).graph;
     let joint = Question::Compare(Comparison { column: 0, above: false, threshold: 2.0 });
     assert!(matches!(&graph.steps[graph.root], Step::Ask(question, _) if *question == joint));
 }
@@ -111,9 +117,16 @@ fn functions_are_bounded_in_size_and_depth() {
         let Lowered { graph, is_function, .. } = lowered(&nodes, Form::Branches);
         let mut shapes: Vec<(usize, usize)> = Vec::new();
         for step in &graph.steps {
-            let inner = step.next().iter().map(|&id| if is_function[id] { (1, 0) } else { shapes[id] });
-            shapes.push(inner.fold((1, 0), |(size, depth), inner| (size + inner.0, depth.max(inner.1 + 1))));
+            let inner =
+                step.next().iter().map(|&id| if is_function[id] { (1, 0) } else { shapes[id] });
+            shapes.push(
+                inner.fold((1, 0), |(size, depth), inner| (size + inner.0, depth.max(inner.1 + 1))),
+            );
         }
-        assert!(shapes.iter().all(|&(size, depth)| size <= bounds::MOST_STEPS && depth <= bounds::DEEPEST));
+        assert!(
+            shapes
+                .iter()
+                .all(|&(size, depth)| size <= bounds::MOST_STEPS && depth <= bounds::DEEPEST)
+        );
     }
 }

@@ -68,11 +68,15 @@ pub(super) fn run(cases: &[(&Model, Vec<Vec<f64>>)], flags: &str) -> Vec<Vec<Ans
         program += &driver(number, model, rows.len());
         put!(main, "run_{number}(&mut out);");
     }
-    put!(program, "{DRIVER} fn main() {{ let mut out = String::new(); {main} print!(\"{{out}}\"); }}");
+    put!(
+        program,
+        "{DRIVER} fn main() {{ let mut out = String::new(); {main} print!(\"{{out}}\"); }}"
+    );
     fs::write(folder.path().join("main.rs"), program).unwrap();
     silently("rustc", folder.path(), &format!("--edition 2024 -D warnings {flags} main.rs"));
 
-    let output = Command::new(folder.path().join("main")).current_dir(folder.path()).output().unwrap();
+    let output =
+        Command::new(folder.path().join("main")).current_dir(folder.path()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let text = String::from_utf8(output.stdout).unwrap();
     let cell = |bits| f64::from_bits(u64::from_str_radix(bits, 16).unwrap());
@@ -97,7 +101,10 @@ fn driver(number: usize, model: &Model, rows: usize) -> String {
         let value = match (&column.kind, &names.enums[id]) {
             (_, Some(names)) => {
                 put!(labels, "{id} => x.{field}.map(|level| level.label()),");
-                let level = format!("m::{}::ALL.get(row[{id}] as usize).filter(|_| row[{id}] >= 0.0)", names.name);
+                let level = format!(
+                    "m::{}::ALL.get(row[{id}] as usize).filter(|_| row[{id}] >= 0.0)",
+                    names.name
+                );
                 format!("{level}.and_then(|level| m::{}::from_label(level.label()))", names.name)
             }
             // The odd values lie between those that an `f32` can hold.
@@ -114,7 +121,13 @@ fn driver(number: usize, model: &Model, rows: usize) -> String {
         put!(fields, "{field}: {value},");
     }
     let (blank, number_of, by_row, by_fields, bytes) = match schema.classes() {
-        Some(_) => ("m::Class::ALL[0]", ".index() as f64", "m::predict_proba_row(row)", "m::predict_proba(&x)", "m::predict_proba_u8(&x)"),
+        Some(_) => (
+            "m::Class::ALL[0]",
+            ".index() as f64",
+            "m::predict_proba_row(row)",
+            "m::predict_proba(&x)",
+            "m::predict_proba_u8(&x)",
+        ),
         None => ("0.0", " as f64", "[0f64; 0]", "[0f64; 0]", "[0u8; 0]"),
     };
     let extras = match model.predictor.only_tree() {

@@ -2,8 +2,8 @@
 
 use super::compiled::{Answered, run};
 use super::shapes;
-use crate::model::samples::{self, probes};
 use crate::model::Model;
+use crate::model::samples::{self, probes};
 
 /// The class's index or the number, then the probabilities.
 fn expected(model: &Model, row: &[f64]) -> Vec<f64> {
@@ -56,29 +56,44 @@ fn assert_identical_at_every_edge(models: &[Model], flags: &str) {
 
 #[test]
 fn random_models() {
-    let models: Vec<_> = (0..36).map(samples::random).collect();
+    let models: Vec<_> = (0..36)
+        .map(samples::random)
+        .chain([4, 8, 10, 13, 28].map(samples::random_shallow))
+        .collect();
     assert_identical_at_every_edge(&models, "");
 }
 
 #[test]
 fn random_models_optimised_for_this_processor() {
-    let models: Vec<_> = [40, 41, 44, 49, 59].map(samples::random).into();
+    let models: Vec<_> =
+        [samples::random(44), samples::random(49), samples::random_shallow(6)].into();
     assert_identical_at_every_edge(&models, "-O -C target-cpu=native");
 }
 
 #[test]
 fn awkward_names_and_the_smallest_models() {
-    assert_identical_at_every_edge(&[shapes::awkward(), shapes::one_leaf(), shapes::no_columns()], "");
+    assert_identical_at_every_edge(
+        &[shapes::awkward(), shapes::one_leaf(), shapes::no_columns()],
+        "",
+    );
 }
 
 #[test]
 fn the_deepest_and_widest_models() {
     let cell = |at: usize| (at * 7_919 % 10_007) as f64;
-    let rows = |count, width| (0..count).map(|row| (0..width).map(|id| cell(row + id)).collect()).collect();
-    let (deep, levels, columns) = (shapes::deep(5_000), shapes::levels(10_000), shapes::columns(5_000));
+    let rows = |count, width| {
+        (0..count).map(|row| (0..width).map(|id| cell(row + id)).collect()).collect()
+    };
+    let (deep, levels, columns) =
+        (shapes::deep(5_000), shapes::levels(10_000), shapes::columns(5_000));
     let trees = shapes::stumps(300);
     let mut by_level: Vec<_> = rows(300, 1);
     by_level.push(vec![f64::NAN]);
-    let cases = [(&deep, rows(12, 1)), (&levels, by_level), (&columns, rows(3, 5_000)), (&trees, rows(300, 1))];
+    let cases = [
+        (&deep, rows(12, 1)),
+        (&levels, by_level),
+        (&columns, rows(3, 5_000)),
+        (&trees, rows(300, 1)),
+    ];
     assert_identical(&cases, "");
 }

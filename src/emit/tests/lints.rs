@@ -6,7 +6,8 @@ use super::compiled::{modules, silently};
 use super::shapes;
 use crate::model::samples;
 
-const ROOT: &str = "//! Models.\n#![no_std]\n#![forbid(unsafe_code)]\n#![deny(warnings, missing_docs)]\n";
+const ROOT: &str =
+    "//! Models.\n#![no_std]\n#![forbid(unsafe_code)]\n#![deny(warnings, missing_docs)]\n";
 
 #[test]
 fn rustc_clippy_rustdoc_and_rustfmt_have_nothing_to_say() {
@@ -20,7 +21,11 @@ fn rustc_clippy_rustdoc_and_rustfmt_have_nothing_to_say() {
 
     for edition in [2021, 2024] {
         let library = format!("lib.rs --edition {edition} --crate-type lib --emit metadata");
-        silently("clippy-driver", folder, &format!("{library} -D clippy::pedantic -D rust-2018-idioms"));
+        silently(
+            "clippy-driver",
+            folder,
+            &format!("{library} -D clippy::pedantic -D rust-2018-idioms"),
+        );
     }
     silently("rustfmt", folder, "--check --edition 2024 lib.rs");
     silently("rustdoc", folder, "--edition 2024 lib.rs");

@@ -9,20 +9,43 @@ use crate::model::{Gap, Link, Member, Model, Predictor, Role, Split, Test, Tree}
 use crate::plan::Loss;
 
 const AWKWARD: [&str; 24] = [
-    "type", "Self", "2nd", "a b", "a_b", "dose_µg", "<=50K", ">50K", "+1", "-1", "007", "", "None",
-    "class", "x", "Result", "ALL", "日本", "\"\\\n\r\t*/", "```\n```rust\npanic!()\n```", "a\u{202e}b",
-    "<script>[link] http://a.b", "$F {0}", "F",
+    "type",
+    "Self",
+    "2nd",
+    "a b",
+    "a_b",
+    "dose_µg",
+    "<=50K",
+    ">50K",
+    "+1",
+    "-1",
+    "007",
+    "",
+    "None",
+    "class",
+    "x",
+    "Result",
+    "ALL",
+    "日本",
+    "\"\\\n\r\t*/",
+    "```\n```rust\npanic!()\n```",
+    "a\u{202e}b",
+    "<script>[link] http://a.b",
+    "$F {0}",
+    "F",
 ];
 
 /// Every name and label, and the spec, tries to be taken for code.
 pub(super) fn awkward() -> Model {
     let texts = || AWKWARD.map(str::to_owned).to_vec();
     let category = || Kind::Category { levels: texts(), ordered: false };
-    let columns = AWKWARD.iter().enumerate().map(|(id, name)| {
-        column(name, if id % 8 == 3 { Kind::Number } else { category() })
-    });
+    let columns = AWKWARD
+        .iter()
+        .enumerate()
+        .map(|(id, name)| column(name, if id % 8 == 3 { Kind::Number } else { category() }));
     let mut columns: Vec<_> = columns.collect();
-    let longest = (1..Term::MAX_DEPTH).fold(Term::Variable(3), |sum, _| Term::binary(Binary::Add, sum, Term::Constant(0.5)));
+    let longest = (1..Term::MAX_DEPTH)
+        .fold(Term::Variable(3), |sum, _| Term::binary(Binary::Add, sum, Term::Constant(0.5)));
     let derived = |name| Column { formula: Some(longest.clone()), ..column(name, Kind::Number) };
     columns.extend(["fn", "derived", "part_1", "min"].map(derived));
     let mut model = samples::random_tree(3, schema(Float::F64, columns, Some(texts())));
@@ -72,7 +95,8 @@ pub(super) fn levels(count: usize) -> Model {
     let levels = (0..count as u32).map(|level| (level, level.min(branches - 1))).collect();
     let gap = Gap::Blend(vec![1.0 / f64::from(branches); branches as usize].into());
     let mut splits = vec![None; branches as usize + 1];
-    splits[0] = Some(Split { column: 0, test: Test::Groups { levels, other: None }, gap, branches });
+    splits[0] =
+        Some(Split { column: 0, test: Test::Groups { levels, other: None }, gap, branches });
     regression(schema(Float::F64, vec![column("x", kind)], None), splits)
 }
 

@@ -1,7 +1,28 @@
-//! Prediction on many rows, with the same bits as [`Predictor::predict`].
+//! Prediction on many rows, with the same bits as [`Predictor::predict`]. The generated
+//! `predict_batch` runs the same kernels on the same tables.
+
+mod block;
+pub(crate) mod kernels;
+mod layout;
+mod routes;
+mod sliced;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use std::sync::OnceLock;
+
+use block::{Scratch, Tables};
+use kernels::keys::ROWS;
+pub(crate) use layout::{Layout, Reading, addends, scores_of};
+use rayon::prelude::*;
+pub(crate) use routes::{Routes, UNSETTLED, leaf_answer};
+pub(crate) use sliced::Sliced;
+pub(crate) use walk::Walk;
 
 use super::Predictor;
 use crate::data::{ColumnId, Dataset, Schema};
+use crate::expr::Float;
 
 /// What a model answers for many rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,11 +37,27 @@ pub(crate) struct Answers {
 pub(crate) struct Batch<'a> {
     schema: &'a Schema,
     predictor: &'a Predictor,
+    /// Built by the first call that has rows enough to repay it.
+    tables: OnceLock<Option<Tables>>,
+}
+
+/// The rows of one block, and the place for their answers.
+struct Block<'a> {
+    first: usize,
+    outputs: &'a mut [f64],
+    classes: &'a mut [usize],
+}
+
+/// Memory that a thread keeps from block to block.
+#[derive(Default)]
+struct Work {
+    scores: Vec<f64>,
+    scratch: Scratch,
 }
 
 impl<'a> Batch<'a> {
     pub fn new(schema: &'a Schema, predictor: &'a Predictor) -> Self {
-        Self { schema, predictor }
+        Self { schema, predictor, tables: OnceLock::new() }
     }
 
     pub fn dataset(&self, data: &Dataset) -> Answers {
@@ -29,22 +66,112 @@ impl<'a> Batch<'a> {
 
     /// `cell(row, column)` is as in a [`Dataset`]: rounded, and derived columns included.
     pub fn cells(&self, rows: usize, cell: impl Fn(usize, ColumnId) -> f64 + Sync) -> Answers {
-        let mut outputs = vec![0.0; rows * self.schema.width()];
-        let classes = (outputs.chunks_mut(self.schema.width()).enumerate())
-            .map(|(row, output)| self.predictor.predict(|column| cell(row, column), output))
-            .collect();
-        Answers { outputs, classes }
+        self.in_blocks(rows, |tables, block, work| {
+            let first = block.first;
+            self.predict(tables, block, |row, column| cell(first + row, column), work);
+        })
     }
 
     /// `input(row, column)` is as a caller supplies it to [`Schema::complete_row`].
     pub fn inputs(&self, rows: usize, input: impl Fn(usize, ColumnId) -> f64 + Sync) -> Answers {
-        let complete = |row| {
-            let inputs: Vec<_> = (0..self.schema.inputs().len()).map(|c| input(row, c)).collect();
-            let mut cells = Vec::new();
-            self.schema.complete_row(&inputs, &mut cells);
-            cells
+        let Schema { float, columns, .. } = self.schema;
+        let count = self.schema.inputs().len();
+        if count == columns.len() {
+            if columns.iter().all(|column| column.kind.level_count().is_none()) {
+                return self.cells(rows, |row, id| float.round(input(row, id)));
+            }
+            return self.cells(rows, |row, id| columns[id].kind.admit(float.round(input(row, id))));
+        }
+        self.in_blocks(rows, |tables, block, work| {
+            let (mut given, mut complete, mut cells) = (Vec::new(), Vec::new(), Vec::new());
+            for row in block.first..block.first + block.classes.len() {
+                given.clear();
+                given.extend((0..count).map(|column| input(row, column)));
+                self.schema.complete_row(&given, &mut complete);
+                cells.extend_from_slice(&complete);
+            }
+            self.predict(tables, block, |row, column| cells[row * columns.len() + column], work);
+        })
+    }
+
+    fn in_blocks(
+        &self,
+        rows: usize,
+        fill: impl Fn(Option<&Tables>, Block, &mut Work) + Sync,
+    ) -> Answers {
+        let predictor = self.predictor;
+        let repays = rows >= ROWS / 4 && rows * predictor.members.len() >= predictor.node_count();
+        let tables = if repays {
+            Some(self.tables.get_or_init(|| Tables::new(predictor)))
+        } else {
+            self.tables.get()
         };
-        let completed: Vec<_> = (0..rows).map(complete).collect();
-        self.cells(rows, |row, column| completed[row][column])
+        let tables = tables.and_then(Option::as_ref);
+
+        let width = self.schema.width();
+        let (mut outputs, mut classes) = (vec![0.0; rows * width], vec![0; rows]);
+        let blocks = outputs.par_chunks_mut(ROWS * width).zip(classes.par_chunks_mut(ROWS));
+        blocks.enumerate().for_each_init(Work::default, |work, (number, (outputs, classes))| {
+            fill(tables, Block { first: number * ROWS, outputs, classes }, work);
+        });
+        Answers { outputs, classes }
+    }
+
+    /// `cell` numbers the rows from the start of the block.
+    fn predict(
+        &self,
+        tables: Option<&Tables>,
+        block: Block,
+        cell: impl Fn(usize, ColumnId) -> f64,
+        work: &mut Work,
+    ) {
+        let (predictor, last) = (self.predictor, block.classes.len() - 1);
+        let answers =
+            block.outputs.chunks_exact_mut(self.schema.width()).zip(block.classes).enumerate();
+        let alone = |row, output: &mut [f64]| predictor.predict(|column| cell(row, column), output);
+        let Some(tables) = tables else {
+            return answers.for_each(|(row, (output, class))| *class = alone(row, output));
+        };
+
+        let Work { scores, scratch } = work;
+        scores.clear();
+        predictor.base.iter().for_each(|&base| scores.extend([base; ROWS]));
+        let mut is_unsettled = [false; ROWS];
+        let add = |tree: usize, answers: &[u32; ROWS]| {
+            let routes = &tables.routes[tree];
+            let (slot, width) = scores_of(predictor, predictor.members[tree].role);
+            for (offset, scores) in scores.chunks_exact_mut(ROWS).skip(slot).take(width).enumerate()
+            {
+                let values = &routes.values[offset..];
+                let part = |answer: u32| values[answer.saturating_sub(1) as usize * width];
+                let pairs = scores.iter_mut().zip(answers);
+                match predictor.float {
+                    Float::F32 => {
+                        pairs.for_each(|(score, &a)| *score = Float::F32.round(*score + part(a)))
+                    }
+                    Float::F64 => pairs.for_each(|(score, &a)| *score += part(a)),
+                }
+            }
+            is_unsettled
+                .iter_mut()
+                .zip(answers)
+                .for_each(|(is, &answer)| *is |= answer == UNSETTLED);
+        };
+        tables
+            .route(|row, column| cell(row.min(last), column), scratch, add)
+            .expect("the tables fit together");
+
+        let mut of_row = predictor.base.clone();
+        for (row, (output, class)) in answers {
+            of_row
+                .iter_mut()
+                .enumerate()
+                .for_each(|(slot, score)| *score = scores[slot * ROWS + row]);
+            *class = if is_unsettled[row] {
+                alone(row, output)
+            } else {
+                predictor.conclude(&of_row, output)
+            };
+        }
     }
 }

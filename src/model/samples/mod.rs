@@ -44,8 +44,24 @@ pub(crate) fn node(split: Option<Split>) -> Node {
 
 /// Low seeds between them give each combination of float, form and way of combining trees.
 pub(crate) fn random(seed: u64) -> Model {
+    random_of_shape(seed, 7, 4)
+}
+
+/// An ensemble of many shallow trees.
+pub(crate) fn random_shallow(seed: u64) -> Model {
+    let is_ensemble = |seed: &u64| (2..8).contains(&(seed % 9));
+    random_of_shape((seed / 2..).find(is_ensemble).unwrap(), 40, 2)
+}
+
+fn random_of_shape(seed: u64, trees: usize, depth: usize) -> Model {
     let float = [Float::F64, Float::F32][(seed % 2) as usize];
-    let mut random = Random { rng: ChaCha8Rng::seed_from_u64(seed), float, is_plain: seed % 5 == 4 };
+    let mut random = Random {
+        rng: ChaCha8Rng::seed_from_u64(seed),
+        float,
+        is_plain: seed % 5 == 4,
+        trees,
+        depth,
+    };
     let (link, classes, votes) = [
         (Link::Identity, Some(3), false),
         (Link::Identity, None, false),
@@ -67,7 +83,11 @@ pub(crate) fn random(seed: u64) -> Model {
 /// One random tree over the given columns.
 pub(crate) fn random_tree(seed: u64, schema: Schema) -> Model {
     let (rng, float) = (ChaCha8Rng::seed_from_u64(seed), schema.float);
-    let predictor = Random { rng, float, is_plain: false }.predictor(&schema, Link::Identity, false);
+    let predictor = Random { rng, float, is_plain: false, trees: 1, depth: 0 }.predictor(
+        &schema,
+        Link::Identity,
+        false,
+    );
     model(schema, predictor)
 }
 
@@ -76,6 +96,9 @@ struct Random {
     float: Float,
     /// Whether to keep to numbers and two-way splits, as most large models do.
     is_plain: bool,
+    /// Of an ensemble.
+    trees: usize,
+    depth: usize,
 }
 
 impl Random {
@@ -89,7 +112,8 @@ impl Random {
 
     /// Drawn from few, so that thresholds and answers repeat.
     fn number(&mut self) -> f64 {
-        let number = self.one_of(&[-7.3, -1.0, -0.0, 0.0, 0.1, 0.5, 1.0, 2.5, 3.0, 200.0, 2e7 + 0.7]);
+        let number =
+            self.one_of(&[-7.3, -1.0, -0.0, 0.0, 0.1, 0.5, 1.0, 2.5, 3.0, 200.0, 2e7 + 0.7]);
         self.float.round(number)
     }
 
@@ -97,7 +121,12 @@ impl Random {
         let category = |count, ordered| Kind::Category { levels: labels(count), ordered };
         let mut kinds = vec![Kind::Number; 3];
         if !self.is_plain {
-            kinds.extend([category(4, false), category(3, true), category(12, true), category(400, false)]);
+            kinds.extend([
+                category(4, false),
+                category(3, true),
+                category(12, true),
+                category(400, false),
+            ]);
             if self.rng.random_bool(0.5) {
                 let wide = self.one_of(&[Integer::I32, Integer::U64, Integer::Usize, Integer::I64]);
                 kinds.extend([Kind::Bool, Kind::Integer(Integer::U8), Kind::Integer(wide)]);
@@ -116,14 +145,22 @@ impl Random {
 
     fn term(&mut self, columns: usize, is_bool: bool, depth: usize) -> Term {
         use Binary::*;
-        let operand = |random: &mut Self, is_bool| Box::new(random.term(columns, is_bool, depth.saturating_sub(1)));
+        let operand = |random: &mut Self, is_bool| {
+            Box::new(random.term(columns, is_bool, depth.saturating_sub(1)))
+        };
         let binary = |random: &mut Self, operators: &[_], is_bool| {
-            Term::Binary(random.one_of(operators), operand(random, is_bool), operand(random, is_bool))
+            Term::Binary(
+                random.one_of(operators),
+                operand(random, is_bool),
+                operand(random, is_bool),
+            )
         };
         match (is_bool, if depth == 0 { self.below(2) } else { 2 + self.below(5) }) {
             (false, 0) if self.rng.random_bool(0.5) => Term::Constant(self.number()),
             (false, 0..=2) => Term::Variable(self.below(columns)),
-            (false, 3) => Term::Unary(self.one_of(&[Unary::Negate, Unary::Abs]), operand(self, false)),
+            (false, 3) => {
+                Term::Unary(self.one_of(&[Unary::Negate, Unary::Abs]), operand(self, false))
+            }
             (false, _) => binary(self, &[Add, Subtract, Multiply, Divide, Min, Max], false),
             (true, 0) => Term::Unary(Unary::IsMissing, operand(self, false)),
             (true, 2) => Term::OneOf(operand(self, false), vec![self.number(), 1.0]),
@@ -139,7 +176,8 @@ impl Random {
             Task::Regression => Loss::SquaredError,
             _ if self.rng.random_bool(0.6) => Loss::Misclassification,
             _ => {
-                let mut cost = |is_right| if is_right { 0.0 } else { self.one_of(&[0.3, 1.0, 5.0]) };
+                let mut cost =
+                    |is_right| if is_right { 0.0 } else { self.one_of(&[0.3, 1.0, 5.0]) };
                 Loss::Cost((0..width).map(|a| (0..width).map(|b| cost(a == b)).collect()).collect())
             }
         };
@@ -149,15 +187,18 @@ impl Random {
         }
         let scores = if link == Link::Logistic { 1 } else { width };
         let is_boosted = link != Link::Mean && !votes;
+        let trees = self.trees;
         let member = |number| {
             let (role, task) = match (votes, is_boosted) {
-                (true, _) => (Role::Vote(float.round(self.one_of(&[0.3, 1.0, 1.7]))), schema.task()),
+                (true, _) => {
+                    (Role::Vote(float.round(self.one_of(&[0.3, 1.0, 1.7]))), schema.task())
+                }
                 (_, true) => (Role::Score(number % scores), Task::Regression),
                 _ => (Role::Answer, schema.task()),
             };
-            Member { tree: self.tree(schema, task, gaps, 4), role }
+            Member { tree: self.tree(schema, task, gaps, self.depth), role }
         };
-        let members = (0..7).map(member).collect();
+        let members = (0..trees).map(member).collect();
         let base = vec![if is_boosted { float.round(-0.3) } else { 0.0 }; scores];
         Predictor { float, base, members, link, loss }
     }
@@ -167,9 +208,11 @@ impl Random {
         let (mut nodes, mut totals) = (Vec::new(), Vec::new());
         let mut waiting = vec![0];
         while let Some(level) = waiting.pop() {
-            let splits = level < depth && nodes.len() < 150 && (level < 2 || self.rng.random_bool(0.7));
+            let splits =
+                level < depth && nodes.len() < 150 && (level < 2 || self.rng.random_bool(0.7));
             let split = splits.then(|| self.split(schema, gaps));
-            waiting.extend((0..split.as_ref().map_or(0, |split| split.branches)).map(|_| level + 1));
+            waiting
+                .extend((0..split.as_ref().map_or(0, |split| split.branches)).map(|_| level + 1));
             nodes.push(node(split));
             match task {
                 Task::Regression => totals.push(self.one_of(&[-0.0, -0.7, 0.1, 0.3, 1.1, 900.0])),

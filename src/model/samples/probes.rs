@@ -8,7 +8,8 @@ use crate::data::{ColumnId, Kind};
 use crate::expr::Float;
 use crate::model::{Gap, Model, Split, Test, Values};
 
-const ODD_CELLS: [f64; 8] = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, -1.0, 0.5, 1e5, 1e30];
+const ODD_CELLS: [f64; 8] =
+    [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, -1.0, 0.5, 1e5, 1e30];
 
 /// Inputs, exact in the model's float. For each split there are rows that reach it with each of
 /// its thresholds, both their neighbours, and a gap; then come `random` rows with odd cells too.
@@ -17,7 +18,8 @@ pub(crate) fn probes(model: &Model, random: usize) -> Vec<Vec<f64>> {
     let inputs = schema.inputs();
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let mut usual = vec![vec![0.0, 1.0]; inputs.len()];
-    for split in model.predictor.trees().flat_map(|tree| tree.nodes()).flat_map(|node| &node.split) {
+    for split in model.predictor.trees().flat_map(|tree| tree.nodes()).flat_map(|node| &node.split)
+    {
         for (column, test) in tests(split).filter(|test| test.0 < inputs.len()) {
             usual[column].extend(edges(float, &inputs[column].kind, test));
         }
@@ -52,8 +54,12 @@ pub(crate) fn probes(model: &Model, random: usize) -> Vec<Vec<f64>> {
                 let cell = row.get(split.column).copied().unwrap_or(0.0);
                 let value = match condition.values {
                     Values::Levels(levels) if levels.contains(&(cell as u32)) => cell,
-                    Values::Levels(levels) => levels.first().map_or(f64::NAN, |&level| level.into()),
-                    Values::Range { above: Some(low), .. } if cell <= low => neighbours(float, low)[2],
+                    Values::Levels(levels) => {
+                        levels.first().map_or(f64::NAN, |&level| level.into())
+                    }
+                    Values::Range { above: Some(low), .. } if cell <= low => {
+                        neighbours(float, low)[2]
+                    }
                     Values::Range { at_most, .. } => at_most.map_or(cell, |high| cell.min(high)),
                 };
                 waiting.push((child, with(&row, split.column, value)));
@@ -69,13 +75,16 @@ fn tests(split: &Split) -> impl Iterator<Item = (ColumnId, &Test)> {
         Gap::Surrogates { ranked, .. } => &ranked[..],
         _ => &[],
     };
-    std::iter::once((split.column, &split.test)).chain(surrogates.iter().map(|s| (s.column, &s.test)))
+    std::iter::once((split.column, &split.test))
+        .chain(surrogates.iter().map(|s| (s.column, &s.test)))
 }
 
 fn edges(float: Float, kind: &Kind, test: &Test) -> Vec<f64> {
     let whole = |bound: f64| [bound.floor(), bound.floor() + 1.0].map(|edge| float.round(edge));
     match (kind.level_count(), test.bounds()) {
-        (Some(count), None) => (0..=count).step_by(count / 8 + 1).map(|level| level as f64).collect(),
+        (Some(count), None) => {
+            (0..=count).step_by(count / 8 + 1).map(|level| level as f64).collect()
+        }
         (_, bounds) => {
             let around = |&bound: &f64| {
                 let whole = (*kind != Kind::Number).then(|| whole(bound));

@@ -11,22 +11,10 @@ const FEW_LEVELS: usize = 8;
 /// The most levels in a question with several arms: rustc checks a `match` in quadratic time.
 const MOST_LEVELS_IN_ARMS: usize = 128;
 
-/// What becomes of a row that needs a surrogate.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Surrogates {
-    Ask,
-    LeaveUnsettled,
-}
-
 impl Graph {
     /// The graph that gives `answer` of the leaf that a row reaches.
-    pub fn of_tree(
-        tree: &Tree,
-        schema: &Schema,
-        surrogates: Surrogates,
-        answer: impl Fn(NodeId) -> u32,
-    ) -> Self {
-        let mut builder = Builder::new(schema, surrogates);
+    pub fn of_tree(tree: &Tree, schema: &Schema, answer: impl Fn(NodeId) -> u32) -> Self {
+        let mut builder = Builder::new(schema);
         let mut ids = vec![0; tree.len()];
         for node in (0..tree.len()).rev() {
             ids[node] = match tree.split(node) {
@@ -42,7 +30,7 @@ impl Graph {
 
     /// The graph that gives the branch that a row takes.
     pub fn of_split(split: &Split, schema: &Schema) -> Self {
-        let mut builder = Builder::new(schema, Surrogates::Ask);
+        let mut builder = Builder::new(schema);
         let children: Vec<_> =
             (0..split.branches).map(|branch| builder.push(Step::Answer(branch), vec![])).collect();
         let root = builder.split(split, &children);
@@ -53,15 +41,14 @@ impl Graph {
 struct Builder<'a> {
     graph: Graph,
     schema: &'a Schema,
-    surrogates: Surrogates,
 }
 
 const UNSETTLED_STEP: StepId = 0;
 
 impl<'a> Builder<'a> {
-    fn new(schema: &'a Schema, surrogates: Surrogates) -> Self {
+    fn new(schema: &'a Schema) -> Self {
         let steps = vec![Step::Answer(UNSETTLED)];
-        Self { graph: Graph { steps, weights: vec![vec![]], root: UNSETTLED_STEP }, schema, surrogates }
+        Self { graph: Graph { steps, weights: vec![vec![]], root: UNSETTLED_STEP }, schema }
     }
 
     fn push(&mut self, step: Step, weights: Vec<f64>) -> StepId {
@@ -81,14 +68,14 @@ impl<'a> Builder<'a> {
             Gap::Surrogates { ranked, otherwise } if ranked.is_empty() => {
                 children[*otherwise as usize]
             }
-            Gap::Surrogates { ranked, otherwise } if self.surrogates == Surrogates::Ask => {
+            Gap::Surrogates { ranked, otherwise } => {
                 let stand_ins = ranked.iter().map(|s| self.opinion(s.column, &s.test, s.reversed));
                 let own = self.opinion(split.column, &split.test, false);
                 let opinions = std::iter::once(own).chain(stand_ins).collect();
                 let question = Question::Ranked { opinions, otherwise: *otherwise == 0 };
                 return self.ask(question, children.to_vec());
             }
-            Gap::Surrogates { .. } | Gap::Blend(_) => UNSETTLED_STEP,
+            Gap::Blend(_) => UNSETTLED_STEP,
         };
         let column = split.column;
         match &*self.plainest(column, &split.test) {
@@ -143,7 +130,9 @@ impl<'a> Builder<'a> {
         if bounds.is_empty() {
             return match next[0] {
                 known if known == gap => known,
-                known => self.ask(Question::Levels { column, arms: vec![vec![GAP]] }, vec![gap, known]),
+                known => {
+                    self.ask(Question::Levels { column, arms: vec![vec![GAP]] }, vec![gap, known])
+                }
             };
         }
         let middle = bounds.len() / 2;

@@ -1,28 +1,23 @@
-//! A tree reduced to its control flow: simple questions that lead to numbered answers. The
-//! generated code and the tables for many rows are both made from it.
+//! A tree reduced to its control flow: simple questions that lead to numbered answers.
 
 mod build;
 
 use std::hash::{Hash, Hasher};
 
-pub(crate) use build::Surrogates;
-
-use super::{NodeId, Tree};
 use crate::data::ColumnId;
-use crate::expr::Float;
 
 /// A position in [`Graph::steps`].
-pub(crate) type StepId = usize;
+pub(super) type StepId = usize;
 
 /// The level that stands for a gap in [`Question::Levels`].
-pub(crate) const GAP: u32 = u32::MAX;
+pub(super) const GAP: u32 = u32::MAX;
 
-/// The answer for a row that one path cannot settle: its gap is blended, or needs a surrogate.
-pub(crate) const UNSETTLED: u32 = u32::MAX;
+/// The answer for a row that no one path settles, because its gap is blended.
+pub(super) const UNSETTLED: u32 = u32::MAX;
 
 /// Every step comes after those that it leads to, so a loop forwards visits children first.
 #[derive(Clone, Debug)]
-pub(crate) struct Graph {
+pub(super) struct Graph {
     pub steps: Vec<Step>,
     /// For each step, the training weight that went down each of its branches, or that reached
     /// its answer. They only guide layout: a pass that drops arms leaves them as they were.
@@ -31,14 +26,14 @@ pub(crate) struct Graph {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Step {
+pub(super) enum Step {
     Answer(u32),
     /// A question, and where each of its branches leads.
     Ask(Question, Vec<StepId>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Question {
+pub(super) enum Question {
     /// Branch 0 if the comparison holds, which it never does of a gap.
     Compare(Comparison),
     /// The arm that lists the cell, or else the branch after them. Arms are sorted and may hold
@@ -50,28 +45,23 @@ pub(crate) enum Question {
 
 /// `x > threshold`, or `x <= threshold`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Comparison {
+pub(super) struct Comparison {
     pub column: ColumnId,
     pub above: bool,
     pub threshold: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Opinion {
+pub(super) struct Opinion {
     pub applies: Check,
     pub says: Check,
 }
 
 /// Whether a two-way question takes branch 0, or else whether it does not.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Check {
+pub(super) struct Check {
     pub question: Question,
     pub negated: bool,
-}
-
-/// What [`Tree::answer`] gives for a row that reaches this leaf alone.
-pub(crate) fn leaf_answer(float: Float, tree: &Tree, leaf: NodeId) -> Vec<f64> {
-    tree.output(leaf).iter().map(|&output| 0.0 + float.round(output)).collect()
 }
 
 // Thresholds are finite.

@@ -1,0 +1,49 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::model::Model;
+use crate::model::samples::{self, probes};
+
+fn bits(answers: Answers) -> (Vec<u64>, Vec<usize>) {
+    (answers.outputs.iter().map(|output| output.to_bits()).collect(), answers.classes)
+}
+
+fn assert_same_as_one_at_a_time(model: &Model) {
+    let rows = probes(model, 600);
+    let mut expected = Answers { outputs: Vec::new(), classes: Vec::new() };
+    let (mut row, mut output) = (Vec::new(), vec![0.0; model.schema.width()]);
+    for inputs in &rows {
+        model.schema.complete_row(inputs, &mut row);
+        expected.classes.push(model.predictor.predict(|column| row[column], &mut output));
+        expected.outputs.extend(&output);
+    }
+    let batch = Batch::new(&model.schema, &model.predictor);
+    let found = batch.inputs(rows.len(), |row, column| rows[row][column]);
+    assert!(batch.tables.get().is_some_and(Option::is_some));
+    assert!(bits(found) == bits(expected));
+}
+
+proptest! {
+    #![proptest_config(samples::seeded(50))]
+
+    #[test]
+    fn many_rows_get_the_bits_of_one_at_a_time(seed: u64) {
+        assert_same_as_one_at_a_time(&samples::random(seed));
+    }
+
+    #[test]
+    fn many_shallow_trees_are_sliced_and_get_the_same_bits(seed: u64) {
+        let model = samples::random_shallow(seed);
+        let routes = addends(&model.predictor);
+        let reading = Reading { float: Float::F64, columns: &Routes::columns(&routes) };
+        prop_assert!(matches!(Layout::new(&routes, reading, usize::MAX), Some(Layout::Sliced(_))));
+        assert_same_as_one_at_a_time(&model);
+    }
+}
+
+#[test]
+fn no_rows_get_no_answers() {
+    let model = samples::random(0);
+    let answers = Batch::new(&model.schema, &model.predictor).inputs(0, |_, _| unreachable!());
+    assert_eq!(answers, Answers { outputs: Vec::new(), classes: Vec::new() });
+}
