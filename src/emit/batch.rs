@@ -31,7 +31,7 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope, tree: O
             fast_path,
             "    {LARGE_TARGET}\n    let (rows, out) = batch::whole_blocks(rows, out);"
         );
-        put!(items, "{LARGE_TARGET}\nmod batch {{\n{}}}\n", indented(&code));
+        put!(items, "{LARGE_TARGET}\n#[allow(unused)]\nmod batch {{\n{}}}\n", indented(&code));
     }
     put!(
         out,

@@ -30,8 +30,9 @@ pub(super) fn silently(compiler: &str, folder: &Path, args: &str) {
     let output = Command::new(compiler).args(args.split_whitespace()).current_dir(folder).output();
     let output = output.unwrap_or_else(|cause| panic!("cannot run {compiler}: {cause}"));
     let said = String::from_utf8_lossy(&output.stderr);
-    let start: Vec<_> = said.lines().take(80).collect();
-    assert!(output.status.success() && said.is_empty(), "{}", start.join("\n"));
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let start: Vec<_> = said.lines().chain(printed.lines()).take(80).collect();
+    assert!(output.status.success() && said.is_empty(), "{compiler}: {}", start.join("\n"));
 }
 
 /// A folder with `m0.rs`, `m1.rs` and so on, and the declarations of those modules.
