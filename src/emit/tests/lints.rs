@@ -15,9 +15,9 @@ fn rustc_clippy_rustdoc_and_rustfmt_have_nothing_to_say() {
     models.extend([shapes::awkward(), shapes::one_leaf(), shapes::no_columns(), shapes::stumps(3)]);
     let (folder, declarations) = modules(&models);
     let folder = folder.path();
-    let mut sorted: Vec<_> = declarations.lines().collect();
-    sorted.sort_by_key(|line| line.len());
-    fs::write(folder.join("lib.rs"), format!("{ROOT}\n{}\n", sorted.join("\n"))).unwrap();
+    // Blank lines keep rustfmt from sorting the declarations.
+    let declarations: Vec<_> = declarations.lines().collect();
+    fs::write(folder.join("lib.rs"), format!("{ROOT}\n{}\n", declarations.join("\n\n"))).unwrap();
 
     for edition in [2021, 2024] {
         let library = format!("lib.rs --edition {edition} --crate-type lib --emit metadata");
