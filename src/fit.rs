@@ -1,53 +1,85 @@
-//! A plan and its rows become a predictor: hold out, weigh, grow, prune, combine.
+//! A plan and its rows become a predictor: hold out, weigh, then grow, prune and combine.
 
-use std::sync::atomic::AtomicUsize;
-
-use crate::data::{Dataset, Rows};
-use crate::grow::Grower;
+use crate::data::{Dataset, Draw, Rows, Truth, hold_out};
+use crate::ensemble::{Combined, LeftOut, Training};
+pub(crate) use crate::ensemble::{OutOfBag, OverBudget, Progress};
 use crate::model::{Predictor, StepReport};
-use crate::plan::Plan;
-use crate::prune::{Context, prune};
-
-/// Trees expected and trees grown, for a progress bar to poll.
-#[derive(Debug, Default)]
-pub(crate) struct Progress {
-    pub expected: AtomicUsize,
-    pub grown: AtomicUsize,
-}
+use crate::plan::{ClassWeight, Plan};
 
 pub(crate) struct Fitted {
     pub predictor: Predictor,
     pub pruning: Vec<StepReport>,
     /// The rows that were held out as the pruning set, ascending.
     pub held_out: Vec<u32>,
-    pub out_of_bag: Option<OutOfBag>,
-}
-
-/// What a forest answers for each row from the trees that did not draw it.
-pub(crate) struct OutOfBag {
-    /// The rows that some tree left out.
-    pub rows: Vec<u32>,
-    /// Their probabilities or numbers, one row after another.
-    pub outputs: Vec<f64>,
-    pub classes: Vec<usize>,
+    /// For a forest.
+    pub left_out: Option<LeftOut>,
 }
 
 /// Without `validation`, a plan that needs a pruning set takes it from `data`.
 pub(crate) fn fit(
     plan: &Plan,
     data: &Dataset,
-    _validation: Option<&Dataset>,
-    _progress: &Progress,
+    validation: Option<&Dataset>,
+    progress: &Progress,
 ) -> Fitted {
-    let grower = Grower::new(data, plan);
-    let draws = data.draws();
-    let context = Context {
-        plan,
-        train: Rows { data, draws: &draws },
-        validation: None,
-        grow: &|draws| grower.grow(draws),
-    };
-    let (tree, pruning) = prune(grower.grow(&draws), &plan.pruning, context);
-    let predictor = Predictor::single(data.schema.float, tree, plan.loss.clone());
-    Fitted { predictor, pruning, held_out: Vec::new(), out_of_bag: None }
+    fit_within(usize::MAX, plan, data, validation, progress).expect("no model has that many nodes")
+}
+
+/// Gives an ensemble up as soon as it has more than `max_nodes`.
+pub(crate) fn fit_within(
+    max_nodes: usize,
+    plan: &Plan,
+    data: &Dataset,
+    validation: Option<&Dataset>,
+    progress: &Progress,
+) -> Result<Fitted, OverBudget> {
+    let mut draws = data.draws();
+    let (mut held_out, mut held_out_draws) =
+        (Vec::new(), validation.map_or_else(Vec::new, Dataset::draws));
+    if validation.is_none() && plan.needs_validation() {
+        let kept;
+        (kept, held_out) = hold_out(data, plan.validation_share, plan.seed);
+        let pick = |rows: &[u32]| rows.iter().map(|&row| draws[row as usize]).collect();
+        (draws, held_out_draws) = (pick(&kept), pick(&held_out));
+    }
+    let held_out_data = validation.unwrap_or(data);
+    if let Some(factors) = class_factors(&plan.class_weight, Rows { data, draws: &draws }) {
+        weigh(data, &mut draws, &factors);
+        weigh(held_out_data, &mut held_out_draws, &factors);
+    }
+    let validation = (!held_out_draws.is_empty())
+        .then_some(Rows { data: held_out_data, draws: &held_out_draws });
+    let training =
+        Training { plan, train: Rows { data, draws: &draws }, validation, progress, max_nodes };
+    let Combined { predictor, pruning, left_out } = training.run()?;
+    Ok(Fitted { predictor, pruning, held_out, left_out })
+}
+
+fn class_factors(class_weight: &ClassWeight, rows: Rows) -> Option<Vec<f64>> {
+    match class_weight {
+        ClassWeight::Equal => None,
+        ClassWeight::Given(factors) => Some(factors.clone()),
+        ClassWeight::Balanced => {
+            let mut weights = vec![0.0; rows.data.schema.width()];
+            rows.draws.iter().for_each(|draw| {
+                weights[rows.data.targets[draw.row as usize] as usize] += draw.weight
+            });
+            let present = weights.iter().filter(|&&weight| weight > 0.0).count();
+            let equal_share = weights.iter().sum::<f64>() / present as f64;
+            Some(
+                weights
+                    .iter()
+                    .map(|&weight| if weight > 0.0 { equal_share / weight } else { 1.0 })
+                    .collect(),
+            )
+        }
+    }
+}
+
+fn weigh(data: &Dataset, draws: &mut [Draw], factors: &[f64]) {
+    for draw in draws {
+        if let Truth::Class(class) = data.truth(draw.row as usize) {
+            draw.weight *= factors[class];
+        }
+    }
 }

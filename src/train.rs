@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use crate::data::Dataset;
 use crate::error::{Diagnostic, Result};
 use crate::eval::{explain, metrics, require, tune};
-use crate::fit::{Fitted, Progress, fit};
+use crate::fit::{Fitted, OverBudget, Progress, fit_within};
 use crate::model::{MetricSets, Metrics, Model, Record};
-use crate::plan::Plan;
+use crate::plan::{EmitOptions, Plan};
 use crate::spec::Job;
 
 /// What a model is wanted for, which decides what training may skip or must refuse. Its trees and
@@ -38,7 +38,9 @@ pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<
     if let Some(grid) = &job.tune {
         plan = &grid.points[tuning.insert(tune::tune(job, grid, progress)?).chosen].plan;
     }
-    let fitted = fit(plan, &job.train, job.validation.as_ref(), progress);
+    let max_nodes = if purpose == Purpose::Emit { job.emit.max_nodes } else { usize::MAX };
+    let fitted = fit_within(max_nodes, plan, &job.train, job.validation.as_ref(), progress)
+        .map_err(|OverBudget { nodes }| EmitOptions::over_budget(max_nodes, nodes, true))?;
     let fit_time = start.elapsed();
 
     let held_out = (!fitted.held_out.is_empty()).then(|| job.train.select(&fitted.held_out));
@@ -74,7 +76,7 @@ pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<
 }
 
 fn measure(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSets {
-    let Fitted { predictor, held_out, out_of_bag, .. } = fitted;
+    let Fitted { predictor, held_out, left_out, .. } = fitted;
     let all = 0..job.train.len() as u32;
     let grown_on: Vec<_> = all.filter(|row| held_out.binary_search(row).is_err()).collect();
     MetricSets {
@@ -84,8 +86,8 @@ fn measure(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSe
         },
         validation: validation.map(|data| metrics::measure(predictor, data)),
         test: job.test.as_ref().map(|data| metrics::measure(predictor, data)),
-        oob: (out_of_bag.as_ref())
-            .map(|answers| metrics::measure_out_of_bag(answers, &job.train, &predictor.loss)),
+        oob: (left_out.as_ref().and_then(|rows| rows.answers(predictor, &job.train)))
+            .map(|answers| metrics::measure_out_of_bag(&answers, &job.train, &predictor.loss)),
     }
 }
 

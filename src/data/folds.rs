@@ -30,6 +30,10 @@ impl<'a> Bootstrap<'a> {
         Self(rows)
     }
 
+    pub fn subsample(&self, _share: f64, _rng: &mut impl rand::Rng) -> Vec<Draw> {
+        todo!()
+    }
+
     pub fn draw(&self, _rng: &mut impl rand::Rng) -> Bag {
         todo!()
     }

@@ -36,6 +36,9 @@ pub(super) trait Splitter {
 
     /// Says that every part made after this one is finished with.
     fn resume(&mut self, _part: &Self::Part) {}
+
+    /// Takes back the part of a node that stays a leaf.
+    fn finish(&mut self, _part: Self::Part) {}
 }
 
 /// Grows a tree. Returns its nodes in preorder, and their totals.
@@ -89,6 +92,8 @@ impl<S: Splitter> Growth<'_, S> {
                 self.nodes[node].split =
                     Some(self.splitter.divide(part, found, is_last, &mut children));
                 waiting.extend(children.drain(..).rev().map(|child| (child, depth + 1)));
+            } else {
+                self.splitter.finish(part);
             }
         }
     }

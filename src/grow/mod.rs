@@ -5,11 +5,13 @@
 //! and a `sweep` moves them to the left `side` one by one, scoring each cut.
 
 mod algorithm;
+mod boosting;
 mod cart;
 mod costs;
 mod encode;
 mod frontier;
 mod gaps;
+mod histograms;
 mod median;
 mod node;
 mod radix;
@@ -22,16 +24,21 @@ mod sweep;
 mod table;
 mod two_way;
 
-use rand_chacha::ChaCha8Rng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
+pub(crate) use self::boosting::{Gradient, StepGrower};
 use self::encode::{Codes, Encoded};
+pub(crate) use self::histograms::Workspace;
 use self::samples::Sample;
 use self::side::XLogX;
 use self::splitter::RowSplitter;
 use crate::data::{ColumnId, Dataset, Draw};
 use crate::model::{Branch, Test, Tree};
-use crate::plan::{Algorithm, Criterion, Direction, Ensemble, Loss, MissingPolicy, Plan};
+use crate::plan::{
+    Algorithm, Criterion, Direction, Ensemble, Loss, MaxFeatures, MissingPolicy, Plan,
+};
 
 /// A dataset prepared, once, for growing any number of trees on its rows.
 pub(crate) struct Grower<'a> {
@@ -48,8 +55,31 @@ pub(crate) struct Grower<'a> {
 
 /// Each node sees only `count` columns, drawn at random.
 pub(crate) struct ColumnDraw<'a> {
-    pub count: usize,
-    pub rng: &'a mut ChaCha8Rng,
+    count: usize,
+    rng: &'a mut ChaCha8Rng,
+}
+
+impl<'a> ColumnDraw<'a> {
+    /// None if every node sees every column.
+    pub fn of(max_features: MaxFeatures, grower: &Grower, rng: &'a mut ChaCha8Rng) -> Option<Self> {
+        let count = max_features.of(grower.tie_order.len());
+        (count < grower.tie_order.len()).then_some(Self { count, rng })
+    }
+
+    /// Searches a draw from `columns`, and draws again for as long as that finds nothing.
+    fn until_found<T>(
+        &mut self,
+        mut columns: &mut [usize],
+        mut search: impl FnMut(&[usize]) -> Option<T>,
+    ) -> Option<T> {
+        loop {
+            let (drawn, others) = columns.partial_shuffle(self.rng, self.count);
+            match search(drawn) {
+                None if !others.is_empty() => columns = others,
+                found => return found,
+            }
+        }
+    }
 }
 
 /// What a split should lower.
@@ -99,11 +129,6 @@ impl<'a> Grower<'a> {
             _ => XLogX::default(),
         };
         Self { data, plan, columns, tie_order, has_lists, x_log_x }
-    }
-
-    /// How many columns a tree may split on.
-    pub fn column_count(&self) -> usize {
-        self.tie_order.len()
     }
 
     pub fn grow(&self, draws: &[Draw]) -> Tree {

@@ -120,7 +120,8 @@ impl Samples {
         }
         let rights = rights as usize;
         let lefts = samples.len() - rights;
-        halve_samples(samples, moves, room(&mut self.spare_samples, rights + 1));
+        let place = |index: usize, sample| ((moves[index] & 1) as usize, [sample; 2]);
+        partition(samples, room(&mut self.spare_samples, rights + 1), place);
         for &column in columns {
             if let Some(list) = self.lists[column].get_mut(range.clone()) {
                 halve_list(list, moves, room(&mut self.spare_entries, rights + 1));
@@ -206,29 +207,37 @@ fn room<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
     &mut buffer[..len]
 }
 
-/// Each item is written to both sides, and only one side's end moves on.
-fn halve_samples(samples: &mut [Sample], moves: &[u32], rights: &mut [Sample]) {
-    let mut right = 0;
-    for (index, step) in (0..samples.len()).zip(moves) {
-        let sample = samples[index];
-        samples[index - right] = sample;
-        rights[right] = sample;
-        right += (step & 1) as usize;
+/// A stable partition without a branch: each item is written to both sides, and only one side's end
+/// moves on. `place` gives an item's side and what to write on each. Returns the first's length.
+#[inline]
+pub(super) fn partition<T: Copy>(
+    items: &mut [T],
+    spare: &mut [T],
+    mut place: impl FnMut(usize, T) -> (usize, [T; 2]),
+) -> usize {
+    let mut rights = 0;
+    for index in 0..items.len() {
+        let (side, [on_left, on_right]) = place(index, items[index]);
+        items[index - rights] = on_left;
+        spare[rights] = on_right;
+        rights += side;
     }
-    let left = samples.len() - right;
-    samples[left..].copy_from_slice(&rights[..right]);
+    let lefts = items.len() - rights;
+    items[lefts..].copy_from_slice(&spare[..rights]);
+    lefts
 }
 
-fn halve_list(list: &mut [Entry], moves: &[u32], rights: &mut [Entry]) {
-    let (mut right, mut left_marks, mut right_marks) = (0, Marks::NEW, Marks::NEW);
-    for index in 0..list.len() {
-        let entry = list[index];
+fn halve_list(list: &mut [Entry], moves: &[u32], spare: &mut [Entry]) {
+    let mut marks = [Marks::NEW; 2];
+    partition(list, spare, |_, entry| {
         let step = moves[entry.position()];
-        let is_right = step & 1 == 1;
-        list[index - right] = left_marks.pass(entry, step >> 1, !is_right);
-        rights[right] = right_marks.pass(entry, step >> 1, is_right);
-        right += usize::from(is_right);
-    }
-    let left = list.len() - right;
-    list[left..].copy_from_slice(&rights[..right]);
+        let side = (step & 1) as usize;
+        (
+            side,
+            [
+                marks[0].pass(entry, step >> 1, side == 0),
+                marks[1].pass(entry, step >> 1, side == 1),
+            ],
+        )
+    });
 }

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rand::seq::SliceRandom;
-
 use super::frontier::Splitter;
 use super::gaps::Load;
 use super::node::{NodeRows, Scratch};
@@ -115,18 +113,10 @@ impl Splitter for RowSplitter<'_, '_> {
         };
         let candidate = match self.column_draw.as_deref_mut() {
             None => search(&part.columns),
-            // As long as none of those drawn can split the node, it draws again.
-            Some(ColumnDraw { count, rng }) => {
+            Some(draw) => {
                 self.shuffled.clear();
                 self.shuffled.extend_from_slice(&part.columns);
-                let mut rest = self.shuffled.as_mut_slice();
-                loop {
-                    let (drawn, others) = rest.partial_shuffle(rng, *count);
-                    match search(drawn) {
-                        None if !others.is_empty() => rest = others,
-                        found => break found,
-                    }
-                }
+                draw.until_found(&mut self.shuffled, search)
             }
         }?;
         let ranked = if self.grower.plan.growing.missing == MissingPolicy::Surrogate {

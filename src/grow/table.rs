@@ -140,7 +140,9 @@ impl Table {
         let stride = node.summary.layout.stride();
         if counts.iter().all(|count| node.samples.len() >= count * stride) {
             Self::add_rows::<C, N, false>(tables, node, codes);
-            tables.iter_mut().zip(counts).for_each(|(table, count)| table.list_by_sums(count));
+            tables.iter_mut().zip(counts).for_each(|(table, count)| {
+                list_occupied(&table.sums[..count * stride], stride, &mut table.bins)
+            });
         } else {
             let words = Self::add_rows::<C, N, true>(tables, node, codes);
             tables.iter_mut().zip(words).for_each(|(table, words)| table.list_by_bits(words));
@@ -194,16 +196,6 @@ impl Table {
         words
     }
 
-    fn list_by_sums(&mut self, count: usize) {
-        self.bins.resize(count, 0);
-        let mut listed = 0;
-        for (sums, bin) in self.sums.chunks_exact(self.layout.stride()).zip(0..count as u32) {
-            self.bins[listed] = bin;
-            listed += usize::from(sums.iter().fold(0, |bits, sum| bits | sum.to_bits()) != 0);
-        }
-        self.bins.truncate(listed);
-    }
-
     #[inline]
     fn list_by_bits(&mut self, mut words: u64) {
         // One flat loop: a loop per word would mispredict its end once for each.
@@ -236,4 +228,16 @@ impl Table {
         }
         self.has_gaps = self.values.last().is_some_and(|value| value.is_nan());
     }
+}
+
+/// Lists the bins that have a sum other than 0.
+#[inline]
+pub(super) fn list_occupied(sums: &[f64], stride: usize, bins: &mut Vec<u32>) {
+    bins.resize(sums.len() / stride, 0);
+    let mut listed = 0;
+    for (sums, bin) in sums.chunks_exact(stride).zip(0..) {
+        bins[listed] = bin;
+        listed += usize::from(sums.iter().fold(0, |bits, sum| bits | sum.to_bits()) != 0);
+    }
+    bins.truncate(listed);
 }

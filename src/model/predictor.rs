@@ -31,7 +31,7 @@ pub(crate) struct Member {
 pub(crate) enum Role {
     /// Its answer, to all of them.
     Answer,
-    /// This weight, to the score of the class that it decides on.
+    /// This weight, to the score of its likeliest class.
     Vote(f64),
     /// Its one number, to this score.
     Score(usize),
@@ -92,7 +92,7 @@ impl Predictor {
             Role::Answer => {
                 scores.iter_mut().zip(answer).for_each(|(score, &part)| add(score, part))
             }
-            Role::Vote(weight) => add(&mut scores[self.loss.decide(answer)], weight),
+            Role::Vote(weight) => add(&mut scores[Role::ballot(answer)], weight),
             Role::Score(slot) => add(&mut scores[slot], answer[0]),
         }
     }
@@ -110,10 +110,16 @@ impl Predictor {
         }
     }
 
-    /// Whether costs apply to the final probabilities. Voters have weighed them already.
+    /// Whether the decision needs the final probabilities, to weigh their costs.
     pub fn weighs_costs_last(&self) -> bool {
-        let votes = self.members.first().is_some_and(|member| matches!(member.role, Role::Vote(_)));
-        matches!(self.loss, Loss::Cost(_)) && !votes
+        matches!(self.loss, Loss::Cost(_))
+    }
+}
+
+impl Role {
+    /// The class that a voter picks: its likeliest. Costs apply once, to the ensemble's probabilities.
+    pub fn ballot(answer: &[f64]) -> usize {
+        Loss::Misclassification.decide(answer)
     }
 }
 
