@@ -1,19 +1,37 @@
 //! Files and columns in memory become a typed [`Dataset`].
 
+mod bootstrap;
+mod cells;
+mod convert;
+mod csv;
 mod dataset;
 mod folds;
 mod format;
+mod formulas;
+mod header;
+mod infer;
+mod limits;
 mod load;
+mod origin;
 #[cfg(feature = "cli")]
 mod output;
+mod raw;
 mod request;
+mod roles;
 mod rows;
 mod schema;
+mod selection;
+mod sheet;
+mod shuffle;
 mod table;
+mod target;
+mod totals;
 
+pub(crate) use bootstrap::{Bag, Bootstrap};
 pub(crate) use dataset::{Dataset, Draw, Rows, Truth};
-pub(crate) use folds::{Bag, Bootstrap, Fold, folds, hold_out};
+pub(crate) use folds::{Fold, folds, hold_out};
 pub(crate) use format::{Format, Reading};
+pub(crate) use header::find_column;
 pub(crate) use load::load;
 #[cfg(feature = "cli")]
 pub(crate) use output::CsvText;

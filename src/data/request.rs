@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use super::{Dataset, Format, Integer, Table, Task};
 use crate::error::{Diagnostic, Place};
-use crate::expr::Float;
-
-use crate::expr::Expression;
+use crate::expr::{Expression, Float};
 
 /// A value, and where the user wrote it.
 #[derive(Clone, Debug)]

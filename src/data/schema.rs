@@ -135,7 +135,30 @@ impl Kind {
     pub fn admit(&self, value: f64) -> f64 {
         match self.level_count() {
             Some(count) if f64::from(value as u32) != value || value as usize >= count => f64::NAN,
-            _ => value,
+            // A formula could tell -0.0 from the first level.
+            Some(_) => value.abs(),
+            None => value,
         }
+    }
+}
+
+impl Integer {
+    /// The least and greatest value. A `usize` is taken to have 64 bits.
+    pub(super) fn bounds(self) -> (i128, i128) {
+        match self {
+            Self::U8 => (0, u8::MAX.into()),
+            Self::U16 => (0, u16::MAX.into()),
+            Self::U32 => (0, u32::MAX.into()),
+            Self::U64 | Self::Usize => (0, u64::MAX.into()),
+            Self::I8 => (i8::MIN.into(), i8::MAX.into()),
+            Self::I16 => (i16::MIN.into(), i16::MAX.into()),
+            Self::I32 => (i32::MIN.into(), i32::MAX.into()),
+            Self::I64 => (i64::MIN.into(), i64::MAX.into()),
+        }
+    }
+
+    /// As Rust and a spec spell it.
+    pub(crate) fn spelling(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 }

@@ -1,5 +1,8 @@
 //! Columns in memory.
 
+use super::cells::text::quoted;
+use crate::error::Diagnostic;
+
 /// Named columns of equal length, to train on or predict without a file.
 ///
 /// They are typed and checked as the columns of a CSV file are, so a spec's `[data]` keys apply.
@@ -60,6 +63,21 @@ impl Table {
     /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    pub(super) fn check_lengths(&self) -> Result<(), Diagnostic> {
+        let Some((name, values)) =
+            self.columns.iter().find(|(_, values)| values.len() != self.len())
+        else {
+            return Ok(());
+        };
+        let (name, first) = (quoted(name), quoted(&self.columns[0].0));
+        Err(Diagnostic::error(format!(
+            "column {name} has {} rows, but {first} has {}",
+            values.len(),
+            self.len()
+        ))
+        .help("give every column a value for each row: NaN or an empty string is a gap"))
     }
 }
 

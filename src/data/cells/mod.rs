@@ -1,0 +1,5 @@
+//! What the text of one cell means.
+
+pub(super) mod date;
+pub(super) mod number;
+pub(super) mod text;

@@ -1,0 +1,388 @@
+//! A raw column becomes the values of a known type. Training rows and new rows both come this way.
+
+use rustc_hash::FxHashMap;
+
+use super::cells::date::{self, Order};
+use super::cells::number;
+use super::cells::text::{self, Gaps, quoted, toml_key, toml_string};
+use super::origin::Origin;
+use super::raw::{Cell, Mode, RawColumn};
+use super::{Integer, Kind};
+use crate::error::{Diagnostic, suggest};
+use crate::expr::Float;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// What becomes of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fate {
+    Kept,
+    /// Its cells are not even checked.
+    Filtered,
+    WithoutTarget,
+    ZeroWeight,
+}
+
+/// One column of an input, and all that its cells are judged by.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    pub name: &'a str,
+    pub gaps: Gaps<'a>,
+    pub float: Float,
+    pub origin: &'a Origin,
+    pub fates: &'a [Fate],
+    /// Whether a model learns from the cells, so that an infinity or an unknown label is a fault.
+    pub is_training: bool,
+}
+
+/// A label of new rows that is not, as spelt, one of the model's.
+pub(super) struct Stranger {
+    pub label: String,
+    /// The level that it is but for case, width or a full stop.
+    pub taken_for: Option<String>,
+}
+
+/// Why a cell cannot be a value of its column.
+#[derive(Clone, Copy)]
+enum Fault<'a> {
+    NotNumber,
+    Infinite,
+    Gap(&'static str),
+    NotInteger(Integer),
+    Inexact,
+    NotBool,
+    NotLevel(&'a [String]),
+    NotTime,
+    Negative,
+}
+
+type Verdict<'a> = std::result::Result<f64, Fault<'a>>;
+
+impl Kind {
+    /// How to read a column that is known to have this type.
+    pub(super) fn mode(&self) -> Mode {
+        match self {
+            Self::Number => Mode::Numbers,
+            Self::Integer(_) => Mode::Integers,
+            Self::Bool | Self::Category { .. } => Mode::Labels,
+        }
+    }
+}
+
+impl Field<'_> {
+    pub fn convert(&self, raw: RawColumn, kind: &Kind) -> Result<(Vec<f64>, Vec<Stranger>)> {
+        let values = match kind {
+            Kind::Number => self.numbers(raw),
+            Kind::Integer(integer) => self.integers(raw, *integer),
+            Kind::Bool => self.without_gaps(self.bools_or_gaps(raw)?, "a bool"),
+            Kind::Category { levels, .. } => return self.levels(raw, levels),
+        };
+        Ok((values?, Vec::new()))
+    }
+
+    pub fn numbers(&self, raw: RawColumn) -> Result<Vec<f64>> {
+        self.checked_numbers(raw, |value| match self.float.round(value) {
+            rounded if !self.is_training => Ok(rounded),
+            rounded if rounded.is_infinite() => Err(Fault::Infinite),
+            // Sorting must not tell the two zeros apart.
+            rounded => Ok(rounded + 0.0),
+        })
+    }
+
+    pub fn weights(&self, raw: RawColumn) -> Result<Vec<f64>> {
+        let weights = self.checked_numbers(raw, |weight| match weight {
+            _ if weight < 0.0 => Err(Fault::Negative),
+            _ if weight.is_infinite() => Err(Fault::Infinite),
+            _ => Ok(weight),
+        })?;
+        self.without_gaps(weights, "a weight")
+    }
+
+    /// A hash of each cell. A row without a group is in one with the other such rows.
+    pub fn groups(&self, raw: &RawColumn) -> Vec<u64> {
+        let hash = |label: &String| {
+            if self.gaps.among_labels(label) {
+                0
+            } else {
+                super::shuffle::hash_text(&text::fold(label))
+            }
+        };
+        let hashes: Vec<_> = raw.spellings.iter().map(hash).collect();
+        let group = |&cell| match Cell::of(cell) {
+            Cell::Text(at) => hashes[at],
+            Cell::Number(value) => value.to_bits(),
+        };
+        raw.cells.iter().map(group).collect()
+    }
+
+    /// Numbers, or dates as seconds.
+    pub fn times(&self, raw: RawColumn) -> Result<Vec<f64>> {
+        let read = |order| -> Vec<Verdict> {
+            let month = |text: &str| {
+                (text.len() == 7).then(|| date::seconds(&format!("{text}-01"), order))?
+            };
+            let time = |text: &String| match date::seconds(text, order).or_else(|| month(text)) {
+                Some(seconds) => Ok(seconds),
+                None if self.gaps.among_numbers(text) => Ok(f64::NAN),
+                None => Err(Fault::NotTime),
+            };
+            raw.spellings.iter().map(time).collect()
+        };
+        let (day_first, month_first) = (read(Order::DayFirst), read(Order::MonthFirst));
+        let dates =
+            |times: &[Verdict]| times.iter().flatten().filter(|time| !time.is_nan()).count();
+        let (by_day, by_month) = (dates(&day_first), dates(&month_first));
+        if by_day == by_month && chronology(&day_first) != chronology(&month_first) {
+            let differs = |&at: &usize| {
+                day_first[at].ok().map(f64::to_bits) != month_first[at].ok().map(f64::to_bits)
+            };
+            let example = quoted(&raw.spellings[(0..day_first.len()).find(differs).unwrap_or(0)]);
+            let message = format!(
+                "the dates in column {}, such as {example}, could have the day or the month first",
+                quoted(self.name)
+            );
+            return Err(self
+                .origin
+                .error(message)
+                .help("write them with the year first, as in 2024-01-31"));
+        }
+        let times = match by_day.max(by_month) {
+            0 if raw.mode != Mode::Labels => Field { float: Float::F64, ..*self }.numbers(raw),
+            _ => self.resolve(
+                raw,
+                if by_day >= by_month { &day_first } else { &month_first },
+                |_| Err(Fault::NotTime),
+            ),
+        };
+        self.without_gaps(times?, "a time")
+    }
+
+    fn without_gaps(&self, values: Vec<f64>, what: &'static str) -> Result<Vec<f64>> {
+        match values
+            .iter()
+            .zip(self.fates)
+            .position(|(value, &fate)| value.is_nan() && fate == Fate::Kept)
+        {
+            Some(row) => Err(self.refuse(row, "", Fault::Gap(what))),
+            None => Ok(values),
+        }
+    }
+
+    /// `check` is given every cell as a number, with a gap as NaN.
+    fn checked_numbers<'f>(
+        &self,
+        raw: RawColumn,
+        check: impl Fn(f64) -> Verdict<'f>,
+    ) -> Result<Vec<f64>> {
+        let gaps = self.gaps.numbers();
+        let check =
+            |value| check(if !gaps.is_empty() && gaps.contains(&value) { f64::NAN } else { value });
+        let of_text = |text: &String| match raw.value_of(text).or_else(|| number::infinity(text)) {
+            _ if self.gaps.among_numbers(text) => check(f64::NAN),
+            Some(value)
+                if raw.mode == Mode::Integers
+                    && text.parse().is_ok_and(|exact: i128| exact != value as i128) =>
+            {
+                Err(Fault::Inexact)
+            }
+            Some(value) => check(value),
+            None => Err(Fault::NotNumber),
+        };
+        let texts: Vec<_> = raw.spellings.iter().map(of_text).collect();
+        self.resolve(raw, &texts, check)
+    }
+
+    fn integers(&self, raw: RawColumn, integer: Integer) -> Result<Vec<f64>> {
+        let (least, greatest) = integer.bounds();
+        let values = self.checked_numbers(raw, |value| match value as i128 {
+            _ if value.is_nan() => Ok(value),
+            whole if whole as f64 != value || whole < least || whole > greatest => {
+                Err(Fault::NotInteger(integer))
+            }
+            _ if self.float.round(value) != value => Err(Fault::Inexact),
+            _ => Ok(value + 0.0),
+        });
+        self.without_gaps(values?, "an integer")
+    }
+
+    pub fn bools_or_gaps(&self, raw: RawColumn) -> Result<Vec<f64>> {
+        let of_text = |text: &String| match text::truth(text) {
+            _ if self.gaps.among_numbers(text) => Ok(f64::NAN),
+            truth => truth.map(f64::from).ok_or(Fault::NotBool),
+        };
+        let texts: Vec<_> = raw.spellings.iter().map(of_text).collect();
+        self.resolve(raw, &texts, |_| Err(Fault::NotBool))
+    }
+
+    /// As [`Self::levels`], but a target that was declared as a bool has its other spellings too.
+    pub fn classes(
+        &self,
+        mut raw: RawColumn,
+        classes: &[String],
+    ) -> Result<(Vec<f64>, Vec<Stranger>)> {
+        if classes == ["false", "true"] {
+            for spelling in &mut raw.spellings {
+                *spelling =
+                    text::truth(spelling).map_or(spelling.clone(), |truth| truth.to_string());
+            }
+        }
+        self.levels(raw, classes)
+    }
+
+    /// Each cell's position among `levels`; NaN for a gap or a label that is new.
+    fn levels(&self, raw: RawColumn, levels: &[String]) -> Result<(Vec<f64>, Vec<Stranger>)> {
+        let exact: FxHashMap<_, _> =
+            levels.iter().zip(0_u32..).map(|(label, level)| (text::tidy(label), level)).collect();
+        let mut folded = None;
+        let mut strangers = Vec::new();
+        let of_text = |label: &String| {
+            if let Some(&level) = exact.get(label.as_str()) {
+                return Ok(f64::from(level));
+            }
+            if self.gaps.among_labels(label) {
+                return Ok(f64::NAN);
+            }
+            if self.is_training {
+                return Err(Fault::NotLevel(levels));
+            }
+            let level = folded
+                .get_or_insert_with(|| by_fold(levels))
+                .get(&text::fold(label))
+                .copied()
+                .flatten();
+            strangers.push(Stranger {
+                label: label.clone(),
+                taken_for: level.map(|level| levels[level].clone()),
+            });
+            Ok(level.map_or(f64::NAN, |level| level as f64))
+        };
+        let texts: Vec<_> = raw.spellings.iter().map(of_text).collect();
+        Ok((self.resolve(raw, &texts, |_| Err(Fault::NotLevel(levels)))?, strangers))
+    }
+
+    /// Replaces each cell by its value, given that of each spelling.
+    fn resolve<'f>(
+        &self,
+        raw: RawColumn,
+        texts: &[Verdict<'f>],
+        number: impl Fn(f64) -> Verdict<'f>,
+    ) -> Result<Vec<f64>> {
+        let mut cells = raw.cells;
+        for (row, cell) in cells.iter_mut().enumerate() {
+            let verdict = match Cell::of(*cell) {
+                Cell::Number(value) => number(value),
+                Cell::Text(at) => texts[at],
+            };
+            *cell = match verdict {
+                Ok(value) => value,
+                Err(_) if self.fates[row] == Fate::Filtered => f64::NAN,
+                Err(Fault::NotLevel(_)) if self.fates[row] != Fate::Kept => f64::NAN,
+                Err(fault) => {
+                    return Err(match Cell::of(*cell) {
+                        Cell::Number(value) => self.refuse(row, &Float::F64.spell(value), fault),
+                        Cell::Text(at) => self.refuse(row, &raw.spellings[at], fault),
+                    });
+                }
+            };
+        }
+        Ok(cells)
+    }
+
+    #[cold]
+    fn refuse(&self, row: usize, cell: &str, fault: Fault) -> Diagnostic {
+        let name = quoted(self.name);
+        let (problem, remedy) = match fault {
+            Fault::Gap(what) => {
+                let remedy = format!(
+                    "fill it in, or drop such rows with `filter = \"not is_missing({name})\"`"
+                );
+                return self
+                    .origin
+                    .error_in(row, |row| {
+                        format!("column {name} has a gap on {row}, where {what} is needed")
+                    })
+                    .help(remedy);
+            }
+            Fault::NotNumber => ("is not a number".into(), self.remedy_for_text(row, cell)),
+            Fault::Infinite if number::infinity(cell).is_none() => {
+                ("is too large for `f32`".into(), "set `float = \"f64\"`".into())
+            }
+            Fault::Infinite => (
+                "is infinite".into(),
+                format!(
+                    "correct it, or make it a gap with `missing = [\"\", {}]`",
+                    toml_string(cell)
+                ),
+            ),
+            Fault::NotInteger(integer) => {
+                let (least, greatest) = integer.bounds();
+                (
+                    format!("does not fit `{}`", integer.spelling()),
+                    format!("that type holds whole numbers from {least} to {greatest}"),
+                )
+            }
+            Fault::Inexact => (
+                "is an integer that `float` cannot hold exactly".into(),
+                "declare the column as \"number\", which is rounded; `f64` is exact up to 2^53"
+                    .into(),
+            ),
+            Fault::NotBool => (
+                "is not true or false".into(),
+                "a bool is spelt true or false, yes or no, or 1 or 0".into(),
+            ),
+            Fault::NotLevel(levels) => (
+                "is not one of the labels in `[data.columns]`".into(),
+                suggest(cell, levels.iter().map(String::as_str)),
+            ),
+            Fault::NotTime => (
+                "is not a time".into(),
+                "`time` takes a column of numbers, or one of dates such as 2024-01-31 09:30".into(),
+            ),
+            Fault::Negative => ("is a negative weight".into(), "a weight is 0 or more".into()),
+        };
+        self.origin
+            .error_in(row, |row| format!("{} in column {name} on {row} {problem}", quoted(cell)))
+            .help(remedy)
+    }
+
+    fn remedy_for_text(&self, row: usize, cell: &str) -> String {
+        if number::resembles(cell) {
+            return "if thousands are separated, name the decimal mark, with `decimal = \".\"` or `decimal = \",\"` under `[data]` or with `--decimal`".into();
+        }
+        let first = match number::unit(cell) {
+            Some(_) => "write the number without its unit".into(),
+            None if super::totals::is_word(cell) => "if this is a row of totals, delete it".into(),
+            None if row == 0 && !cell.contains(|c: char| c.is_ascii_digit()) => {
+                "if this is a row of units, delete it; else correct the cell".into()
+            }
+            None if !self.is_training || cell.len() > 20 => "correct the cell, or empty it".into(),
+            None => format!(
+                "correct the cell, or make it a gap with `missing = [\"\", {}]`",
+                toml_string(cell)
+            ),
+        };
+        match self.is_training {
+            true => format!(
+                "{first}\nif the column holds labels, add `{} = \"category\"` to `[data.columns]`",
+                toml_key(self.name)
+            ),
+            false => first,
+        }
+    }
+}
+
+/// The level that each folded label means, unless it could mean several.
+fn by_fold(levels: &[String]) -> FxHashMap<String, Option<usize>> {
+    let mut folded = FxHashMap::default();
+    for (level, label) in levels.iter().enumerate() {
+        folded.entry(text::fold(label)).and_modify(|level| *level = None).or_insert(Some(level));
+    }
+    folded
+}
+
+/// The positions of `times`, earliest first.
+fn chronology(times: &[Verdict]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..times.len()).collect();
+    order.sort_by(|&a, &b| times[a].unwrap_or(f64::NAN).total_cmp(&times[b].unwrap_or(f64::NAN)));
+    order
+}

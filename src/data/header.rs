@@ -1,0 +1,60 @@
+//! Matches the names that users type to the columns of an input.
+
+use rustc_hash::FxHashMap;
+
+use super::Placed;
+use super::cells::text::{quoted, tidy};
+use crate::error::{Diagnostic, suggest};
+
+/// Names, indexed so that a wide file takes no time per pair of columns.
+pub(super) struct Header {
+    pub names: Vec<String>,
+    by_lowercase: FxHashMap<String, Vec<usize>>,
+}
+
+impl Header {
+    pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut header = Self { names: Vec::new(), by_lowercase: FxHashMap::default() };
+        names.into_iter().for_each(|name| header.push(name.as_ref()));
+        header
+    }
+
+    pub fn push(&mut self, name: &str) {
+        let name = tidy(name).into_owned();
+        self.by_lowercase.entry(name.to_lowercase()).or_default().push(self.names.len());
+        self.names.push(name);
+    }
+
+    /// The column with exactly this name, or else the only one that has it in another letter case.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let name = tidy(name);
+        let similar = self.by_lowercase.get(&name.to_lowercase())?;
+        let exact = similar.iter().find(|&&position| self.names[position] == name);
+        exact.or(similar.first().filter(|_| similar.len() == 1)).copied()
+    }
+
+    pub fn find(&self, name: &Placed<String>) -> Result<usize, Diagnostic> {
+        self.position(&name.value).ok_or_else(|| {
+            Diagnostic::error(format!("no column named {}", quoted(&name.value)))
+                .at(name.place.clone())
+                .help(self.suggest(&name.value))
+        })
+    }
+
+    pub fn suggest(&self, name: &str) -> String {
+        suggest(name, self.names.iter().map(String::as_str).filter(|name| !name.is_empty()))
+    }
+
+    /// The positions of the first name that two columns have.
+    pub fn repeated(&self) -> Option<(usize, usize)> {
+        let named = self.names.iter().enumerate().filter(|(_, name)| !name.is_empty());
+        named
+            .filter_map(|(at, name)| Some((self.position(name)?, at)))
+            .find(|(first, at)| first != at)
+    }
+}
+
+/// The position among `names` of the column that a user typed.
+pub(crate) fn find_column(typed: &Placed<String>, names: &[&str]) -> Result<usize, Diagnostic> {
+    Header::new(names).find(typed)
+}

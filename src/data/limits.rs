@@ -1,0 +1,9 @@
+//! Sizes past which an input is refused.
+
+pub(super) const MAX_COLUMNS: usize = 100_000;
+pub(super) const MAX_ROWS: usize = 1_000_000_000;
+pub(super) const MAX_ROW_BYTES: usize = 16 << 20;
+/// Of a label or a column's name.
+pub(super) const MAX_LABEL_BYTES: usize = 4_096;
+pub(super) const MAX_LEVELS: usize = 65_535;
+pub(super) const MAX_CLASSES: usize = 1_000;

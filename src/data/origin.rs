@@ -1,0 +1,56 @@
+//! Where in its input each row was.
+
+use std::sync::Arc;
+
+use crate::error::{Diagnostic, Place};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Origin {
+    /// None for columns in memory.
+    pub file: Option<Arc<str>>,
+    /// The first row of each run of consecutive lines, and its line.
+    runs: Vec<(usize, usize)>,
+}
+
+impl Origin {
+    pub fn new(file: Option<Arc<str>>) -> Self {
+        Self { file, runs: Vec::new() }
+    }
+
+    /// Notes the line of each row from `first_row` on.
+    pub fn extend(&mut self, first_row: usize, lines: impl IntoIterator<Item = usize>) {
+        for (row, line) in (first_row..).zip(lines) {
+            if self.runs.last().is_none_or(|(start, first)| first + (row - start) != line) {
+                self.runs.push((row, line));
+            }
+        }
+    }
+
+    fn line(&self, row: usize) -> usize {
+        let runs = &self.runs[..self.runs.partition_point(|&(start, _)| start <= row)];
+        runs.last().map_or(row + 1, |(start, first)| first + (row - start))
+    }
+
+    /// Such as "line 7", or "row 6" of columns in memory.
+    pub fn name(&self, row: usize) -> String {
+        format!("{} {}", if self.file.is_some() { "line" } else { "row" }, self.line(row))
+    }
+
+    pub fn place(&self, line: Option<usize>) -> Place {
+        self.file.clone().map_or(Place::Nowhere, |file| Place::File(file, line))
+    }
+
+    pub fn place_of(&self, row: usize) -> Place {
+        self.place(Some(self.line(row)))
+    }
+
+    /// An error about the input as a whole.
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.place(None))
+    }
+
+    /// An error about one row. `message` is given the row's name.
+    pub fn error_in(&self, row: usize, message: impl FnOnce(&str) -> String) -> Diagnostic {
+        Diagnostic::error(message(&self.name(row))).at(self.place_of(row))
+    }
+}

@@ -1,0 +1,215 @@
+//! A column as it is read, before its type is known.
+
+use rustc_hash::FxHashMap;
+
+use super::cells::number::{self, NO_MARK};
+use super::cells::text::{Gaps, tidy, trim};
+use crate::expr::Float;
+
+/// From here on, an `f64` cannot tell every two integers apart.
+const INEXACT_FROM: f64 = 9_007_199_254_740_992.0;
+
+/// What to keep of a cell that spells a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// As the first cells suggest.
+    Undecided,
+    Numbers,
+    /// Its value, or its spelling if the value may not be exact.
+    Integers,
+    /// Its spelling.
+    Labels,
+}
+
+/// A number, or the index of a spelling.
+pub(super) enum Cell {
+    Number(f64),
+    Text(usize),
+}
+
+impl Cell {
+    /// A spelling's index is the payload of a NaN, so that a column is typed in place.
+    #[inline]
+    pub fn of(stored: f64) -> Self {
+        if stored.is_nan() {
+            Self::Text(stored.to_bits() as u32 as usize)
+        } else {
+            Self::Number(stored)
+        }
+    }
+}
+
+/// Where a column first uses a decimal mark.
+#[derive(Clone, Debug)]
+pub(super) struct MarkUse {
+    pub row: usize,
+    pub cell: String,
+    /// Whether it ever stands where no separator of thousands could.
+    pub is_certain: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct RawColumn {
+    /// As [`Cell::of`] reads them.
+    pub cells: Vec<f64>,
+    /// Each distinct text, tidied. The first is the empty one.
+    pub spellings: Vec<String>,
+    /// By the text in the file, and by its tidy form.
+    stored: FxHashMap<Box<str>, f64>,
+    pub mode: Mode,
+    /// The decimal mark that the user gave.
+    given_mark: Option<u8>,
+    /// The mark that needs no second look.
+    mark: u8,
+    pub point: Option<MarkUse>,
+    pub comma: Option<MarkUse>,
+}
+
+impl RawColumn {
+    pub fn new(mode: Mode, given_mark: Option<u8>) -> Self {
+        let mut column = Self {
+            cells: Vec::new(),
+            spellings: Vec::new(),
+            stored: FxHashMap::default(),
+            mode,
+            given_mark,
+            mark: given_mark.unwrap_or(NO_MARK),
+            point: None,
+            comma: None,
+        };
+        column.intern("");
+        column
+    }
+
+    /// Hands over the cells so far, and remembers only what they showed of the column.
+    pub fn take(&mut self) -> Self {
+        let certain = |used: &Option<MarkUse>| used.clone().filter(|used| used.is_certain);
+        let (point, comma) = (certain(&self.point), certain(&self.comma));
+        let next = Self { mark: self.mark, point, comma, ..Self::new(self.mode, self.given_mark) };
+        std::mem::replace(self, next)
+    }
+
+    pub fn extend(&mut self, cells: impl ExactSizeIterator<Item: AsRef<str>> + Clone, gaps: Gaps) {
+        if self.mode == Mode::Undecided {
+            self.mode = likely_mode(cells.clone(), gaps);
+        }
+        // Moved out, so that the compiler can keep its length in a register.
+        let mut stored = std::mem::take(&mut self.cells);
+        let rows = cells.zip(stored.len()..);
+        match self.mode {
+            Mode::Labels => stored.extend(rows.map(|(cell, _)| self.intern(cell.as_ref()))),
+            Mode::Integers => {
+                stored.extend(rows.map(|(cell, row)| match self.number(cell.as_ref(), row) {
+                    large if large.abs() >= INEXACT_FROM => self.intern(cell.as_ref()),
+                    value => value,
+                }))
+            }
+            _ => stored.extend(rows.map(|(cell, row)| self.number(cell.as_ref(), row))),
+        }
+        self.cells = stored;
+    }
+
+    /// Adds numbers that were never text.
+    pub fn extend_numbers(&mut self, values: &[f64]) {
+        for &value in values {
+            let stored = match value {
+                _ if value.is_nan() => self.intern(""),
+                _ if value.is_infinite() || self.mode == Mode::Labels => {
+                    self.intern(&Float::F64.spell(value))
+                }
+                _ => value,
+            };
+            self.cells.push(stored);
+        }
+    }
+
+    #[inline]
+    fn number(&mut self, cell: &str, row: usize) -> f64 {
+        number::parse(cell, self.mark).unwrap_or_else(|| self.unusual(cell, row))
+    }
+
+    #[inline(never)]
+    fn unusual(&mut self, cell: &str, row: usize) -> f64 {
+        let text = number::to_ascii(trim(cell));
+        if let Some(mark) = self.given_mark {
+            let value = number::parse(&text, mark).or_else(|| number::grouped(&text, mark));
+            return value.unwrap_or_else(|| self.intern(cell));
+        }
+        let mark = text.bytes().find(|byte| matches!(byte, b'.' | b',')).unwrap_or(NO_MARK);
+        let Some(value) = number::parse(&text, mark) else { return self.intern(cell) };
+        if mark != NO_MARK {
+            let used = if mark == b'.' { &mut self.point } else { &mut self.comma };
+            let used = used.get_or_insert_with(|| MarkUse {
+                row,
+                cell: text.to_string(),
+                is_certain: false,
+            });
+            if !number::is_ambiguous(&text) {
+                (used.is_certain, self.mark) = (true, mark);
+            }
+        }
+        value
+    }
+
+    #[inline]
+    fn intern(&mut self, cell: &str) -> f64 {
+        self.stored.get(cell).copied().unwrap_or_else(|| self.add(cell))
+    }
+
+    #[cold]
+    fn add(&mut self, cell: &str) -> f64 {
+        let spelling = tidy(cell);
+        let stored = *self.stored.entry(spelling.as_ref().into()).or_insert_with(|| {
+            self.spellings.push(spelling.to_string());
+            f64::from_bits(f64::NAN.to_bits() | (self.spellings.len() - 1) as u64)
+        });
+        if spelling != cell {
+            self.stored.insert(cell.into(), stored);
+        }
+        stored
+    }
+
+    /// The number that one of the spellings is.
+    pub fn value_of(&self, spelling: &str) -> Option<f64> {
+        let text = number::to_ascii(spelling);
+        number::parse(&text, self.given_mark.unwrap_or(b'.'))
+            .or_else(|| number::grouped(&text, self.given_mark?))
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.spellings.len() == 1 && self.cells.iter().all(|cell| cell.is_nan())
+    }
+
+    /// Whether cells were kept as numbers in what has turned out to be mostly text.
+    pub fn has_lost_spellings(&self, gaps: Gaps) -> bool {
+        let is_text = |text: &String| !gaps.among_numbers(text) && !number::resembles(text);
+        let is_text: Vec<_> = self.spellings.iter().map(is_text).collect();
+        if self.mode == Mode::Labels || !is_text.contains(&true) {
+            return false;
+        }
+        let numbers = self.cells.iter().filter(|cell| !cell.is_nan()).count();
+        let texts = self
+            .cells
+            .iter()
+            .filter(|&&cell| matches!(Cell::of(cell), Cell::Text(at) if is_text[at]));
+        (1..=texts.count()).contains(&numbers)
+    }
+}
+
+fn likely_mode(cells: impl ExactSizeIterator<Item: AsRef<str>>, gaps: Gaps) -> Mode {
+    const SAMPLED: usize = 16;
+    let (mut numbers, mut texts) = (0, 0);
+    let step = cells.len().div_ceil(SAMPLED).max(1);
+    for cell in cells.step_by(step) {
+        match trim(cell.as_ref()) {
+            text if number::resembles(text) => numbers += 1,
+            text if !gaps.among_numbers(text) => texts += 1,
+            _ => {}
+        }
+    }
+    match (numbers, texts) {
+        (0, 0) => Mode::Undecided,
+        _ if numbers > texts => Mode::Numbers,
+        _ => Mode::Labels,
+    }
+}
