@@ -258,6 +258,12 @@ PEERS = {
 
 
 def can_train(peer, dataset):
-    """scikit-learn would cut a category's codes like numbers, which is another job."""
-    categories = dataset.frame[dataset.features].select_dtypes("category")
-    return peer != "scikit-learn" or categories.columns.empty
+    features = dataset.frame[dataset.features]
+    match peer:
+        case "scikit-learn":
+            # It would cut a category's codes like numbers.
+            return features.select_dtypes("category").columns.empty
+        case "rpart":
+            # Without surrogates it drops a row at its first gap, and grows a far smaller tree.
+            return not features.isna().any(axis=None)
+    return True
