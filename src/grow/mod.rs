@@ -50,6 +50,8 @@ pub(crate) struct Grower<'a> {
     /// never breaks a tie.
     tie_order: Vec<ColumnId>,
     has_lists: bool,
+    /// What all the rows count towards `min_samples_*`.
+    size: f64,
     x_log_x: XLogX,
 }
 
@@ -119,7 +121,10 @@ impl<'a> Grower<'a> {
             .enumerate()
             .map(|(id, (column, values))| {
                 let max_bins = plan.growing.max_bins.filter(|_| column.kind.is_ordered());
-                plan.splits_on(&data.schema, id).then(|| Encoded::new(values, max_bins, by_rank))
+                plan.splits_on(&data.schema, id).then(|| {
+                    let binned = algorithm::binned(&plan.growing, data, id);
+                    Encoded::new(binned.as_ref().unwrap_or(values), max_bins, by_rank)
+                })
             })
             .collect();
         let has_lists =
@@ -128,7 +133,8 @@ impl<'a> Grower<'a> {
             Criterion::Entropy | Criterion::GainRatio => XLogX::up_to(data.len()),
             _ => XLogX::default(),
         };
-        Self { data, plan, columns, tie_order, has_lists, x_log_x }
+        let size = (0..data.len()).map(|row| data.weight(row).max(1.0)).sum();
+        Self { data, plan, columns, tie_order, has_lists, size, x_log_x }
     }
 
     pub fn grow(&self, draws: &[Draw]) -> Tree {
@@ -184,6 +190,17 @@ impl<'a> Grower<'a> {
         growing.stop.min_samples_leaf > 1
             || growing.missing == MissingPolicy::Fractional
             || growing.algorithm != Algorithm::Cart
+    }
+
+    /// Midway between two neighbouring values, or at a real value if they stand for bins.
+    #[inline]
+    fn threshold(&self, column: ColumnId, below: f64, above: f64) -> f64 {
+        let middle = two_way::midpoint(below, above, self.data.schema.float);
+        if self.plan.growing.max_bins.is_some() {
+            self.real_threshold(column, middle)
+        } else {
+            middle
+        }
     }
 
     /// Lowers a threshold to the nearest value that the column takes in training.

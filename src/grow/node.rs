@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::algorithm::ChiSquaredSide;
 use super::encode::{Codes, Encoded, Entry};
 use super::samples::Sample;
 use super::side::{BinSide, ClassSide, Gini, Majority, Newton, PairSide, Poisson, Variance};
@@ -9,7 +10,7 @@ use super::summary::{Layout, Summary};
 use super::table::{Bins, Table};
 use super::{Grower, Objective, radix};
 use crate::data::ColumnId;
-use crate::plan::Criterion;
+use crate::plan::{Algorithm, Criterion};
 
 pub(super) struct NodeRows<'a> {
     pub grower: &'a Grower<'a>,
@@ -152,6 +153,9 @@ impl<'a> NodeRows<'a> {
             }
             (Layout::Classes(2), Error) => job.run(PairSide::new(Majority, pairs, totals)),
             (Layout::Classes(2), _) => job.run(PairSide::new(Variance::<true>, pairs, totals)),
+            _ if matches!(self.grower.plan.growing.algorithm, Algorithm::Ctree { .. }) => {
+                job.run(ChiSquaredSide::new(samples, slots, totals))
+            }
             (_, Entropy | GainRatio) => {
                 job.run(ClassSide::new(x_log_x, samples, slots, totals, buffer))
             }

@@ -48,7 +48,7 @@ impl WithSide for Subsets<'_> {
 /// For a number or two classes, the best subset is a cut of the levels in order of their means
 /// (Fisher 1958; Breiman et al. 1984). For more classes, the order along the first principal
 /// component of their class shares comes close (Coppersmith, Hong and Hosking 1999).
-fn sort_by_score(bins: &Bins, order: &mut [u32]) {
+pub(super) fn sort_by_score(bins: &Bins, order: &mut [u32]) {
     let scores = if bins.layout.stride() == 2 {
         order.iter().map(|&bin| bins.layout.mean(bins.sums(bin))).collect()
     } else {

@@ -133,11 +133,7 @@ impl TwoWay {
         let Self { column, cut, shape } = self;
         let (test, gap) = match shape {
             Shape::Between(below, above) => {
-                let mut threshold = midpoint(below, above, grower.data.schema.float);
-                if grower.plan.growing.max_bins.is_some() {
-                    threshold = grower.real_threshold(column, threshold);
-                }
-                (Test::AtMost(threshold), cut.gap)
+                (Test::AtMost(grower.threshold(column, below, above)), cut.gap)
             }
             Shape::KnownOrGap => (Test::Cuts(Box::new([])), cut.gap),
             Shape::Levels(levels) => group(&levels, cut.left),

@@ -19,6 +19,11 @@ impl Algorithm {
         task == Task::Classification || !matches!(self, Self::C45 | Self::C50 { .. })
     }
 
+    /// Whether `model.max_bins` has a meaning.
+    pub fn takes_bins(self) -> bool {
+        matches!(self, Self::Cart | Self::Chaid { .. })
+    }
+
     /// The values that `model.criterion` may take, of either task.
     pub fn criteria(self) -> &'static [Criterion] {
         use Criterion::{AbsoluteError, Entropy, Error, GainRatio, Gini, Poisson, SquaredError};
