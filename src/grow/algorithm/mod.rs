@@ -16,6 +16,8 @@ mod purity;
 mod search;
 mod significance;
 mod surrogate;
+#[cfg(test)]
+mod tests;
 mod winnow;
 
 pub(super) use self::chi_squared::ChiSquaredSide;
