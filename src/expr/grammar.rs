@@ -3,6 +3,8 @@
 //! It is committed rather than derived, because `pest_derive` would add a dozen crates and a C
 //! compiler to every user's build. Change the grammar first, and the test below rewrites it.
 
+#![expect(dead_code, reason = "pest also generates `Rule::all_rules`")]
+
 pub(super) struct Grammar;
 
 include!("grammar.generated.rs");
