@@ -22,6 +22,8 @@ mod subset;
 mod summary;
 mod sweep;
 mod table;
+#[cfg(test)]
+mod tests;
 mod two_way;
 
 use rand::rngs::ChaCha8Rng;
