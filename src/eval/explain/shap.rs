@@ -65,7 +65,8 @@ impl<'a> Explainer<'a> {
         let mut order: Vec<usize> = (0..classes.len()).collect();
         order.sort_by_key(|&row| classes[row]);
         let of_one_class = order.chunk_by(|&a, &b| classes[a] == classes[b]);
-        let blocks: Vec<_> = of_one_class.flat_map(|rows| rows.chunks(BLOCK)).collect();
+        let size = classes.len().div_ceil(rayon::current_num_threads()).clamp(1, BLOCK);
+        let blocks: Vec<_> = of_one_class.flat_map(|rows| rows.chunks(size)).collect();
         let explain = |sweepers: &mut Sweepers, chosen: &&[usize]| {
             self.explain_block(sweepers, rows, chosen, classes[chosen[0]])
         };

@@ -28,6 +28,7 @@ const SHORTEST_BAR: f64 = 48.0;
 /// A card's text wraps at this many digits, and keeps this many lines of each label.
 const CARD_ROOM: f64 = 34.0;
 const MOST_LINES: usize = 5;
+const TOOLTIP_ROOM: f64 = 120.0;
 /// Notes and the legend wrap at the tree's width, kept within these.
 const PROSE_WIDTH: (f64, f64) = (420.0, 1000.0);
 
@@ -224,7 +225,7 @@ impl Card {
             height: (lines.len() + 1) as f64 * LINE + 2.0 * (PADDING - 2.0),
             tint: ends.then(|| mixes.colour(node)),
             is_folded: entry.folded.is_some(),
-            tooltip: tooltip.collect::<Vec<_>>().join("\n"),
+            tooltip: tooltip.flat_map(|text| wrap(&text, TOOLTIP_ROOM, MOST_LINES)).collect::<Vec<_>>().join("\n"),
             lines,
             rows,
             bar_length: 0.0,
