@@ -22,7 +22,7 @@ pub(super) struct Args {
     /// The model as it is now
     new: PathBuf,
     /// Rows on which to compare the answers
-    #[arg(value_name = "ROWS.csv")]
+    #[arg(value_name = "ROWS")]
     rows: Option<PathBuf>,
     /// Lists every rule and row that changed, not only the first few
     #[arg(long)]

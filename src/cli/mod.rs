@@ -3,6 +3,7 @@
 mod input;
 mod output;
 mod progress;
+mod sheet;
 
 mod check;
 mod compare;

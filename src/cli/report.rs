@@ -20,10 +20,10 @@ pub(super) struct Args {
     #[command(flatten)]
     model: ModelArg,
     /// Rows for the SHAP summary [default: a spec's test rows, or else its training rows]
-    #[arg(value_name = "ROWS.csv")]
+    #[arg(value_name = "ROWS")]
     rows: Option<PathBuf>,
     /// The file to write [default: stdout]
-    #[arg(short, long, value_name = "FILE.html")]
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
     part: Part,

@@ -3,7 +3,6 @@
 use super::number::{counted, percent, short, significant};
 use crate::data::Schema;
 use crate::model::{Branch, Gap, Link, Model, NodeId, Predictor, Role, Split, Tree, printable};
-use crate::plan::Loss;
 
 /// A model's only tree, or one member of its ensemble.
 #[derive(Clone, Copy)]
@@ -63,6 +62,11 @@ impl<'a> Subject<'a> {
             && self.predictor.only_tree().is_none()
     }
 
+    /// An ensemble weighs costs once, after its members have answered.
+    fn weighs_costs(self) -> bool {
+        self.predictor.weighs_costs_last() && self.predictor.only_tree().is_some()
+    }
+
     pub(super) fn answer(self, node: NodeId) -> Answer {
         let round = |&output: &f64| self.schema.float.round(output);
         let output: Vec<f64> = self.tree.output(node).iter().map(round).collect();
@@ -73,7 +77,11 @@ impl<'a> Subject<'a> {
                 probability: String::new(),
             };
         };
-        let class = self.predictor.loss.decide(&output);
+        let class = if self.weighs_costs() {
+            self.predictor.loss.decide(&output)
+        } else {
+            Role::ballot(&output)
+        };
         let text = printable(&classes[class]).into_owned();
         Answer { text, class: Some(class), probability: percent(output[class]) }
     }
@@ -127,7 +135,6 @@ impl<'a> Subject<'a> {
         derived.dedup();
         let derived: Vec<_> = derived.into_iter().map(|column| self.column_name(column)).collect();
         let has_empty_leaf = self.tree.leaves().any(|leaf| self.tree.stats(leaf).weight == 0.0);
-        let has_costs = self.classes().is_some() && matches!(self.predictor.loss, Loss::Cost(_));
         let remarks = [
             (
                 any_gap(|gap| matches!(gap, Gap::Blend(_))),
@@ -139,7 +146,7 @@ impl<'a> Subject<'a> {
             ),
             (has_empty_leaf, "A leaf with 0 rows answers as the node above it does."),
             (
-                has_costs,
+                self.weighs_costs(),
                 "Each answer is the class of least expected cost, not always the likeliest.",
             ),
         ];

@@ -43,9 +43,13 @@ fn by_impurity(columns: usize, predictor: &Predictor) -> Vec<f64> {
     let mut removed = vec![0.0; columns];
     for member in &predictor.members {
         let tree = &member.tree;
-        let say = if let Role::Vote(weight) = member.role { weight } else { 1.0 };
-        let impurity =
-            |node| tree.stats(node).weight / tree.stats(0).weight * tree.stats(node).impurity;
+        // Boosting's weights are second derivatives, which make its gains comparable as they are.
+        let say = match member.role {
+            Role::Answer => 1.0 / tree.stats(0).weight,
+            Role::Vote(weight) => weight / tree.stats(0).weight,
+            Role::Score(_) => 1.0,
+        };
+        let impurity = |node| tree.stats(node).weight * tree.stats(node).impurity;
         for node in 0..tree.len() {
             if let Some(split) = tree.split(node) {
                 let gain = impurity(node) - tree.children(node).map(impurity).sum::<f64>();

@@ -141,7 +141,7 @@ impl<'a> Prepared<'a> {
         let is_voter = matches!(member.role, Role::Vote(_));
         let vote = |node| {
             let output = tree.output(node).iter().map(|&share| predictor.float.round(share));
-            predictor.loss.decide(&output.collect::<Vec<_>>())
+            Role::ballot(&output.collect::<Vec<_>>())
         };
         let votes = if is_voter { (0..tree.len()).map(vote).collect() } else { Vec::new() };
         let blends =

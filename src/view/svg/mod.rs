@@ -225,7 +225,10 @@ impl Card {
             height: (lines.len() + 1) as f64 * LINE + 2.0 * (PADDING - 2.0),
             tint: ends.then(|| mixes.colour(node)),
             is_folded: entry.folded.is_some(),
-            tooltip: tooltip.flat_map(|text| wrap(&text, TOOLTIP_ROOM, MOST_LINES)).collect::<Vec<_>>().join("\n"),
+            tooltip: tooltip
+                .flat_map(|text| wrap(&text, TOOLTIP_ROOM, MOST_LINES))
+                .collect::<Vec<_>>()
+                .join("\n"),
             lines,
             rows,
             bar_length: 0.0,
