@@ -1,10 +1,139 @@
 //! `treespec check`.
 
+use super::input::SpecArg;
+use super::output;
+use crate::data::{Column, Dataset, Kind};
 use crate::error::Result;
+use crate::model::printable;
+use crate::spec::Job;
+use crate::view::Grid;
+use crate::view::number::{count, counted, percent, short};
+use crate::view::style::{GOOD, HEADING, paint};
 
+/// Checks a spec against its data without training, and prints how the data was understood
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  treespec check birds.toml")]
+pub(super) struct Args {
+    #[command(flatten)]
+    spec: SpecArg,
+}
 
-pub(super) fn run(_args: Args) -> Result<()> {
-    todo!()
+pub(super) fn run(args: Args) -> Result<()> {
+    let job = args.spec.job()?;
+    let verdict = format!("{} is valid", printable(&args.spec.path.to_string_lossy()));
+    let sections =
+        [paint(GOOD, verdict) + "\n" + &rows(&job), columns(&job.train), target(&job.train)];
+    output::print_styled(&sections.join("\n"))
+}
+
+fn rows(job: &Job) -> String {
+    let sets = [
+        (Some(&job.train), "training"),
+        (job.validation.as_ref(), "pruning"),
+        (job.test.as_ref(), "testing"),
+    ];
+    let sets = sets.iter().filter_map(|(data, purpose)| {
+        Some(format!("{} for {purpose}", count((*data)?.len() as f64)))
+    });
+    let causes = job.dropped.causes();
+    let dropped = if causes.is_empty() { "none".into() } else { causes.join(", ") };
+    let mut text =
+        format!("Rows: {}\nRows dropped: {dropped}\n", sets.collect::<Vec<_>>().join(", "));
+    if let Some(weights) = &job.train.weights {
+        text += &format!("Weights: {}\n", range(weights, short));
+    }
+    if let Some(groups) = &job.train.groups {
+        text += &format!("Groups: {}\n", count(distinct(groups.iter().copied())));
+    }
+    if let Some(times) = &job.train.times {
+        text += &format!(
+            "Distinct times: {}\n",
+            count(distinct(times.iter().map(|time| time.to_bits())))
+        );
+    }
+    text
+}
+
+fn distinct(values: impl Iterator<Item = u64>) -> f64 {
+    values.collect::<rustc_hash::FxHashSet<_>>().len() as f64
+}
+
+fn columns(data: &Dataset) -> String {
+    let mut grid = Grid::new(["column", "type", "values", "gaps"]).left(3);
+    for (column, values) in data.schema.columns.iter().zip(&data.columns) {
+        let shown = match &column.kind {
+            Kind::Category { levels, ordered } => {
+                labels(levels, if *ordered { " < " } else { ", " })
+            }
+            Kind::Bool => format!(
+                "{} true",
+                count(values.iter().filter(|&&value| value == 1.0).count() as f64)
+            ),
+            _ if column.formula.is_some() => range(values, short),
+            _ => range(values, |value| data.schema.float.spell(value)),
+        };
+        let gaps = values.iter().filter(|value| value.is_nan()).count();
+        grid.row([&column.name, &kind(column), &shown, &count(gaps as f64)]);
+    }
+    format!("{}\n{grid}", paint(HEADING, "Columns, in the training rows"))
+}
+
+fn kind(column: &Column) -> String {
+    let kind = match &column.kind {
+        Kind::Number => "number".into(),
+        Kind::Integer(integer) => integer.spelling(),
+        Kind::Bool => "bool".into(),
+        Kind::Category { ordered: true, .. } => "ordered category".into(),
+        Kind::Category { .. } => "category".into(),
+    };
+    let derived = if column.formula.is_some() { ", derived" } else { "" };
+    format!("{kind}{derived}{}", if column.splittable { "" } else { ", not split on" })
+}
+
+/// As many as fit on a line.
+fn labels(labels: &[String], separator: &str) -> String {
+    const WIDTH: usize = 60;
+    let mut width = 0;
+    let fits = |label: &&String| {
+        width += label.chars().count() + separator.len();
+        width <= WIDTH
+    };
+    let mut shown: Vec<_> = labels.iter().take_while(fits).cloned().collect();
+    if shown.len() < labels.len() {
+        shown.push(format!("… ({})", counted(labels.len() as f64, "label", "labels")));
+    }
+    shown.join(separator)
+}
+
+/// Such as "32.1 to 59.6".
+pub(super) fn range(values: &[f64], spell: impl Fn(f64) -> String) -> String {
+    let extreme = |pick: fn(f64, f64) -> f64| values.iter().copied().fold(f64::NAN, pick);
+    match (extreme(f64::min), extreme(f64::max)) {
+        (none, _) if none.is_nan() => "none".into(),
+        (least, greatest) if least == greatest => format!("only {}", spell(least)),
+        (least, greatest) => format!("{} to {}", spell(least), spell(greatest)),
+    }
+}
+
+fn target(data: &Dataset) -> String {
+    let schema = &data.schema;
+    let heading = paint(
+        HEADING,
+        format!("Target: {}, {}", printable(&schema.target.name), schema.task().name()),
+    );
+    let Some(classes) = schema.classes() else {
+        let mean = data.targets.iter().sum::<f64>() / data.len() as f64;
+        return format!(
+            "{heading}\n{}, mean {}\n",
+            range(&data.targets, |value| schema.float.spell(value)),
+            short(mean)
+        );
+    };
+    let mut rows = vec![0.0; classes.len()];
+    data.targets.iter().for_each(|&class| rows[class as usize] += 1.0);
+    let mut grid = Grid::new(["class", "rows", "share"]);
+    for (label, rows) in classes.iter().zip(rows) {
+        grid.row([label, &count(rows), &percent(rows / data.len() as f64)]);
+    }
+    format!("{heading}\n{grid}")
 }

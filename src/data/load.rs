@@ -10,7 +10,7 @@ use super::formulas::{self, Filter};
 use super::infer::Census;
 use super::raw::{Mode, RawColumn};
 use super::roles::Roles;
-use super::selection::{condemn, count_dropped};
+use super::selection::{condemn, count_dropped, refuse_empty};
 use super::sheet::{Part, Sheet, Want};
 use super::{
     Column, Dataset, Dropped, HeldOut, Input, Kind, Loaded, Placed, Reading, Request, Schema,
@@ -100,7 +100,7 @@ fn read_training(
     wants.extend(filter.wants().iter().map(|&(_, want)| want));
 
     let Part { columns: mut raw, len, origin } = sheet.read(&wants)?;
-    count_dropped(&vec![Fate::Kept; len.min(1)], &origin)?;
+    refuse_empty(len, &origin)?;
     let mut fates = filter.apply(raw.split_off(unfiltered), len, &origin)?;
     let [times, groups, weights] = [roles.time, roles.group, roles.weight]
         .map(|part| part.and_then(|position| Some((position, raw.pop()?))));

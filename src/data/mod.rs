@@ -23,11 +23,13 @@ mod schema;
 mod selection;
 mod sheet;
 mod shuffle;
+#[cfg(feature = "cli")]
+mod survey;
 mod table;
 mod target;
 mod totals;
 
-pub(crate) use bootstrap::{Bag, Bootstrap};
+pub(crate) use bootstrap::Bootstrap;
 pub(crate) use dataset::{Dataset, Draw, Rows, Truth};
 pub(crate) use folds::{Fold, folds, hold_out};
 pub(crate) use format::{Format, Reading};
@@ -38,6 +40,11 @@ pub(crate) use output::CsvText;
 pub(crate) use request::{
     Declared, DeclaredKind, Dropped, HeldOut, Input, Loaded, Placed, Request,
 };
-pub(crate) use rows::{Labelled, RowBatch, read_labelled, stream_rows};
+pub(crate) use rows::{RowBatch, read_labelled, stream_rows};
 pub(crate) use schema::{Column, ColumnId, Integer, Kind, Schema, Target, Task};
 pub use table::Table;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    cells::text::{toml_key, toml_string},
+    survey::{Survey, survey},
+};

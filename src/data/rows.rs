@@ -10,7 +10,7 @@ use super::convert::{Fate, Field, Stranger};
 use super::formulas::{self, Filter};
 use super::origin::Origin;
 use super::raw::{Mode, RawColumn};
-use super::selection::{condemn, count_dropped};
+use super::selection::{condemn, count_dropped, refuse_empty};
 use super::sheet::{Part, Sheet, Want};
 use super::{Dataset, Dropped, Format, Input, Schema, target};
 use crate::error::{Diagnostic, Error, Place, Result, listed};
@@ -105,6 +105,7 @@ fn read(
     );
 
     let Part { columns: mut raw, len, origin } = sheet.read(&wants)?;
+    refuse_empty(len, &origin)?;
     let raw_weights = weight.and_then(|(name, _)| Some((name, raw.pop()?)));
     let mut fates = match filter {
         Some(filter) => filter.apply(raw.split_off(named.len()), len, &origin)?,

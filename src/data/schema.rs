@@ -73,6 +73,15 @@ pub(crate) enum Task {
     Regression,
 }
 
+impl Task {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Classification => "classification",
+            Self::Regression => "regression",
+        }
+    }
+}
+
 impl Schema {
     /// The columns that a caller supplies.
     pub fn inputs(&self) -> &[Column] {

@@ -26,11 +26,17 @@ pub(super) fn count_dropped(fates: &[Fate], origin: &Origin) -> Result<Dropped, 
         without_target: count(Fate::WithoutTarget),
         zero_weight: count(Fate::ZeroWeight),
     };
-    match fates.len() {
-        0 if origin.file.is_some() => Err(origin.error("the file has a header but no rows")),
-        0 => Err(origin.error("the table has no rows")),
-        _ if fates.contains(&Fate::Kept) => Ok(dropped),
-        _ => Err(origin.error(format!("every row is dropped: {}", dropped.causes().join(", ")))),
+    if fates.contains(&Fate::Kept) {
+        return Ok(dropped);
+    }
+    Err(origin.error(format!("every row is dropped: {}", dropped.causes().join(", "))))
+}
+
+pub(super) fn refuse_empty(rows: usize, origin: &Origin) -> Result<(), Diagnostic> {
+    match (rows, &origin.file) {
+        (0, Some(_)) => Err(origin.error("the file has a header but no rows")),
+        (0, None) => Err(origin.error("the table has no rows")),
+        _ => Ok(()),
     }
 }
 

@@ -20,18 +20,11 @@ pub(super) fn task(request: &Request, declared: Option<&DeclaredKind>) -> Result
         Some(task) if implied.is_some_and(|implied| implied != task.value) => {
             let message = format!(
                 "this is for {}, but the target's type in `[data.columns]` is not",
-                name(task.value)
+                task.value.name()
             );
             Err(Diagnostic::error(message).at(task.place.clone()).help("change one of them"))
         }
         task => Ok(task.as_ref().map(|task| task.value).or(implied)),
-    }
-}
-
-fn name(task: Task) -> &'static str {
-    match task {
-        Task::Classification => "classification",
-        Task::Regression => "regression",
     }
 }
 
