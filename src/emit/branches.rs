@@ -11,7 +11,7 @@ const PICK: &str = "\
 /// `if condition { a } else { b }`, without a jump.
 #[inline(always)]
 const fn pick(condition: bool, a: u32, b: u32) -> u32 {
-    b ^ ((a ^ b) & (condition as u32).wrapping_neg())
+    b.wrapping_add(a.wrapping_sub(b).wrapping_mul(condition as u32))
 }
 ";
 
@@ -152,8 +152,8 @@ impl<'a> Branches<'a> {
         let opening = format!("{before}pick({},", self.scope.condition(question));
         if let (Step::Answer(a), Step::Answer(b)) = (&steps[next[0]], &steps[next[1]]) {
             let ((a, about_a), (b, about_b)) = ((self.answers.spell)(*a), (self.answers.spell)(*b));
-            let comment =
-                if about_a.is_empty() { about_b } else { format!("{about_a}; {about_b}") };
+            let comment = [about_a, about_b].into_iter().filter(|about| !about.is_empty());
+            let comment = comment.collect::<Vec<_>>().join("; ");
             return self.line(depth, &format!("{opening} {a}, {b}){after}"), &comment);
         }
         self.line(depth, &opening, "");

@@ -1,9 +1,10 @@
 //! The functions of an ensemble: one for each tree, summed in the trainer's order.
 
+use super::blend;
+use super::link::GREATEST;
 use super::lookup::Lookup;
 use super::scope::{Entry, Scope};
 use super::text::{float_array, put};
-use super::{blend, link};
 use crate::model::batch::leaf_answer;
 use crate::model::{Member, Role, printable};
 use crate::plan::Form;
@@ -73,7 +74,7 @@ fn write_member(out: &mut String, scope: &Scope, number: usize, member: &Member)
     let (name, blend) = (format!("tree_{number}"), format!("blend_{number}"));
     let (call, blended) = (scope.call(&name), format!("{}.sum", scope.call(&blend)));
     let answer = |leaf| leaf_answer(module.float(), tree, leaf);
-    let class = |leaf| module.model.predictor.loss.decide(&answer(leaf));
+    let class = |leaf| Role::ballot(&answer(leaf));
     let slot = match *role {
         Role::Score(slot) => Some(slot),
         _ => (*role == Role::Answer && tree.width() == 1).then_some(0),
@@ -90,8 +91,9 @@ fn write_member(out: &mut String, scope: &Scope, number: usize, member: &Member)
     let (returns, spread, addition) = match (role, slot) {
         (&Role::Vote(weight), _) => {
             module.need(VOTE);
+            module.need(GREATEST);
             let addition = format!("vote(&mut scores, {call}, {})", module.literal(weight));
-            ("u32".to_owned(), link::decision(module, &format!("&{blended}")), addition)
+            ("u32".to_owned(), format!("greatest(&{blended})"), addition)
         }
         (_, Some(slot)) => {
             (module.float_type().to_owned(), blended + "[0]", format!("scores[{slot}] += {call}"))

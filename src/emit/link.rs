@@ -9,7 +9,7 @@ use crate::expr::Float;
 use crate::model::Link;
 use crate::plan::Loss;
 
-const GREATEST: &str = "\
+pub(super) const GREATEST: &str = "\
 /// The position of the first of the greatest values.
 #[inline]
 const fn greatest<const N: usize>(values: &[$F; N]) -> u32 {
@@ -90,17 +90,6 @@ const fn softmax<const N: usize>(scores: &[$F; N]) -> [$F; N] {
 /// The trainer's own source, so that both give the same bits.
 const EXP: &str = include_str!("../model/exp.rs");
 
-/// The expression for the index of the class that the loss decides on, given `shares`.
-pub(super) fn decision(module: &Module, shares: &str) -> String {
-    if matches!(module.model.predictor.loss, Loss::Cost(_)) {
-        module.need(CHEAPEST);
-        format!("cheapest({shares}, COSTS)")
-    } else {
-        module.need(GREATEST);
-        format!("greatest({shares})")
-    }
-}
-
 /// Writes `conclude` and, for classes, `link`.
 pub(super) fn write(out: &mut String, module: &Module) {
     let predictor = &module.model.predictor;
@@ -124,7 +113,8 @@ pub(super) fn write(out: &mut String, module: &Module) {
         "link(scores)[0]".to_owned()
     } else {
         let class = if predictor.weighs_costs_last() {
-            decision(module, "&link(scores)")
+            module.need(CHEAPEST);
+            "cheapest(&link(scores), COSTS)".to_owned()
         } else if predictor.link == Link::Logistic {
             "(scores[0] > 0.0) as u32".to_owned()
         } else {

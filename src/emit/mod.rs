@@ -8,6 +8,7 @@ mod ensemble;
 mod graph;
 mod header;
 mod integers;
+mod keys;
 mod link;
 mod lookup;
 mod lower;
@@ -70,7 +71,9 @@ pub(crate) fn body(model: &Model) -> Result<String> {
     if tree.is_none_or(blends) {
         link::write(&mut items, &module);
     }
-    batch::write(&mut out, &mut items, &row, tree);
+    if batch::write(&mut out, &mut items, &row, tree) || module.orders_numbers {
+        keys::write_module(&mut items, &module);
+    }
     if let Some(tree) = tree {
         rule::write(&mut out, &mut items, &module, tree);
     }
@@ -82,6 +85,7 @@ pub(crate) fn body(model: &Model) -> Result<String> {
 }
 
 fn write_predictions(out: &mut String, items: &mut String, scope: &Scope, tree: Option<&Tree>) {
+    keys::write_numbers(items, scope);
     match tree {
         Some(tree) => single::write(out, items, scope, tree),
         None => ensemble::write(out, items, scope),

@@ -14,7 +14,7 @@ use crate::plan::EmitOptions;
 const TAKEN_TYPES: &str = "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Blend Box Class Clone \
     Condition Copy Debug Default Derived DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend \
     Features Fn FnMut FnOnce From FromIterator Future Hash Into IntoFuture IntoIterator Iterator \
-    None Ok Option Ord PartialEq PartialOrd Result Rule Send Sized Some String Sync ToOwned \
+    None Numbers Ok Option Ord Ordered PartialEq PartialOrd Result Rule Send Sized Some String Sync ToOwned \
     ToString TryFrom TryInto Unpin Values Vec";
 /// An enum's constants, which a variant would hide.
 const TAKEN_VARIANTS: &str = "ALL";

@@ -102,6 +102,12 @@ impl Scope<'_> {
             };
             return self.guarded(column, |index| format!("{index} {operator} {bound}"));
         }
+        if self.module.orders_numbers && self.module.is_ordered_number(column) {
+            let (field, method) =
+                (&self.module.names.fields[column], if above { "above" } else { "at_most" });
+            // The key of -0 is below that of 0.
+            return format!("numbers.{field}.{method}({})", self.module.literal(threshold + 0.0));
+        }
         let Some(&Kind::Integer(integer)) = self.field_kind(column) else {
             return format!("{place} {operator} {}", self.module.literal(threshold));
         };

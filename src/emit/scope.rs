@@ -13,6 +13,9 @@ use crate::expr::Float;
 use crate::model::{Gap, Model};
 use crate::plan::Form;
 
+/// About how many keys can be made in the time that they save in each further tree.
+const KEYS_PER_TREE: usize = 2;
+
 /// How a row is passed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum View {
@@ -29,6 +32,8 @@ pub(super) struct Module<'a> {
     pub form: Form,
     /// For each column, whether a split reads it, directly or through a formula.
     pub is_read: Vec<bool>,
+    /// Whether trees compare numbers by their keys.
+    pub orders_numbers: bool,
     helpers: RefCell<BTreeSet<&'static str>>,
 }
 
@@ -47,7 +52,23 @@ impl<'a> Module<'a> {
         let usual =
             if model.predictor.only_tree().is_some() { Form::Branches } else { Form::Selects };
         let form = model.emit.form.unwrap_or(usual);
-        Self { model, schema, names, form, is_read, helpers: RefCell::default() }
+        let helpers = RefCell::default();
+        let mut module =
+            Self { model, schema, names, form, is_read, orders_numbers: false, helpers };
+        let numbers = (0..schema.columns.len()).filter(|&id| module.is_ordered_number(id)).count();
+        let worth_ordering = 1..=KEYS_PER_TREE * (model.predictor.members.len() - 1);
+        module.orders_numbers = form == Form::Selects && worth_ordering.contains(&numbers);
+        module
+    }
+
+    /// Whether a column is in `Numbers`, if the module has that.
+    pub fn is_ordered_number(&self, id: ColumnId) -> bool {
+        let column = &self.schema.columns[id];
+        self.is_read[id] && column.kind == Kind::Number && column.formula.is_none()
+    }
+
+    pub fn float_bytes(&self) -> usize {
+        if self.float() == Float::F32 { size_of::<f32>() } else { size_of::<f64>() }
     }
 
     pub fn float(&self) -> Float {
@@ -153,11 +174,21 @@ impl<'a> Scope<'a> {
 
     /// The parameters of a private function that reads the row.
     pub fn parameters(&self) -> String {
-        self.input() + if self.module.reads_derived() { ", derived: &Derived" } else { "" }
+        self.prepared().fold(self.input(), |list, (name, type_name, _)| {
+            format!("{list}, {name}: &{type_name}")
+        })
     }
 
-    pub fn arguments(&self) -> &'static str {
-        if self.module.reads_derived() { "x, derived" } else { "x" }
+    pub fn arguments(&self) -> String {
+        self.prepared().fold("x".to_owned(), |list, (name, ..)| format!("{list}, {name}"))
+    }
+
+    /// What is made from the row before any tree reads it: a variable, its type and its maker.
+    fn prepared(&self) -> impl Iterator<Item = (&str, &str, &str)> {
+        let derived = self.module.reads_derived().then_some(("derived", "Derived", "derive"));
+        derived
+            .into_iter()
+            .chain(self.module.orders_numbers.then_some(("numbers", "Numbers", "order")))
     }
 
     pub fn call(&self, name: &str) -> String {
@@ -171,11 +202,13 @@ impl<'a> Scope<'a> {
     }
 
     pub fn public(&self, out: &mut String, item: Entry, returns: &str, body: &str) {
-        let derive = match self.module.reads_derived() {
-            true => format!("    let derived = &{}(x);\n", self.name("derive")),
-            false => String::new(),
-        };
-        self.public_as_is(out, item, returns, &(derive + body));
+        let bind = |(name, _, maker)| format!("    let {name} = &{}(x);\n", self.name(maker));
+        self.public_as_is(
+            out,
+            item,
+            returns,
+            &(self.prepared().map(bind).collect::<String>() + body),
+        );
     }
 
     /// As [`Self::public`], for a body that only calls another public function.

@@ -5,9 +5,9 @@ use crate::emit::graph::Graph;
 
 /// The time that a jump takes when it is guessed right, and a wrong guess, in questions of a select.
 const JUMP: f64 = 1.0;
-const WRONG_GUESS: f64 = 28.0;
+const WRONG_GUESS: f64 = 32.0;
 /// The most questions in one select, and the deepest.
-const MOST_QUESTIONS: usize = 48;
+const MOST_QUESTIONS: usize = 63;
 const DEEPEST: usize = 12;
 
 #[derive(Clone, Copy, Default)]

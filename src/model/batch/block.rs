@@ -1,8 +1,7 @@
 //! Runs a layout's kernel on one block of rows.
 
 use super::Routes;
-use super::kernels::Key;
-use super::kernels::keys::{GAP, ROWS, key};
+use super::kernels::keys::{GAP, Key, ROWS, key};
 use super::kernels::sliced::{self, EMPTY, Mask, Reach};
 use super::kernels::walk::walk;
 use super::layout::{Layout, Reading, addends};

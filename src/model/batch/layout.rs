@@ -1,7 +1,6 @@
 //! Chooses a kernel for some trees, and builds its tables.
 
-use super::kernels::Key;
-use super::kernels::keys::key;
+use super::kernels::keys::{Key, key};
 use super::{Routes, Sliced, Walk, leaf_answer};
 use crate::data::ColumnId;
 use crate::expr::Float;

@@ -72,6 +72,11 @@ impl Routes {
         Self { splits, root: targets[0], values, mean_steps }
     }
 
+    /// The `width` values of an answer, unless it is [`UNSETTLED`].
+    pub fn value(&self, answer: u32, width: usize) -> Option<&[f64]> {
+        self.values.chunks(width).nth(answer.checked_sub(1)? as usize)
+    }
+
     pub fn can_be_unsettled(&self) -> bool {
         self.splits.iter().any(|runs| runs.gap == Target::Answer(UNSETTLED))
     }

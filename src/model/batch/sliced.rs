@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Routes;
-use super::kernels::Key;
+use super::kernels::keys::Key;
 use super::kernels::sliced::{DEEPEST, Fork};
 use super::layout::Reading;
 use super::routes::{Runs, Target, UNSETTLED};

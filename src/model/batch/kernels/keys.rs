@@ -1,4 +1,5 @@
-use super::{Cell, Key};
+pub(crate) type Cell = f64;
+pub(crate) type Key = u64;
 
 /// How many rows go through the trees together.
 pub(crate) const ROWS: usize = 256;
@@ -10,7 +11,7 @@ pub(crate) const GAP: Key = (Cell::INFINITY.to_bits() | SIGN) + 1;
 
 /// An integer that orders cells as they compare, with -0 just below 0. Integers compare faster.
 #[inline(always)]
-pub(crate) fn key(cell: Cell) -> Key {
+pub(crate) const fn key(cell: Cell) -> Key {
     let bits = cell.to_bits();
     if cell.is_nan() { GAP } else { bits ^ ((bits >> (Key::BITS - 1)).wrapping_neg() | SIGN) }
 }

@@ -4,6 +4,3 @@
 pub(crate) mod keys;
 pub(crate) mod sliced;
 pub(crate) mod walk;
-
-type Cell = f64;
-pub(crate) type Key = u64;

@@ -1,5 +1,4 @@
-use super::Key;
-use super::keys::ROWS;
+use super::keys::{Key, ROWS};
 
 const WORDS: usize = ROWS / 64;
 

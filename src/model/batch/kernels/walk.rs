@@ -1,5 +1,4 @@
-use super::Key;
-use super::keys::{GAP, ROWS};
+use super::keys::{GAP, Key, ROWS};
 
 /// A bound, the first of two adjacent children, a column, and whether gaps take that first child.
 /// Keys above the bound take the second. A leaf is its own child, and its bound is `!answer`.
