@@ -1,13 +1,18 @@
 //! The two doors that open inside `cargo build`: [`build`], and the library's half of the macro.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use toml::de::DeTable;
 
 use crate::cache::Cache;
-use crate::door::{Origin, Product};
+use crate::door::{self, Origin, Product};
 use crate::error::{Diagnostic, Error, Result};
 use crate::fit::Progress;
 use crate::model::Model;
+use crate::plan::EmitOptions;
 use crate::train::Purpose;
 use crate::{atomic, emit, threads};
 
@@ -83,9 +88,6 @@ pub fn build(path: impl AsRef<Path>) -> Result<(), Error> {
 
 /// Refuses to let two specs of one build script write the same file.
 fn claim(file: PathBuf, spec: &Path) -> Result<PathBuf, Diagnostic> {
-    use std::collections::BTreeMap;
-    use std::sync::{Mutex, PoisonError};
-
     static CLAIMS: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
     let mut claims = CLAIMS.lock().unwrap_or_else(PoisonError::into_inner);
     let first = claims.entry(file.clone()).or_insert_with(|| spec.to_owned());
@@ -98,11 +100,30 @@ fn claim(file: PathBuf, spec: &Path) -> Result<PathBuf, Diagnostic> {
 
 /// The module for a spec or a model file, whose path is relative to the crate being built.
 pub fn expand(path: &Path) -> Result<Expansion, Error> {
-    let path = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default().join(path);
+    let path = in_crate(path);
     threads::scoped(None, || {
         let origin = Origin::read(&path, &[])?;
         let (Module { name, source }, warnings) =
             origin.make(Purpose::Emit, Cache::for_builds(), &Progress::default())?;
         Ok(Expansion { source, warnings, files: origin.files(), name })
     })
+}
+
+/// The name that the module would have had, as far as a file with mistakes tells.
+pub fn intended_name(path: &Path) -> String {
+    let in_toml = |text: &str| {
+        let (spec, _mistakes) = DeTable::parse_recoverable(text);
+        let name = spec.get_ref().get("emit")?.get_ref().get("name")?;
+        name.get_ref().as_str().map(str::to_owned)
+    };
+    let given = door::read_spec(&in_crate(path)).ok().and_then(|text| in_toml(&text));
+    given.filter(|name| EmitOptions::check_identifier(name).is_ok()).unwrap_or_else(|| {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        EmitOptions::named(file.split('.').next().unwrap_or_default()).name
+    })
+}
+
+fn in_crate(path: &Path) -> PathBuf {
+    let root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+    root.or_else(|| env::current_dir().ok()).unwrap_or_default().join(path)
 }

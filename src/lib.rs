@@ -88,7 +88,7 @@ pub mod cli;
 pub use api::{Evaluation, Explanations, Prediction, Predictions, Rows, Spec, Training};
 pub use cargo::build;
 #[doc(hidden)]
-pub use cargo::{Expansion, expand};
+pub use cargo::{Expansion, expand, intended_name};
 pub use data::Table;
 pub use error::{Diagnostic, Error};
 pub use model::{ClassMetrics, Importance, MetricSets, Metrics, Model};

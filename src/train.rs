@@ -16,6 +16,7 @@ use crate::spec::Job;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     /// Predicting or drawing.
+    #[cfg(feature = "cli")]
     Use,
     /// Rust source, so `[emit] max_nodes` applies.
     Emit,
@@ -52,7 +53,7 @@ pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<
         Purpose::Review => {
             explain::importance(&schema, &predictor, job.test.as_ref().or(validation), plan.seed)
         }
-        Purpose::Use | Purpose::Emit => Vec::new(),
+        _ => Vec::new(),
     };
 
     let checks: Vec<_> =

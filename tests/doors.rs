@@ -62,6 +62,10 @@ impl Workspace {
         fs::write(self.root.join("app").join(file), text).unwrap();
     }
 
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.root.join("app").join(file)).unwrap()
+    }
+
     fn cargo(&self, command: &str) -> Outcome {
         Outcome::of(&mut user::cargo(&self.root, &[command]))
     }
@@ -102,7 +106,9 @@ fn a_build_script_tracks_its_inputs() {
 #[test]
 fn a_mistake_is_one_compile_error_that_shows_the_line() {
     let workspace = Workspace::new("mistake", BY_MACRO);
-    workspace.write("fruit.toml", &format!("{FRUIT_SPEC}[stop]\nmax_dept = 3\n"));
+    workspace.write("src/main.rs", &workspace.read("src/main.rs").replace("fruit.", "other."));
+    let spec = format!("{FRUIT_SPEC}[stop]\nmax_dept = 3\n[emit]\nname = 'fruit'");
+    workspace.write("other.toml", &spec);
     let errors = workspace.cargo("build").expect(101).stderr;
     assert!(errors.contains("9 | max_dept = 3") && errors.contains("`max_depth`"), "{errors}");
     assert!(errors.contains("due to 1 previous error"), "{errors}");

@@ -48,7 +48,12 @@ pub fn include_tree(input: TokenStream) -> TokenStream {
         }
         Err(error) => {
             let text = error.to_string();
-            compile_error(text.strip_prefix("error: ").unwrap_or(&text), span)
+            let error = compile_error(text.strip_prefix("error: ").unwrap_or(&text), span);
+            // rustc reports no use of a module that has a `compile_error!` in it.
+            let header = format!("pub mod {}", treespec::intended_name(path.as_ref()));
+            let mut module: TokenStream = header.parse().expect("the name is an identifier");
+            module.extend([TokenTree::from(Group::new(Delimiter::Brace, error))]);
+            module
         }
     }
 }
@@ -75,7 +80,6 @@ fn tracking(files: &[PathBuf]) -> String {
     format!("const _: () = {{ fn _track() {{ {includes} }} }};")
 }
 
-/// Without a module in place of the one that failed, rustc stops here and reports no use of it.
 fn compile_error(message: &str, span: Span) -> TokenStream {
     let mut literal = Literal::string(message);
     literal.set_span(span);
