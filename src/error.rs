@@ -199,13 +199,16 @@ pub(crate) fn nearest<'a>(
         return None;
     }
     let typed = typed.to_lowercase();
-    known
-        .into_iter()
-        .filter(|name| name.len() <= LONGEST_COMPARED)
-        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
-        .min()
-        .filter(|(distance, _)| *distance <= (typed.chars().count() + 1) / 3)
-        .map(|(_, name)| name)
+    let known = known.into_iter().filter(|name| name.len() <= LONGEST_COMPARED);
+    let known: Vec<_> = known.map(|name| (name.to_lowercase(), name)).collect();
+    let distances = known.iter().map(|(lower, name)| (strsim::osa_distance(&typed, lower), *name));
+    let misspelt = distances.min().filter(|(slips, _)| *slips <= (typed.chars().count() + 1) / 3);
+    misspelt.map(|(_, name)| name).or_else(|| {
+        // Such as `stopping` for `stop`, or `body_mass` for `body_mass_g`.
+        let extends = |long: &str, short: &str| short.len() >= 3 && long.starts_with(short);
+        let mut alike = known.iter().filter(|(it, _)| extends(it, &typed) || extends(&typed, it));
+        alike.next().filter(|_| alike.next().is_none()).map(|(_, name)| *name)
+    })
 }
 
 /// A remedy for a name that is none of `known`: the nearest of them, or else a list.

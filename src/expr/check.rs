@@ -101,51 +101,71 @@ impl<'a> Checker<'_, 'a> {
 
     fn one_of(&mut self, operand: &Syntax, choices: &[Syntax]) -> Option<Term> {
         let (operand, kind) = self.any(operand)?;
-        let values = choices.iter().map(|choice| self.constant(choice, literal(choice)?.0, kind));
+        let values = choices.iter().map(|choice| self.constant(choice, &literal(choice)?, kind));
         Some(Term::OneOf(Box::new(operand), values.collect::<Option<_>>()?))
     }
 
     fn comparison(&mut self, operator: Binary, left: &Syntax, right: &Syntax) -> Option<Term> {
-        let is_equality = matches!(operator, Binary::Equal | Binary::NotEqual);
         if literal(left).is_some() && literal(right).is_none() {
             return self.comparison(operator.mirrored()?, right, left);
         }
-        let (left_term, kind) = self.any(left)?;
-        let label = literal(right);
-        match (kind, label) {
-            _ if is_equality => {}
-            (Type::Number | Type::Category { ordered: true, .. }, _) => {}
-            (Type::Category { levels, .. }, Some((date, _))) if are_dates(levels, date) => {
-                return Some(date_comparison(operator, left_term, levels, &date.spelling));
+        let (term, kind) = self.any(left)?;
+        let is_equality = matches!(operator, Binary::Equal | Binary::NotEqual);
+        match kind {
+            Type::Category { levels, ordered: false } if !is_equality => {
+                let date = literal(right).filter(|date| are_dates(levels, date));
+                date.map(|date| date_comparison(operator, term, levels, &date.spelling)).or_else(
+                    || {
+                        let remedy =
+                            "use `==` or `in`, or list its labels in order in `[data.columns]`";
+                        self.fail(left, "this category has no order".to_owned(), remedy)
+                    },
+                )
             }
-            (Type::Category { .. }, _) => {
-                let remedy = "use `==` or `in`, or list its labels in order in `[data.columns]`";
-                return self.fail(left, "this category has no order".to_owned(), remedy);
-            }
-            (Type::Bool, _) => return self.mismatch(left, "a number", kind),
+            Type::Bool if !is_equality => self.mismatch(left, "a number", kind),
+            _ => self.compare_with(operator, (term, kind), right),
         }
-        let right_term = match (kind, label) {
-            (Type::Category { .. }, Some((label, true))) => {
-                let signed = Literal { spelling: format!("-{}", label.spelling), kind: label.kind };
-                Term::Constant(self.constant(right, &signed, kind)?)
+    }
+
+    /// The type of the left side says what the right side means.
+    fn compare_with(
+        &mut self,
+        operator: Binary,
+        (left, kind): (Term, Type),
+        right: &Syntax,
+    ) -> Option<Term> {
+        let right_term = match (kind, literal(right)) {
+            (_, Some(literal)) => Term::Constant(self.constant(right, &literal, kind)?),
+            (Type::Category { levels, .. }, None) if self.is_unquoted_label(right, levels) => {
+                let label = &self.expression.text[right.span.clone()];
+                let message = format!("no column named `{label}`");
+                return self.fail(right, message, &format!("a label needs quotes: `'{label}'`"));
             }
-            (_, Some((label, false))) => Term::Constant(self.constant(right, label, kind)?),
-            (Type::Category { levels, .. }, None) => match self.any(right)? {
-                (term, other) if other == kind => term,
-                (term, Type::Category { levels: others, .. }) if is_equality => {
-                    let same = self.same_label(right, (&left_term, levels), (&term, others))?;
-                    let is_negated = operator == Binary::NotEqual;
-                    return Some(if is_negated {
-                        Term::Unary(Unary::Not, Box::new(same))
-                    } else {
-                        same
+            (Type::Category { levels, .. }, None) => match (self.any(right)?, operator) {
+                ((term, other), _) if other == kind => term,
+                (
+                    (term, Type::Category { levels: others, .. }),
+                    Binary::Equal | Binary::NotEqual,
+                ) => {
+                    let is_same = self.same_label(right, (&left, levels), (&term, others))?;
+                    return Some(match operator {
+                        Binary::Equal => is_same,
+                        _ => Term::Unary(Unary::Not, Box::new(is_same)),
                     });
                 }
-                (_, other) => return self.mismatch(right, "a label of the same category", other),
+                ((_, other), _) => {
+                    return self.mismatch(right, "a label of the same category", other);
+                }
             },
-            _ => self.of_type(right, kind)?,
+            (_, None) => self.of_type(right, kind)?,
         };
-        Some(Term::binary(operator, left_term, right_term))
+        Some(Term::binary(operator, left, right_term))
+    }
+
+    fn is_unquoted_label(&mut self, syntax: &Syntax, levels: &[String]) -> bool {
+        self.expression.name(syntax).is_some_and(|name| {
+            levels.iter().any(|level| level == name.text) && (self.resolve)(&name).is_err()
+        })
     }
 
     /// Whether two categories, which number their levels differently, hold the same label.
@@ -208,12 +228,14 @@ impl<'a> Checker<'_, 'a> {
     }
 }
 
-/// The literal that `syntax` is, and whether it is a number with a minus sign before it.
-fn literal(syntax: &Syntax) -> Option<(&Literal, bool)> {
+/// The literal that `syntax` is, with any minus sign before a number as part of it.
+fn literal(syntax: &Syntax) -> Option<Literal> {
     match &syntax.shape {
-        Shape::Literal(literal) => Some((literal, false)),
+        Shape::Literal(literal) => Some(literal.clone()),
         Shape::Unary(Unary::Negate, operand) => match &operand.shape {
-            Shape::Literal(literal) if literal.kind == LiteralKind::Number => Some((literal, true)),
+            Shape::Literal(Literal { spelling, kind: kind @ LiteralKind::Number }) => {
+                Some(Literal { spelling: format!("-{spelling}"), kind: *kind })
+            }
             _ => None,
         },
         _ => None,

@@ -7,6 +7,8 @@ mod locate;
 mod parse;
 mod postfix;
 mod term;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use check::Type;
 pub use float::Float;

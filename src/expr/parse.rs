@@ -82,12 +82,10 @@ impl Fault {
 
 pub(super) fn parse(text: &str) -> Result<Syntax, Fault> {
     const SHORTEN: &str = "split it into several checks or `[data.derive]` columns";
-    if text.len() > MAX_BYTES {
-        let message = format!("this expression is longer than the limit of {MAX_BYTES} bytes");
-        return Err(Fault::new(&(0..0), message, SHORTEN));
-    }
+    let start =
+        (0..=MAX_BYTES).rev().find_map(|end| text.get(..end.min(text.len()))).unwrap_or_default();
     let mut nesting = 0_usize;
-    for token in Grammar::parse(Rule::brackets, text).into_iter().flat_map(|all| all.flatten()) {
+    for token in Grammar::parse(Rule::brackets, start).into_iter().flat_map(|all| all.flatten()) {
         match token.as_rule() {
             Rule::open if nesting == MAX_NESTING => {
                 let message = format!("brackets nest deeper than the limit of {MAX_NESTING}");
@@ -97,6 +95,10 @@ pub(super) fn parse(text: &str) -> Result<Syntax, Fault> {
             Rule::close => nesting = nesting.saturating_sub(1),
             _ => {}
         }
+    }
+    if text.len() > MAX_BYTES {
+        let message = format!("this expression is longer than the limit of {MAX_BYTES} bytes");
+        return Err(Fault::new(&(0..0), message, SHORTEN));
     }
     let mut whole = Grammar::parse(Rule::whole, text).map_err(|error| unexpected(text, &error))?;
     if let Some(excess) = whole.clone().flatten().flat_map(operations).nth(MAX_OPERATIONS) {
@@ -111,6 +113,7 @@ fn operations(pair: Pair<Rule>) -> Vec<Range<usize>> {
     let is_operation = |part: &Pair<Rule>| match (pair.as_rule(), part.as_rule()) {
         (Rule::expression, Rule::not | Rule::negate | Rule::membership) => true,
         (Rule::expression, rule) => binary(rule).is_some(),
+        (Rule::membership, Rule::not) => true,
         (Rule::call, rule) => matches!(rule, Rule::word | Rule::comma),
         _ => false,
     };
@@ -282,12 +285,13 @@ fn unexpected(text: &str, error: &pest::error::Error<Rule>) -> Fault {
     };
     let token = &rest[..rest.find(|c| !is_alike(c)).unwrap_or(rest.len()).max(first.len_utf8())];
     let message = format!("expected {wanted}, found `{token}`");
-    Fault::new(&(start..start + token.len()), message, remedy(token, expects(Rule::add)))
+    Fault::new(&(start..start + token.len()), message, remedy(token, rest, expects(Rule::add)))
 }
 
 const EXAMPLE: &str = "an expression looks like `year >= 2008 and island in ['Dream', 'Biscoe']`";
 
-fn remedy(token: &str, follows_a_value: bool) -> &'static str {
+/// `rest` is the text from `token` on.
+fn remedy(token: &str, rest: &str, follows_a_value: bool) -> &'static str {
     match token.to_lowercase().as_str() {
         "=" => "write `==`, `<=` or `>=`",
         "&" | "&&" => "write `and`",
@@ -296,7 +300,7 @@ fn remedy(token: &str, follows_a_value: bool) -> &'static str {
         "%" => "write a share as a number, such as 0.93; there is no remainder operator",
         "^" | "*" | "**" => "there is no power operator: write `x * x`",
         "is" => "write `is_missing(x)`, or `==`",
-        "'" | "\"" | "`" if !follows_a_value => "this quote is never closed",
+        "'" | "\"" | "`" if !rest[1..].contains(token) => "this quote is never closed",
         "‘" | "’" | "“" | "”" => "this is a typographic quote: type a plain ' instead",
         "and" | "or" | "not" | "in" if follows_a_value => "write it in lower case",
         word if word.starts_with(char::is_alphanumeric) => {

@@ -48,7 +48,7 @@ pub(crate) enum Binary {
 
 impl Term {
     /// No expression gives a deeper term, so code may recurse on one.
-    pub const MAX_DEPTH: usize = 2 * super::parse::MAX_OPERATIONS + 16;
+    pub const MAX_DEPTH: usize = super::parse::MAX_OPERATIONS + 16;
 
     pub fn binary(operator: Binary, left: Self, right: Self) -> Self {
         Self::Binary(operator, Box::new(left), Box::new(right))

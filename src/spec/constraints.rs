@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::document::{Entry, Node};
 use super::section::Findings;
 use super::words::DIRECTIONS;
-use crate::data::{ColumnId, Placed, Schema, Task};
+use crate::data::{ColumnId, Placed, Schema, Task, find_column};
 use crate::error::{Diagnostic, suggest};
 use crate::plan::{ClassWeight, Costs, Direction, Ensemble, MissingPolicy, Plan};
 
@@ -142,12 +142,4 @@ fn constrained_column(
                 derived.name
             ))),
     }
-}
-
-pub(super) fn find_column(typed: &Placed<String>, names: &[&str]) -> Result<usize, Diagnostic> {
-    names.iter().position(|name| *name == typed.value).ok_or_else(|| {
-        Diagnostic::error(format!("no column named `{}`", typed.value))
-            .at(typed.place.clone())
-            .help(suggest(&typed.value, names.iter().copied()))
-    })
 }

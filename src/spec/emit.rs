@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::constraints::find_column;
 use super::document::Node;
 use super::words::FORMS;
-use crate::data::{Kind, Schema};
+use crate::data::{Kind, Schema, find_column};
 use crate::error::{Diagnostic, suggest};
 use crate::plan::EmitOptions;
 

@@ -1,11 +1,10 @@
 //! `tune.grid` becomes a copy of the spec for each point.
 
-use super::constraints::find_column;
 use super::document::{Entry, Node, Value};
 use super::keys::SPEC;
 use super::request::names;
 use super::setting::{KeyPath, dotted, key_path, set};
-use crate::data::{ColumnId, Placed, Request, Schema};
+use crate::data::{ColumnId, Placed, Request, Schema, find_column};
 use crate::error::Diagnostic;
 
 const MAX_POINTS: usize = 10_000;

@@ -125,7 +125,12 @@ const MODEL: &[Key] = &[
          of two classes' probability, must follow it.",
     ),
     key("seed", Whole(0, u64::MAX), "Draws every hold-out, fold and sample. Default: 0."),
-    key("max_bins", Whole(2, 65_535), "For cart: search this many bins a column. Default: exact."),
+    key(
+        "max_bins",
+        Whole(2, 4_095),
+        "For cart and chaid: cut a number only between this many bins. Default: exact for cart, 10 \
+         for chaid.",
+    ),
     key("alpha", SHARE, "For chaid and ctree: the significance that a split needs. Default: 0.05."),
     key("alpha_merge", SHARE, "For chaid: labels join while p is above this. Default: 0.05."),
     key("winnow", Flag, "For c50: drop unhelpful columns before growing. Default: `false`."),

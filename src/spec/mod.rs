@@ -20,8 +20,11 @@ mod review;
 mod section;
 mod setting;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod words;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -49,11 +52,6 @@ pub(crate) struct Spec {
 }
 
 impl Spec {
-    pub fn read(path: &Path, overrides: &[String]) -> Result<Self> {
-        let source = Source::read(path, "spec", MAX_BYTES)?;
-        Self::parse(&source.text, &source.name, path.parent().unwrap_or(path), overrides)
-    }
-
     /// Messages call the spec `name`, and its paths start from `base`.
     pub fn parse(text: &str, name: &str, base: &Path, overrides: &[String]) -> Result<Self> {
         Source::check_size(name, "spec", text.len(), MAX_BYTES)?;
@@ -155,9 +153,16 @@ impl Spec {
 /// Fails with the first screens of `mistakes`, in the order of their lines.
 fn refuse(mut mistakes: Vec<Diagnostic>) -> Result<()> {
     const MOST_SHOWN: usize = 20;
-    mistakes.sort_by_key(|mistake| match mistake.place() {
-        Place::Text(source, span) if &*source.name != setting::SOURCE_NAME => span.start,
-        _ => usize::MAX,
+    let position = |mistake: &Diagnostic| match mistake.place() {
+        Place::Text(source, span) => (&*source.name == setting::SOURCE_NAME, span.start),
+        _ => (false, 0),
+    };
+    // Each value of a tuned key may have found the same fault in it.
+    let mut seen = BTreeSet::new();
+    mistakes.retain(|mistake| seen.insert((position(mistake), mistake.message().to_owned())));
+    mistakes.sort_by_key(|mistake| match position(mistake) {
+        (true, _) => usize::MAX,
+        (false, start) => start,
     });
     if mistakes.len() > MOST_SHOWN + 1 {
         let hidden = mistakes.drain(MOST_SHOWN..).len();

@@ -142,7 +142,7 @@ fn settle_task(
             findings.mistakes.push(
                 Diagnostic::error(format!("`{}` is for {needed} only", key.value))
                     .at(key.place.clone())
-                    .help(format!("{cause} makes this a {actual}")),
+                    .help(format!("{cause} makes the task {actual}")),
             );
         }
     }

@@ -181,6 +181,9 @@ impl Shape {
             (Self::Label, _) => node.value = Value::Text(node.spelling().to_owned()),
             (Self::Number(low, high), _) => {
                 let number = node.number()?;
+                if !number.is_finite() {
+                    return Some(node.error(format!("`{name}` must be a finite number")));
+                }
                 let is_high_enough = match low {
                     Low::AtLeast(bound) => number >= bound,
                     Low::Above(bound) => number > bound,
@@ -188,7 +191,7 @@ impl Shape {
                 let is_low_enough = match high {
                     High::AtMost(bound) => number <= bound,
                     High::Below(bound) => number < bound,
-                    High::Finite => number.is_finite(),
+                    High::Finite => true,
                 };
                 return (!is_high_enough || !is_low_enough).then(|| must_be(node));
             }
@@ -221,6 +224,7 @@ impl Shape {
                 for entry in entries {
                     match self.key(&entry.key.value) {
                         Some(key) => key.shape.admit(&inner(key.name), &mut entry.node, mistakes),
+                        None if matches!(entry.node.value, Value::Invalid) => {}
                         None => mistakes.push(self.unknown_key(name, entry)),
                     }
                 }

@@ -186,7 +186,7 @@ pub(super) fn predictor(predictor: &Predictor, schema: &Schema) -> Verdict {
     };
     ensure!(suits_target, "`loss` does not suit the target");
     let scores = if *link == Link::Logistic { 1 } else { width };
-    ensure!(base.len() == scores, "`base` does not have {scores} scores");
+    ensure!(base.len() == scores, "`base` has {} scores, not {scores}", base.len());
     ensure!(
         base.iter().all(|&score| is_exact(*float, score)),
         "`base` is inexact in the model's float"
