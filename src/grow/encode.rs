@@ -9,22 +9,25 @@ pub(super) const NARROW: usize = 4096;
 
 /// A row's place in a sorted list, and whether its value differs from the one before it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Entry(u32);
+pub(super) struct Entry(pub u32);
 
 impl Entry {
+    /// Either of these bits marks the start of a value, which lets a partition set them cheaply.
+    pub const MARKS: u32 = 3;
+
     #[inline]
     pub fn new(position: u32, starts_value: bool) -> Self {
-        Self(position << 1 | u32::from(starts_value))
+        Self(position << 2 | u32::from(starts_value))
     }
 
     #[inline]
     pub fn position(self) -> usize {
-        (self.0 >> 1) as usize
+        (self.0 >> 2) as usize
     }
 
     #[inline]
     pub fn starts_value(self) -> bool {
-        self.0 & 1 == 1
+        self.0 & Self::MARKS != 0
     }
 }
 
@@ -48,10 +51,13 @@ pub(super) struct Encoded {
 impl Encoded {
     /// `max_bins` is below [`NARROW`].
     pub fn new(column: &[f64], max_bins: Option<usize>, by_rank: bool) -> Self {
-        let has_gaps = column.iter().fold(false, |found, value| found | value.is_nan());
-        if let Some((seen, first_seen)) = index_values(column) {
-            return Self::narrow(&seen, &first_seen, max_bins, has_gaps);
+        let indexed = index_whole_numbers(column).or_else(|| index_values(column));
+        if let Some(narrow) =
+            indexed.and_then(|(seen, indices)| Self::narrow(&seen, &indices, max_bins))
+        {
+            return narrow;
         }
+        let has_gaps = column.iter().any(|value| value.is_nan());
         let sorted = sort_rows(column);
         match max_bins {
             Some(max_bins) => Self::binned(column, &sorted, max_bins, has_gaps),
@@ -84,15 +90,18 @@ impl Encoded {
         }
     }
 
-    fn narrow(seen: &[f64], first_seen: &[u16], max_bins: Option<usize>, has_gaps: bool) -> Self {
-        let mut order: Vec<usize> =
-            (0..seen.len()).filter(|&index| !seen[index].is_nan()).collect();
-        order.sort_unstable_by(|&a, &b| seen[a].total_cmp(&seen[b]));
+    /// From each row's index among `seen`, unless too many of those are in use.
+    fn narrow(seen: &[f64], indices: &[u16], max_bins: Option<usize>) -> Option<Self> {
         let mut counts = vec![0; seen.len()];
+        indices.iter().for_each(|&index| counts[usize::from(index)] += 1);
+        let gap = seen.iter().position(|value| value.is_nan()).filter(|&gap| counts[gap] > 0);
+        let mut order: Vec<usize> =
+            (0..seen.len()).filter(|&index| counts[index] > 0 && Some(index) != gap).collect();
         let bins = max_bins.filter(|&bins| bins < order.len());
-        if bins.is_some() {
-            first_seen.iter().for_each(|&index| counts[usize::from(index)] += 1);
+        if bins.unwrap_or(order.len()) + usize::from(gap.is_some()) > NARROW {
+            return None;
         }
+        order.sort_unstable_by(|&a, &b| seen[a].total_cmp(&seen[b]));
         let mut filler = bins
             .map(|bins| BinFiller::new(order.iter().map(|&i| counts[i]).sum(), order.len(), bins));
         let (mut values, mut code_of) = (Vec::new(), vec![0; seen.len()]);
@@ -103,14 +112,14 @@ impl Encoded {
             code_of[index] = values.len() as u16;
             values.push(seen[index]);
         }
-        if let Some(gap) = seen.iter().position(|value| value.is_nan()) {
+        if let Some(gap) = gap {
             code_of[gap] = values.len() as u16;
         }
-        Self::from_codes(
-            first_seen.iter().map(|&index| code_of[usize::from(index)]),
+        Some(Self::from_codes(
+            indices.iter().map(|&index| code_of[usize::from(index)]),
             values,
-            has_gaps,
-        )
+            gap.is_some(),
+        ))
     }
 
     fn binned(column: &[f64], sorted: &[Entry], max_bins: usize, has_gaps: bool) -> Self {
@@ -169,6 +178,41 @@ impl BinFiller {
     }
 }
 
+/// For whole numbers in a short range, which need no hashing: a run of numbers that covers them,
+/// then NaN, and each row's index in that.
+fn index_whole_numbers(column: &[f64]) -> Option<(Vec<f64>, Vec<u16>)> {
+    // Adding this leaves a whole number in the low bits.
+    const SHIFT: f64 = (1_u64 << 52) as f64;
+    let is_whole = |value: &f64| (value.abs() + SHIFT - SHIFT == value.abs()) | value.is_nan();
+    if !column.chunks(256).all(|chunk| chunk.iter().fold(true, |all, value| all & is_whole(value)))
+    {
+        return None;
+    }
+    let (mut lows, mut highs) = ([f64::MAX; 8], [f64::MIN; 8]);
+    let mut widen = |values: &[f64]| {
+        for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(values) {
+            (*low, *high) = (
+                if value < *low { value } else { *low },
+                if value > *high { value } else { *high },
+            );
+        }
+    };
+    let (eights, rest) = column.as_chunks::<8>();
+    eights.iter().for_each(|eight| widen(eight));
+    widen(rest);
+    let (low, high) =
+        (lows.into_iter().fold(f64::MAX, f64::min), highs.into_iter().fold(f64::MIN, f64::max));
+    if !(0.0..column.len().min(u16::MAX as usize - 1) as f64).contains(&(high - low)) {
+        return None;
+    }
+    let gap = high - low + 1.0;
+    let index = |value: &f64| {
+        ((if value - low < gap { value - low } else { gap }) + SHIFT).to_bits() as u16
+    };
+    let run = (0..gap as u16).map(|step| low + f64::from(step)).chain([f64::NAN]);
+    Some((run.collect(), column.iter().map(index).collect()))
+}
+
 /// The distinct values in order of appearance and each row's index among them, if they are few.
 fn index_values(column: &[f64]) -> Option<(Vec<f64>, Vec<u16>)> {
     let (mut seen, mut index_of) = (Vec::new(), FxHashMap::default());
@@ -176,10 +220,13 @@ fn index_values(column: &[f64]) -> Option<(Vec<f64>, Vec<u16>)> {
     for &value in column {
         // One spelling each for zero and for NaN.
         let value = if value.is_nan() { f64::NAN } else { value + 0.0 };
-        indices.push(*index_of.entry(value.to_bits()).or_insert_with(|| {
-            seen.push(value);
-            seen.len() as u16 - 1
-        }));
+        // The hash needs its low bits to vary, and a round number's are all 0.
+        indices.push(*index_of.entry(value.to_bits() ^ value.to_bits() >> 32).or_insert_with(
+            || {
+                seen.push(value);
+                seen.len() as u16 - 1
+            },
+        ));
         if seen.len() > NARROW {
             return None;
         }

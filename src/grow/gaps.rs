@@ -1,6 +1,7 @@
 //! Where a chosen split sends what it cannot test, under each missing-value policy.
 
 use super::Candidate;
+use super::samples::Sample;
 use crate::expr::Float;
 use crate::model::{Branch, Gap, Split, Surrogate, Test};
 use crate::plan::MissingPolicy;
@@ -10,6 +11,12 @@ use crate::plan::MissingPolicy;
 pub(super) struct Load {
     pub size: f64,
     pub weight: f64,
+}
+
+impl Load {
+    pub fn with(self, sample: &Sample) -> Self {
+        Self { size: self.size + f64::from(sample.size), weight: self.weight + sample.weight }
+    }
 }
 
 impl Candidate {

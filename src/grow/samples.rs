@@ -22,50 +22,63 @@ pub(super) struct Samples {
     /// For each presorted column, a list in step with `all`: each node's range is in order of value,
     /// and its positions count from the start of that range, which keeps a small node in cache.
     lists: Vec<Vec<Entry>>,
-    /// For each sample of the node being split: its position in its child, and a bit for which.
-    moves: Vec<u32>,
+    /// For each sample of the node being split.
+    moves: Vec<Move>,
     spare_samples: Vec<Sample>,
     spare_entries: Vec<Entry>,
 }
 
-/// Rebuilds the mark on each value's first entry in a list that skips some entries.
-#[derive(Clone, Copy)]
-struct Marks {
-    passed_a_start: bool,
-}
+/// Where a sample goes in a two-way split: its position in its child, above a bit for that child.
+#[derive(Clone, Copy, Default)]
+struct Move(u32);
 
-impl Marks {
-    const NEW: Self = Self { passed_a_start: true };
+impl Move {
+    #[inline]
+    fn new(position: u32, side: u32) -> Self {
+        Self(position << 2 | (1 + side))
+    }
 
     #[inline]
-    fn pass(&mut self, old: Entry, position: u32, is_kept: bool) -> Entry {
-        let starts_value = self.passed_a_start | old.starts_value();
-        self.passed_a_start = starts_value & !is_kept;
-        Entry::new(position, starts_value)
+    fn side(self) -> usize {
+        (self.0 >> 1 & 1) as usize
+    }
+}
+
+/// Rebuilds the mark on each value's first entry in the two lists that one list becomes. It has
+/// a bit clear for each list that has had an entry of the current value.
+struct Marks(u32);
+
+impl Marks {
+    const NEW: Self = Self(u32::MAX);
+
+    #[inline]
+    fn pass(&mut self, old: Entry, step: Move) -> Entry {
+        let unmet = std::hint::select_unpredictable(old.starts_value(), u32::MAX, self.0);
+        self.0 = unmet & !(step.0 & Entry::MARKS);
+        Entry(step.0 & unmet)
     }
 }
 
 impl Samples {
     /// `all` ascends by row, out of `row_count`.
     pub fn new(all: Vec<Sample>, row_count: usize, columns: &[Option<Encoded>]) -> Self {
-        const ABSENT: u32 = u32::MAX >> 1;
-        let mut positions = Vec::new();
+        let mut moves = Vec::new();
         let mut restrict = |sorted: &[Entry]| {
             if all.len() == row_count {
                 return sorted.to_vec();
             }
-            if positions.is_empty() {
-                positions.resize(row_count, ABSENT);
-                all.iter()
-                    .zip(0..)
-                    .for_each(|(sample, position)| positions[sample.row as usize] = position);
+            if moves.is_empty() {
+                moves.resize(row_count, Move::new(0, 1));
+                all.iter().zip(0..).for_each(|(sample, position)| {
+                    moves[sample.row as usize] = Move::new(position, 0)
+                });
             }
             let (mut list, mut kept, mut marks) =
                 (vec![Entry::default(); all.len() + 1], 0, Marks::NEW);
             for &entry in sorted {
-                let position = positions[entry.position()];
-                list[kept] = marks.pass(entry, position, position != ABSENT);
-                kept += usize::from(position != ABSENT);
+                let step = moves[entry.position()];
+                list[kept] = marks.pass(entry, step);
+                kept += 1 - step.side();
             }
             list.truncate(kept);
             list
@@ -77,7 +90,7 @@ impl Samples {
                 _ => Vec::new(),
             })
             .collect();
-        Self { all, lists, moves: Vec::new(), spare_samples: Vec::new(), spare_entries: Vec::new() }
+        Self { all, lists, moves, spare_samples: Vec::new(), spare_entries: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -107,27 +120,29 @@ impl Samples {
         goes_right: impl Fn(u32) -> bool,
     ) -> usize {
         let samples = &mut self.all[range.clone()];
-        if self.moves.len() < samples.len() {
-            self.moves.resize(samples.len(), 0);
-        }
-        let moves = &mut self.moves[..samples.len()];
+        let moves = room(&mut self.moves, samples.len());
         let mut rights = 0;
         for ((sample, step), index) in samples.iter().zip(moves.iter_mut()).zip(0..) {
             let is_right = goes_right(sample.row);
-            *step = std::hint::select_unpredictable(is_right, rights, index - rights) << 1
-                | u32::from(is_right);
+            *step = Move::new(
+                std::hint::select_unpredictable(is_right, rights, index - rights),
+                is_right.into(),
+            );
             rights += u32::from(is_right);
         }
-        let rights = rights as usize;
-        let lefts = samples.len() - rights;
-        let place = |index: usize, sample| ((moves[index] & 1) as usize, [sample; 2]);
-        partition(samples, room(&mut self.spare_samples, rights + 1), place);
+        self.rearrange(range, columns, rights as usize)
+    }
+
+    fn rearrange(&mut self, range: Range<usize>, columns: &[ColumnId], rights: usize) -> usize {
+        let moves = &self.moves[..range.len()];
+        let spare = room(&mut self.spare_samples, rights + 1);
+        partition(&mut self.all[range.clone()], spare, |index, _| moves[index].side());
         for &column in columns {
             if let Some(list) = self.lists[column].get_mut(range.clone()) {
                 halve_list(list, moves, room(&mut self.spare_entries, rights + 1));
             }
         }
-        range.start + lefts
+        range.end - rights
     }
 
     /// Splits a range any number of ways. Shared rows make the children outgrow the range, so they
@@ -208,18 +223,19 @@ fn room<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
 }
 
 /// A stable partition without a branch: each item is written to both sides, and only one side's end
-/// moves on. `place` gives an item's side and what to write on each. Returns the first's length.
+/// moves on. `side_of` may change the item. Returns the first side's length.
 #[inline]
 pub(super) fn partition<T: Copy>(
     items: &mut [T],
     spare: &mut [T],
-    mut place: impl FnMut(usize, T) -> (usize, [T; 2]),
+    mut side_of: impl FnMut(usize, &mut T) -> usize,
 ) -> usize {
     let mut rights = 0;
     for index in 0..items.len() {
-        let (side, [on_left, on_right]) = place(index, items[index]);
-        items[index - rights] = on_left;
-        spare[rights] = on_right;
+        let mut item = items[index];
+        let side = side_of(index, &mut item);
+        items[index - rights] = item;
+        spare[rights] = item;
         rights += side;
     }
     let lefts = items.len() - rights;
@@ -227,17 +243,11 @@ pub(super) fn partition<T: Copy>(
     lefts
 }
 
-fn halve_list(list: &mut [Entry], moves: &[u32], spare: &mut [Entry]) {
-    let mut marks = [Marks::NEW; 2];
+fn halve_list(list: &mut [Entry], moves: &[Move], spare: &mut [Entry]) {
+    let mut marks = Marks::NEW;
     partition(list, spare, |_, entry| {
         let step = moves[entry.position()];
-        let side = (step & 1) as usize;
-        (
-            side,
-            [
-                marks[0].pass(entry, step >> 1, side == 0),
-                marks[1].pass(entry, step >> 1, side == 1),
-            ],
-        )
+        *entry = marks.pass(*entry, step);
+        step.side()
     });
 }

@@ -15,6 +15,12 @@ pub(super) trait Side {
 
     fn gain(&self) -> f64;
 
+    /// Whether the gain is above `bar`, give or take rounding.
+    #[inline]
+    fn beats(&self, bar: f64) -> bool {
+        self.gain() > bar
+    }
+
     /// Of the left and the right.
     fn weights(&self) -> [f64; 2];
 
@@ -24,6 +30,9 @@ pub(super) trait Side {
 
 /// A side that needs only the sums of the rows that move.
 pub(super) trait BinSide: Side {
+    /// How many sums a bin has, if that is fixed.
+    const STRIDE: Option<usize> = None;
+
     fn add_bin(&mut self, sums: &[f64]);
 }
 
@@ -54,7 +63,8 @@ pub(super) trait PairRule: Copy {
     /// The part of the gain that does not depend on the cut.
     fn constant(self, totals: [f64; 2]) -> f64;
 
-    fn gain(self, left: [f64; 2], totals: [f64; 2], constant: f64) -> f64;
+    /// The gain as a numerator and a denominator, so that a comparison needs no division.
+    fn gain(self, left: [f64; 2], totals: [f64; 2], constant: f64) -> [f64; 2];
 
     #[inline]
     fn weight(sums: [f64; 2]) -> f64 {
@@ -79,9 +89,9 @@ impl<const IS_OF_CLASSES: bool> PairRule for Variance<IS_OF_CLASSES> {
     }
 
     #[inline]
-    fn gain(self, left: [f64; 2], totals: [f64; 2], scale: f64) -> f64 {
+    fn gain(self, left: [f64; 2], totals: [f64; 2], scale: f64) -> [f64; 2] {
         let (contrast, weight) = (left[0] * totals[1] - left[1] * totals[0], Self::weight(left));
-        contrast * contrast * scale / (weight * (Self::weight(totals) - weight))
+        [contrast * contrast * scale, weight * (Self::weight(totals) - weight)]
     }
 }
 
@@ -106,8 +116,8 @@ impl<P: Purity> PairRule for P {
     }
 
     #[inline]
-    fn gain(self, left: [f64; 2], totals: [f64; 2], parent: f64) -> f64 {
-        self.of(left) + self.of([totals[0] - left[0], totals[1] - left[1]]) - parent
+    fn gain(self, left: [f64; 2], totals: [f64; 2], parent: f64) -> [f64; 2] {
+        [self.of(left) + self.of([totals[0] - left[0], totals[1] - left[1]]) - parent, 1.0]
     }
 
     fn value(self, sums: [f64; 2]) -> f64 {
@@ -197,7 +207,14 @@ impl<R: PairRule> Side for PairSide<'_, R> {
 
     #[inline]
     fn gain(&self) -> f64 {
-        self.rule.gain(self.left, self.totals, self.constant)
+        let [numerator, denominator] = self.rule.gain(self.left, self.totals, self.constant);
+        numerator / denominator
+    }
+
+    #[inline]
+    fn beats(&self, bar: f64) -> bool {
+        let [numerator, denominator] = self.rule.gain(self.left, self.totals, self.constant);
+        numerator > bar * denominator
     }
 
     #[inline]
@@ -212,6 +229,8 @@ impl<R: PairRule> Side for PairSide<'_, R> {
 }
 
 impl<R: PairRule> BinSide for PairSide<'_, R> {
+    const STRIDE: Option<usize> = Some(2);
+
     #[inline]
     fn add_bin(&mut self, sums: &[f64]) {
         self.left = [self.left[0] + sums[0], self.left[1] + sums[1]];
@@ -376,21 +395,21 @@ impl<R: ClassRule> BinSide for ClassSide<'_, R> {
         let rule = self.rule;
         // Two lanes of partial sums, which the compiler may not introduce by itself.
         let mut lanes = [[0.0; 2]; 3];
-        let mut add = |lane: usize, left: &mut f64, total: f64, moved: f64| {
-            *left += moved;
-            lanes[0][lane] += rule.term(*left);
-            lanes[1][lane] += rule.term(total - *left);
-            lanes[2][lane] += moved;
+        let mut add = |left: [f64; 2], totals: [f64; 2], moved: [f64; 2]| {
+            let left = [0, 1].map(|lane| left[lane] + moved[lane]);
+            lanes[0] = [0, 1].map(|lane| lanes[0][lane] + rule.term(left[lane]));
+            lanes[1] = [0, 1].map(|lane| lanes[1][lane] + rule.term(totals[lane] - left[lane]));
+            lanes[2] = [0, 1].map(|lane| lanes[2][lane] + moved[lane]);
+            left
         };
         let (left, odd) = self.left.as_chunks_mut::<2>();
-        for ((left, totals), moved) in
-            left.iter_mut().zip(self.totals.as_chunks::<2>().0).zip(sums.as_chunks::<2>().0)
+        for ((left, &totals), &moved) in
+            left.iter_mut().zip(self.totals.as_chunks().0).zip(sums.as_chunks().0)
         {
-            add(0, &mut left[0], totals[0], moved[0]);
-            add(1, &mut left[1], totals[1], moved[1]);
+            *left = add(*left, totals, moved);
         }
         if let ([left], [.., total], [.., moved]) = (odd, &*self.totals, sums) {
-            add(0, left, *total, *moved);
+            *left = add([*left, 0.0], [*total, 0.0], [*moved, 0.0])[0];
         }
         self.terms[0] = lanes[0][0] + lanes[0][1];
         self.terms[1] = lanes[1][0] + lanes[1][1];

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::encode::Codes;
 use super::frontier::Splitter;
 use super::gaps::Load;
 use super::node::{NodeRows, Scratch};
@@ -10,7 +11,7 @@ use super::samples::{Sample, Samples};
 use super::summary::Summary;
 use super::{Candidate, ColumnDraw, Grower, Objective, algorithm};
 use crate::data::ColumnId;
-use crate::model::{Split, Stats, Surrogate, Test};
+use crate::model::{Split, Stats, Surrogate};
 use crate::plan::MissingPolicy;
 
 pub(super) struct RowSplitter<'a, 'r> {
@@ -18,6 +19,9 @@ pub(super) struct RowSplitter<'a, 'r> {
     objective: Objective,
     column_draw: Option<&'a mut ColumnDraw<'r>>,
     counts_sizes: bool,
+    /// Whether every sample has size and weight 1.
+    has_unit_rows: bool,
+    side_of_code: Vec<bool>,
     samples: Samples,
     summary: Summary,
     scratch: Scratch,
@@ -49,6 +53,9 @@ impl<'a, 'r> RowSplitter<'a, 'r> {
             objective,
             column_draw,
             counts_sizes,
+            has_unit_rows: grower.plan.growing.missing != MissingPolicy::Fractional
+                && samples.iter().all(|sample| sample.weight == 1.0 && sample.size == 1.0),
+            side_of_code: Vec::new(),
             samples: Samples::new(samples, grower.data.len(), &grower.columns),
             summary: Summary::default(),
             scratch: Scratch::default(),
@@ -56,6 +63,40 @@ impl<'a, 'r> RowSplitter<'a, 'r> {
             constant: Vec::new(),
         };
         (splitter, root)
+    }
+
+    /// Moves the rows of a two-way split that has a place for each.
+    fn halve(&mut self, range: Range<usize>, listed: &[ColumnId], candidate: &Candidate) -> usize {
+        let (encoded, gap) = (self.grower.encoded(candidate.column), candidate.gap.unwrap_or(0));
+        let goes_right = |value: f64| candidate.test.branch(value).unwrap_or(gap) == 1;
+        let (samples, values) = (&mut self.samples, encoded.values.as_slice());
+        // The search has just brought the codes into cache, unlike the values.
+        let by_code = range.len() * 4 >= values.len();
+        let sides = &mut self.side_of_code;
+        if by_code {
+            sides.clear();
+            sides.extend(values.iter().chain([&f64::NAN]).map(|&value| goes_right(value)));
+        }
+        let code_goes_right =
+            |code: usize| goes_right(values.get(code).copied().unwrap_or(f64::NAN));
+        match &encoded.codes {
+            Codes::Bytes(codes) if by_code => {
+                samples.halve(range, listed, |row| sides[usize::from(codes[row as usize])])
+            }
+            Codes::Words(codes) if by_code => {
+                samples.halve(range, listed, |row| sides[usize::from(codes[row as usize])])
+            }
+            Codes::Bytes(codes) => {
+                samples.halve(range, listed, |row| code_goes_right(codes[row as usize].into()))
+            }
+            Codes::Words(codes) => {
+                samples.halve(range, listed, |row| code_goes_right(codes[row as usize].into()))
+            }
+            _ => {
+                let values = self.grower.data.columns[candidate.column].as_slice();
+                samples.halve(range, listed, |row| goes_right(values[row as usize]))
+            }
+        }
     }
 
     /// What each branch holds of the rows that the test can place.
@@ -66,8 +107,7 @@ impl<'a, 'r> RowSplitter<'a, 'r> {
             if let Some(branch) =
                 candidate.test.branch(values[candidate.column][sample.row as usize])
             {
-                loads[branch as usize].size += f64::from(sample.size);
-                loads[branch as usize].weight += sample.weight;
+                loads[branch as usize] = loads[branch as usize].with(sample);
             }
         }
         loads
@@ -153,23 +193,11 @@ impl Splitter for RowSplitter<'_, '_> {
         let (split, ranges, halves, scattered);
         // Where the policy has no row to place, the branches' loads are known after the rows move.
         if candidate.branches == 2 && (learns || !has_gaps) {
-            let values = data.columns[candidate.column].as_slice();
-            let gap = candidate.gap.unwrap_or(0);
-            let goes_right =
-                |test: &Test, row: u32| test.branch(values[row as usize]).unwrap_or(gap) == 1;
-            let middle = match &candidate.test {
-                // Spelt out so that the commonest test gets a loop of its own.
-                &Test::AtMost(t) => self
-                    .samples
-                    .halve(range.clone(), listed, |row| goes_right(&Test::AtMost(t), row)),
-                test => self.samples.halve(range.clone(), listed, |row| goes_right(test, row)),
-            };
+            let middle = self.halve(range.clone(), listed, &candidate);
             halves = [range.start..middle, middle..range.end];
-            let loads = halves.clone().map(|half| {
-                self.samples.of(half).iter().fold(Load::default(), |sum, sample| Load {
-                    size: sum.size + f64::from(sample.size),
-                    weight: sum.weight + sample.weight,
-                })
+            let loads = halves.clone().map(|half| match self.has_unit_rows {
+                true => Load { size: half.len() as f64, weight: half.len() as f64 },
+                false => self.samples.of(half).iter().fold(Load::default(), Load::with),
             });
             split = candidate.into_split(policy, data.schema.float, &loads, ranked);
             ranges = halves.as_slice();

@@ -69,9 +69,21 @@ impl Summary {
         class_weights: &mut [f64],
     ) -> bool {
         let mut rows = 0.0;
-        for sample in samples {
-            class_weights[class_of(sample)] += sample.weight;
-            rows += f64::from(sample.size);
+        self.pairs.clear();
+        if class_weights.len() == 2 {
+            let mut sums = [0.0; 2];
+            self.pairs.extend(samples.iter().map(|sample| {
+                let pair = pair_of(sample, 1.0);
+                (sums, rows) =
+                    ([sums[0] + pair[0], sums[1] + pair[1]], rows + f64::from(sample.size));
+                pair
+            }));
+            class_weights.copy_from_slice(&sums);
+        } else {
+            for sample in samples {
+                class_weights[class_of(sample)] += sample.weight;
+                rows += f64::from(sample.size);
+            }
         }
         self.classes.clear();
         self.classes.extend((0..class_weights.len()).filter(|&class| class_weights[class] > 0.0));
@@ -134,12 +146,8 @@ impl Summary {
         match self.layout {
             Layout::Moments => {}
             Layout::Classes(2) => {
-                let second = self.classes[1] as f64;
-                self.pairs.clear();
-                self.pairs.extend(samples.iter().map(|sample| {
-                    let as_second = sample.weight * f64::from(sample.target == second);
-                    [sample.weight - as_second, as_second]
-                }));
+                let (second, unpaired) = (self.classes[1] as f64, &samples[self.pairs.len()..]);
+                self.pairs.extend(unpaired.iter().map(|sample| pair_of(sample, second)));
             }
             Layout::Classes(_) => {
                 self.slot_of_class.resize(self.classes.last().map_or(0, |last| last + 1), 0);
@@ -177,4 +185,11 @@ impl Summary {
 #[inline]
 fn class_of(sample: &Sample) -> usize {
     sample.target as u32 as usize
+}
+
+/// A sample's weight in the first of two classes, and in the `second`.
+#[inline]
+fn pair_of(sample: &Sample, second: f64) -> [f64; 2] {
+    let as_second = sample.weight * f64::from(sample.target == second);
+    [sample.weight - as_second, as_second]
 }

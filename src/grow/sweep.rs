@@ -49,6 +49,9 @@ pub(super) trait Steps {
 
 pub(super) trait Moves<S>: Steps {
     fn move_left(&self, step: usize, side: &mut S);
+
+    /// Moves steps left until a cut that leaves one of `lefts` there beats `bar`, and returns which.
+    fn advance(&self, lefts: Range<usize>, side: &mut S, bar: f64) -> Option<usize>;
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +88,15 @@ impl<S: Side> Moves<S> for SortedRows<'_> {
     fn move_left(&self, step: usize, side: &mut S) {
         side.add_row(self.sorted[step].position());
     }
+
+    #[inline]
+    fn advance(&self, lefts: Range<usize>, side: &mut S, bar: f64) -> Option<usize> {
+        let found = self.sorted[lefts.start - 1..lefts.end].windows(2).position(|two| {
+            side.add_row(two[0].position());
+            two[1].starts_value() && side.beats(bar)
+        });
+        Some(lefts.start + found?)
+    }
 }
 
 impl Steps for Bins<'_> {
@@ -113,6 +125,16 @@ impl<S: BinSide> Moves<S> for Bins<'_> {
     #[inline]
     fn move_left(&self, step: usize, side: &mut S) {
         side.add_bin(self.sums(self.occupied[step]));
+    }
+
+    #[inline]
+    fn advance(&self, lefts: Range<usize>, side: &mut S, bar: f64) -> Option<usize> {
+        let stride = S::STRIDE.unwrap_or(self.layout.stride());
+        let found = self.occupied[lefts.start - 1..lefts.end - 1].iter().position(|&bin| {
+            side.add_bin(&self.sums[bin as usize * stride..(bin as usize + 1) * stride]);
+            side.beats(bar)
+        });
+        Some(lefts.start + found?)
     }
 }
 
@@ -158,13 +180,11 @@ pub(super) fn best_cut<S: Side>(steps: &impl Moves<S>, mut side: S, rules: &Rule
             continue;
         }
         (1..allowed.start).for_each(|left| steps.move_left(left - 1, &mut side));
-        for left in allowed.clone() {
-            steps.move_left(left - 1, &mut side);
-            if !steps.starts_value(left) {
-                continue;
-            }
-            let gain = side.gain();
-            if gain > bar && rules.admit(&side, left < known) {
+        let mut next = allowed.start;
+        while let Some(left) = steps.advance(next..allowed.end, &mut side, bar) {
+            next = left + 1;
+            if rules.admit(&side, left < known) {
+                let gain = side.gain();
                 best = Some(Cut { gain, left, gap, weights: side.weights(), cuts: 0 });
                 bar = gain + rules.slack;
             }

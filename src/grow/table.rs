@@ -2,6 +2,7 @@
 
 use super::encode::{Encoded, Entry, NARROW};
 use super::node::NodeRows;
+use super::samples::Sample;
 use super::summary::Layout;
 
 /// A histogram and the list of its occupied bins. Every other bin is always zero, so a small node
@@ -24,7 +25,7 @@ impl Default for Table {
     fn default() -> Self {
         Self {
             layout: Layout::default(),
-            sums: vec![0.0; 2 * 256],
+            sums: vec![0.0; 2 * NARROW],
             sizes: Vec::new(),
             bins: Vec::new(),
             has_gaps: false,
@@ -136,9 +137,10 @@ impl Table {
         for (table, count) in tables.iter_mut().zip(counts) {
             table.reset(node.summary.layout, count);
         }
-        let codes = columns.map(|(codes, _)| &codes[..columns[0].0.len()]);
+        let codes = columns.map(|(codes, _)| codes);
         let stride = node.summary.layout.stride();
-        if counts.iter().all(|count| node.samples.len() >= count * stride) {
+        // Marking each row's bin costs about as much as looking at two sums.
+        if counts.iter().sum::<usize>() * stride <= 2 * N * node.samples.len() {
             Self::add_rows::<C, N, false>(tables, node, codes);
             tables.iter_mut().zip(counts).for_each(|(table, count)| {
                 list_occupied(&table.sums[..count * stride], stride, &mut table.bins)
@@ -159,52 +161,70 @@ impl Table {
     }
 
     /// Returns, if it `MARKS` bins, a bit for each word of `occupied` that is not 0.
-    #[inline]
+    #[inline(never)]
     fn add_rows<C: Copy + Into<usize>, const N: usize, const MARKS: bool>(
         tables: &mut [Self; N],
         node: &NodeRows,
         codes: [&[C]; N],
     ) -> [u64; N] {
         let mut words = [0; N];
-        let mut parts =
-            tables.each_mut().map(|table| (table.sums.as_mut_slice(), &mut table.occupied));
         let mut mark = |column: usize, occupied: &mut [u64; NARROW / 64], code: usize| {
             if MARKS {
                 occupied[code % NARROW / 64] |= 1 << (code % 64);
-                words[column] |= 1 << (code % NARROW / 64);
+                // A byte's four words are cheaper to look at than to keep track of.
+                words[column] |= if size_of::<C>() == 1 { 0 } else { 1 << (code % NARROW / 64) };
             }
         };
+        let codes = codes.map(|column| &column[..codes[0].len()]);
+        let codes_of = |sample: &Sample| codes.map(|column| column[sample.row as usize].into());
         let stride = node.summary.layout.stride();
         if stride == 2 {
-            for (sample, pair) in node.samples.iter().zip(&node.summary.pairs) {
-                for (column, (sums, occupied)) in parts.iter_mut().enumerate() {
-                    let code = codes[column][sample.row as usize].into();
-                    let bin = &mut sums.as_chunks_mut::<2>().0[code];
+            let mut parts = tables.each_mut().map(|table| {
+                (&mut table.sums.as_chunks_mut::<2>().0[..NARROW], &mut table.occupied)
+            });
+            for (sample, &pair) in node.samples.iter().zip(&node.summary.pairs) {
+                for (column, code) in codes_of(sample).into_iter().enumerate() {
+                    let bin = &mut parts[column].0[code % NARROW];
                     *bin = [bin[0] + pair[0], bin[1] + pair[1]];
-                    mark(column, occupied, code);
+                    mark(column, parts[column].1, code);
                 }
             }
         } else {
+            let mut parts =
+                tables.each_mut().map(|table| (table.sums.as_mut_slice(), &mut table.occupied));
             for (sample, &slot) in node.samples.iter().zip(&node.summary.slots) {
-                for (column, (sums, occupied)) in parts.iter_mut().enumerate() {
-                    let code = codes[column][sample.row as usize].into();
-                    sums[code * stride + slot as usize] += sample.weight;
-                    mark(column, occupied, code);
+                let weight = sample.weight;
+                for (column, code) in codes_of(sample).into_iter().enumerate() {
+                    parts[column].0[code * stride + slot as usize] += weight;
+                    mark(column, parts[column].1, code);
                 }
             }
+        }
+        if MARKS && size_of::<C>() == 1 {
+            return tables.each_ref().map(|table| {
+                (0..4).map(|word| u64::from(table.occupied[word] != 0) << word).sum()
+            });
         }
         words
     }
 
     #[inline]
     fn list_by_bits(&mut self, mut words: u64) {
-        // One flat loop: a loop per word would mispredict its end once for each.
         while words != 0 {
             let index = words.trailing_zeros();
-            let word = &mut self.occupied[index as usize];
-            self.bins.push(index * 64 + word.trailing_zeros());
-            *word &= *word - 1;
-            words &= words - u64::from(*word == 0);
+            words &= words - 1;
+            let mut word = std::mem::take(&mut self.occupied[index as usize]);
+            // Four at a time, of which some may be surplus, so that the loop's end is predictable.
+            while word != 0 {
+                let mut listed = self.bins.len();
+                self.bins.extend_from_slice(&[(); 4].map(|()| {
+                    let bin = index * 64 + word.trailing_zeros();
+                    listed += usize::from(word != 0);
+                    word &= word.wrapping_sub(1);
+                    bin
+                }));
+                self.bins.truncate(listed);
+            }
         }
     }
 
@@ -235,9 +255,13 @@ impl Table {
 pub(super) fn list_occupied(sums: &[f64], stride: usize, bins: &mut Vec<u32>) {
     bins.resize(sums.len() / stride, 0);
     let mut listed = 0;
-    for (sums, bin) in sums.chunks_exact(stride).zip(0..) {
+    let mut list = |(sums, bin): (&[f64], u32)| {
         bins[listed] = bin;
         listed += usize::from(sums.iter().fold(0, |bits, sum| bits | sum.to_bits()) != 0);
+    };
+    match stride {
+        2 => sums.chunks_exact(2).zip(0..).for_each(&mut list),
+        _ => sums.chunks_exact(stride).zip(0..).for_each(&mut list),
     }
     bins.truncate(listed);
 }

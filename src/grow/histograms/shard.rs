@@ -30,8 +30,7 @@ impl Shard {
     /// Adds the node's two children.
     pub fn halve(&mut self, node: usize, codes: &[u8], side_of_code: &[u8; 256]) {
         let range = self.ranges[node].clone();
-        let side =
-            |_, row: u32| (usize::from(side_of_code[usize::from(codes[row as usize])]), [row; 2]);
+        let side = |_, row: &mut u32| usize::from(side_of_code[usize::from(codes[*row as usize])]);
         let middle = range.start
             + crate::grow::samples::partition(&mut self.rows[range.clone()], &mut self.spare, side);
         self.ranges.extend([range.start..middle, middle..range.end]);

@@ -106,6 +106,10 @@ fn a_threshold_is_finite_and_separates_its_neighbours() {
         assert!(test.bounds().unwrap()[0].is_finite());
         assert_eq!([test.branch(below), test.branch(above)], [Some(0), Some(1)]);
     }
+    assert_eq!(
+        [midpoint(43.1, 43.2, Float::F64), midpoint(-15.7, -15.6, Float::F64)],
+        [43.15, -15.65]
+    );
     let below = f64::from(1_f32.next_up());
     assert_eq!(midpoint(below, f64::from(1_f32.next_up().next_up()), Float::F32), below);
 }
