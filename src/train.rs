@@ -1,13 +1,12 @@
 //! A job becomes a model: tune, fit, measure, check.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use crate::data::Dataset;
 use crate::error::{Diagnostic, Result};
 use crate::eval::{explain, metrics, require, tune};
 use crate::fit::{Fitted, OverBudget, Progress, fit_within};
-use crate::model::{MetricSets, Metrics, Model, Record};
+use crate::model::{MetricSets, Metrics, Model, Record, Tuning};
 use crate::plan::{EmitOptions, Plan};
 use crate::spec::Job;
 
@@ -28,22 +27,45 @@ pub(crate) struct Trained {
     pub model: Model,
     /// An error for each line of `[require]` that does not hold.
     pub failures: Vec<Diagnostic>,
-    /// Tuning, growing and pruning, without metrics or importance.
-    pub fit_time: Duration,
+}
+
+/// The trees of a job, not yet measured.
+pub(crate) struct Learnt<'a> {
+    plan: &'a Plan,
+    tuning: Option<Tuning>,
+    fitted: Fitted,
 }
 
 pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Trained> {
-    let start = Instant::now();
-    let mut plan = &job.plan;
-    let mut tuning = None;
-    if let Some(grid) = &job.tune {
-        plan = &grid.points[tuning.insert(tune::tune(job, grid, progress)?).chosen].plan;
-    }
-    let max_nodes = if purpose == Purpose::Emit { job.emit.max_nodes } else { usize::MAX };
-    let fitted = fit_within(max_nodes, plan, &job.train, job.validation.as_ref(), progress)
-        .map_err(|OverBudget { nodes }| EmitOptions::over_budget(max_nodes, nodes, true))?;
-    let fit_time = start.elapsed();
+    Ok(assess(job, purpose, learn(job, purpose, progress)?))
+}
 
+/// Tunes, grows and prunes.
+pub(crate) fn learn<'a>(job: &'a Job, purpose: Purpose, progress: &Progress) -> Result<Learnt<'a>> {
+    let max_nodes = if purpose == Purpose::Emit { job.emit.max_nodes } else { usize::MAX };
+    let fit = |plan| {
+        fit_within(max_nodes, plan, &job.train, job.validation.as_ref(), progress)
+            .map_err(|OverBudget { nodes }| EmitOptions::over_budget(max_nodes, nodes, true))
+    };
+    let Some(grid) = &job.tune else {
+        return Ok(Learnt { plan: &job.plan, tuning: None, fitted: fit(&job.plan)? });
+    };
+    let plans = grid.points.iter().map(|point| &point.plan);
+    // If every point is too large, that is known long before the winner is.
+    if purpose == Purpose::Emit && plans.clone().all(|plan| plan.ensemble.is_some()) {
+        let refusals: Option<Vec<_>> = plans.map(|plan| fit(plan).err()).collect();
+        if let Some(refusal) = refusals.into_iter().flatten().next() {
+            return Err(refusal.into());
+        }
+    }
+    let tuning = tune::tune(job, grid, progress)?;
+    let plan = &grid.points[tuning.chosen].plan;
+    Ok(Learnt { plan, tuning: Some(tuning), fitted: fit(plan)? })
+}
+
+/// Measures and checks.
+pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Trained {
+    let Learnt { plan, tuning, fitted } = learnt;
     let held_out = (!fitted.held_out.is_empty()).then(|| job.train.select(&fitted.held_out));
     let validation = job.validation.as_ref().or(held_out.as_ref());
     let metrics = measure(job, &fitted, validation);
@@ -73,7 +95,7 @@ pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<
         importance,
     };
     let model = Model { schema, predictor, emit: job.emit.clone(), record };
-    Ok(Trained { model, failures, fit_time })
+    Trained { model, failures }
 }
 
 fn measure(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSets {

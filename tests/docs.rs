@@ -168,19 +168,28 @@ impl Page {
     }
 
     fn rust(&mut self, line: usize, text: &str) -> Checked {
+        let declares = |line: &&str| {
+            line.starts_with("mod ") && line.contains(';')
+                || ["include!", "treespec_macros::"].iter().any(|start| line.starts_with(start))
+        };
+        let (declarations, statements): (Vec<_>, Vec<_>) = text.lines().partition(declares);
         let mut program = String::new();
-        for (module, spec) in self.modules_named_in(text) {
-            let file = self.folder.join(format!("src/{module}_{line}.rs"));
-            succeeds(&mut self.shell(&format!("treespec compile {spec} -o {file:?}")))?;
-            program += &format!("#[path = {file:?}] mod {module};\n");
+        for declaration in &declarations {
+            if let Some(module) = declaration.strip_prefix("mod ").and_then(|m| m.split(';').next())
+            {
+                program +=
+                    &format!("#[path = {:?}] ", self.folder.join(format!("src/{module}.rs")));
+            }
+            program += &format!("{declaration}\n");
         }
-        let mut text = text.to_owned();
-        for declaration in text.clone().lines().filter(|line| line.starts_with("mod ")) {
-            if let Some((module, _)) = declaration["mod ".len()..].split_once(';') {
-                let file = self.folder.join(format!("src/{module}.rs"));
-                text = text.replace(declaration, &format!("#[path = {file:?}] {declaration}"));
+        if declarations.is_empty() {
+            for (module, spec) in self.modules_named_in(text) {
+                let file = self.folder.join(format!("src/{module}_{line}.rs"));
+                succeeds(&mut self.shell(&format!("treespec compile {spec} -o {file:?}")))?;
+                program += &format!("#[path = {file:?}] mod {module};\n");
             }
         }
+        let text = statements.join("\n");
         let call = if text.contains("fn main(") {
             "assert_eq!(std::process::Termination::report(main()), std::process::ExitCode::SUCCESS);"
         } else {

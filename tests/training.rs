@@ -178,6 +178,8 @@ fn the_node_budget_stops_a_huge_forest_only_where_rust_is_wanted() {
     let forest = "target = 'diagnosis'\n[ensemble]\nmethod = 'bagging'\ntrees = 10000";
     let sandbox = Sandbox::with_dataset("wdbc", &format!("{forest}\n[emit]\nmax_nodes = 50"));
     assert!(sandbox.fails(&["compile", "spec.toml"]).contains("max_nodes"));
+    let grid = "tune.grid={ 'stop.max_depth' = [8, 9] }";
+    assert!(sandbox.fails(&["compile", "spec.toml", "--set", grid]).contains("max_nodes"));
     sandbox.ok(&["train", "spec.toml", "--set", "ensemble.trees=5"]);
 }
 
@@ -267,4 +269,22 @@ fn the_library_gives_what_the_command_line_gives() {
     let many = model.predict_rows(&[row]).unwrap();
     assert_eq!(many.iter().collect::<Vec<_>>(), [model.predict_row(&row).unwrap()]);
     assert!(model.predict_row(&row[1..]).is_err() && model.predict_rows(&[[0.0]]).is_err());
+}
+
+#[test]
+fn the_cache_of_a_user_is_private_and_optional() {
+    let sandbox = two_leaves("");
+    let compile = |home: Option<&str>, setting: &str| {
+        let mut command = sandbox.command(&["compile", "spec.toml"]);
+        command.env_clear().env("TREESPEC_CACHE", setting);
+        Outcome::of(command.envs(home.map(|home| ("HOME", sandbox.path(home))))).expect(0);
+    };
+    compile(None, "");
+    compile(Some("home"), "off");
+    assert!(!sandbox.path("home").exists());
+    compile(Some("home"), "");
+    let models = sandbox.path("home/.cache/treespec/models");
+    assert_eq!(fs::read_dir(&models).unwrap().count(), 1);
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&models.metadata().unwrap()) & 0o777, 0o700);
 }

@@ -70,7 +70,7 @@ impl Overrides {
         };
         let job = spec.check()?;
         output::report(&job.warnings);
-        let Trained { model, failures, .. } =
+        let Trained { model, failures } =
             progress::watch(|progress| train(&job, purpose, progress))?;
         Ok(Inspected { model, files: origin.files(), job: Some(job), failures })
     }

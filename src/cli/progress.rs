@@ -27,7 +27,7 @@ pub(super) fn watch<T>(job: impl FnOnce(&Progress) -> T) -> T {
 }
 
 fn draw(progress: &Progress, done: &Receiver<()>) {
-    let style = ProgressStyle::with_template("{spinner} {elapsed} {bar:40} {pos}/{len} trees");
+    let style = ProgressStyle::with_template("{spinner} {elapsed} {bar:40} {pos}/{len}");
     let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
     let mut wait = PATIENCE;
     while done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {

@@ -10,7 +10,7 @@ use super::{output, progress};
 use crate::data::Dropped;
 use crate::error::{Error, Result};
 use crate::model::{CheckResult, Importance, MetricSets, Model, StepReport, Tuning, file};
-use crate::train::{Purpose, Trained, train};
+use crate::train::{Purpose, Trained, assess, learn};
 use crate::view::summary;
 
 /// Trains a spec and sums up the model: the tree, the pruning, the metrics and the checks
@@ -69,13 +69,15 @@ pub(super) fn run(args: Args) -> Result<()> {
         output::refuse_input(file, &inputs)?;
     }
 
-    let Trained { model, failures, fit_time } =
-        progress::watch(|progress| train(&job, Purpose::Review, progress))?;
+    let (fit, Trained { model, failures }) = progress::watch(|progress| -> Result<_> {
+        let start = Instant::now();
+        let learnt = learn(&job, Purpose::Review, progress)?;
+        Ok((start.elapsed().as_secs_f64(), assess(&job, Purpose::Review, learnt)))
+    })?;
     // A model on stdout must be all that is there.
     if !destination.is_some_and(output::is_stdout) {
         if args.json {
-            let seconds = Seconds { load, fit: fit_time.as_secs_f64() };
-            output::print_json(&Summary::new(&model, seconds, job.dropped))?;
+            output::print_json(&Summary::new(&model, Seconds { load, fit }, job.dropped))?;
         } else {
             output::print_styled(&summary::of_training(&model, job.dropped))?;
         }
