@@ -19,7 +19,7 @@ pub(super) struct Args {
     /// A CSV file with the model's columns and its target
     #[arg(value_name = "ROWS")]
     rows: PathBuf,
-    /// Print the metrics as one JSON object
+    /// Prints the metrics as one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]

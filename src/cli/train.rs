@@ -21,10 +21,10 @@ use crate::view::summary;
 pub(super) struct Args {
     #[command(flatten)]
     spec: SpecArg,
-    /// Save the model, unless it fails a check
+    /// Saves the model, unless it fails a check
     #[arg(short, long, value_name = "NAME.tree.json")]
     output: Option<PathBuf>,
-    /// Print the summary as one JSON object
+    /// Prints the summary as one JSON object
     #[arg(long)]
     json: bool,
 }
