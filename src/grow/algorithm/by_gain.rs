@@ -74,6 +74,17 @@ impl Offer {
         Self::new(node.gain(groups.ids().map(|id| groups.sums(id))), Division::Groups(groups))
     }
 
+    /// Takes from a gain in bits those that it takes to name this split among its alternatives.
+    /// None if nothing is left.
+    pub fn charged(mut self, node: &NodeRows, bits: f64) -> Option<Self> {
+        if matches!(node.criterion(), Criterion::Entropy | Criterion::GainRatio) {
+            // Class and boosting weights must not dilute the charge.
+            let stats = &node.summary.stats;
+            self.gain -= bits * if node.counts_sizes { stats.weight / stats.rows } else { 1.0 };
+        }
+        (self.gain > node.summary.slack()).then_some(self)
+    }
+
     fn split_information(&self, node: &NodeRows) -> f64 {
         match &self.division {
             Division::InTwo(split) => node.split_information(split.cut.weights.into_iter()),

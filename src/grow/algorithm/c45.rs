@@ -36,20 +36,18 @@ impl Search<'_> {
         };
         let by_share = LEAST_SIDE_SHARE * scored_size / node.grower.data.schema.width() as f64;
         let min_size = rules.min_size.max(by_share.min(AMPLE_SIDE));
-        let in_bits = matches!(node.criterion(), Criterion::Entropy | Criterion::GainRatio);
-        let split = self
-            .in_two(column, &Rules { bar: rules.slack, min_size, counts_cuts: in_bits, ..rules })?;
-
-        // Naming one of the cuts takes bits, which class and boosting weights must not dilute.
-        let weight_per_row = if node.counts_sizes { stats.weight / stats.rows } else { 1.0 };
-        let gain = split.cut.gain - libm::log2(split.cut.cuts.max(1) as f64) * weight_per_row;
-        (gain > rules.slack).then(|| Offer::new(gain, Division::InTwo(split)))
+        let rules = Rules { bar: rules.slack, min_size, counts_cuts: true, ..rules };
+        let split = self.in_two(column, &rules)?;
+        let bits = libm::log2(split.cut.cuts.max(1) as f64);
+        Offer::new(split.cut.gain, Division::InTwo(split)).charged(node, bits)
     }
 
     pub(super) fn c45_category(&mut self, column: ColumnId) -> Option<Offer> {
         let grower = self.node.grower;
-        let groups =
-            self.groups(column, MOST_PAIRED).filter(|groups| has_two_branches(groups, grower))?;
+        let groups = self.groups(column, MOST_PAIRED)?;
+        if !has_two_branches(&groups, grower) || !groups.can_be_branches(self.node) {
+            return None;
+        }
         let is_many_valued = |&column: &ColumnId| {
             let levels = grower.data.schema.columns[column].kind.level_count().unwrap_or(0);
             !grower.is_ordered(column) && levels as f64 >= MANY_LEVELS_PER_ROW * grower.size
@@ -71,5 +69,9 @@ pub(super) fn collapsed(tree: &Tree) -> Tree {
     for node in (0..tree.len()).rev().filter(|&node| !tree.is_leaf(node)) {
         errors[node] = tree.children(node).map(|child| errors[child]).sum();
     }
-    tree.pruned(|node| errors[node] >= tree.stats(node).error - LEAST_SAVING)
+    // Costs and class weights change what one error amounts to.
+    let root = tree.stats(0);
+    let wrong_rows = root.rows * Criterion::Error.impurity(tree.totals(0));
+    let least_saving = LEAST_SAVING * root.error / wrong_rows;
+    tree.pruned(|node| errors[node] >= tree.stats(node).error - least_saving)
 }

@@ -4,6 +4,7 @@ use super::Search;
 use super::by_gain::Offer;
 use super::c45::has_two_branches;
 use super::groups::{GroupId, Groups};
+use super::significance::ln_partitions;
 use crate::data::ColumnId;
 use crate::grow::node::NodeRows;
 
@@ -14,11 +15,20 @@ const MOST_GROUPS: usize = 32;
 impl Search<'_> {
     pub(super) fn c50_category(&mut self, column: ColumnId) -> Option<Offer> {
         let mut groups = self.groups(column, MOST_GROUPS)?;
+        let levels = groups.count();
         groups.join_closest(MOST_GROUPS, f64::INFINITY, &self.gain_lost());
         for (one, other) in best_joins(self.node, groups.clone())? {
             groups.join(one, other);
         }
-        Some(Offer::of_groups(self.node, groups))
+        let bits = ln_partitions(levels, groups.count()) / std::f64::consts::LN_2;
+        let offer = Offer::of_groups(self.node, groups);
+        // Among so many groupings some gain by chance, so the choice is charged as a threshold is.
+        let kind = &self.node.grower.data.schema.columns[column].kind;
+        if kind.level_count() > Some(MOST_GROUPS) {
+            offer.charged(self.node, bits)
+        } else {
+            Some(offer)
+        }
     }
 }
 

@@ -49,7 +49,7 @@ impl Search<'_> {
         groups.join_unfit(|groups, id| groups.reaches(id, node.grower.min_size()), &distance);
         groups.pool_violators(node);
         let ln_ways = match (node.grower.is_ordered(column), floats) {
-            _ if groups.count() < 2 => return None,
+            _ if !groups.can_be_branches(node) => return None,
             (false, _) => ln_partitions(values, groups.count()),
             (true, false) => ln_runs(values, groups.count()),
             (true, true) => ln_floating_runs(values, groups.count()),

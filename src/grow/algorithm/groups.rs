@@ -20,6 +20,11 @@ use crate::plan::{Direction, MissingPolicy};
 /// their mean targets or class shares, and only neighbours join.
 pub(super) const MOST_PAIRED: usize = 128;
 
+/// Under `missing = "fractional"` each gap becomes a sample in every branch. A split may make this
+/// many per sample of its node, or [`FEW_FRAGMENTS`] in all.
+const FRAGMENTS_PER_SAMPLE: usize = 64;
+const FEW_FRAGMENTS: usize = 1 << 20;
+
 /// A group is known by the position of its first value.
 pub(super) type GroupId = usize;
 
@@ -124,6 +129,19 @@ impl Groups {
 
     pub fn reaches(&self, id: GroupId, min_size: f64) -> bool {
         self.size(id) + SIZE_SLACK >= min_size
+    }
+
+    /// Whether there are several groups, yet few enough to share the node's gaps among.
+    pub fn can_be_branches(&self, node: &NodeRows) -> bool {
+        let are_too_many = || {
+            let samples = node.samples.len();
+            let gaps = (0..samples)
+                .filter(|&position| node.value_at(self.column, position).is_nan())
+                .count();
+            gaps * self.count > (FRAGMENTS_PER_SAMPLE * samples).max(FEW_FRAGMENTS)
+        };
+        let shares_gaps = node.grower.plan.growing.missing == MissingPolicy::Fractional;
+        self.count > 1 && !(shares_gaps && self.count > FRAGMENTS_PER_SAMPLE && are_too_many())
     }
 
     /// Returns the joint group, which is the earlier of the two.

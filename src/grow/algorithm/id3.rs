@@ -20,7 +20,7 @@ impl Search<'_> {
         };
         groups.join_unfit(is_fit, &self.gain_lost());
         groups.pool_violators(node);
-        (groups.count() > 1).then(|| {
+        groups.can_be_branches(node).then(|| {
             if node.is_by_median() {
                 Offer::new(gain_by_medians(node, &groups), Division::Groups(groups))
             } else {

@@ -3,6 +3,7 @@
 
 use crate::data::ColumnId;
 use crate::grow::Candidate;
+use crate::grow::encode::Codes;
 use crate::grow::frontier::SIZE_SLACK;
 use crate::grow::node::{NodeRows, Scratch};
 use crate::model::{Branch, Surrogate, Test};
@@ -53,16 +54,7 @@ pub(in crate::grow) fn surrogates(
         .iter()
         .filter(|&&other| other != primary.column && node.grower.direction(other).is_none())
     {
-        values.clear();
-        for run in node.sorted(column, &mut scratch.sorter).chunk_by(|_, next| !next.starts_value())
-        {
-            let tally =
-                run.iter().fold(Tally::default(), |sum, entry| sum + tallies[entry.position()]);
-            let value = node.value_at(column, run[0].position());
-            if tally.size > 0.0 && !value.is_nan() {
-                values.push((value, tally));
-            }
-        }
+        tally_by_value(node, column, &tallies, scratch, &mut values);
         let bar =
             ranked.get(MOST_KEPT - 1).map_or(by_majority, |(agreement, _)| *agreement) + slack;
         let found = if node.grower.is_ordered(column) {
@@ -79,6 +71,39 @@ pub(in crate::grow) fn surrogates(
         }
     }
     ranked.into_iter().map(|(_, surrogate)| surrogate).collect()
+}
+
+/// Lists, in order, the column's values among the rows that the primary split can place.
+fn tally_by_value(
+    node: &NodeRows,
+    column: ColumnId,
+    tallies: &[Tally],
+    scratch: &mut Scratch,
+    values: &mut Vec<(f64, Tally)>,
+) {
+    values.clear();
+    let encoded = node.encoded(column);
+    match &encoded.codes {
+        Codes::Bytes(codes) if encoded.values.len() <= 4 * tallies.len() => {
+            values.extend(encoded.values.iter().map(|&value| (value, Tally::default())));
+            for (sample, &tally) in node.samples.iter().zip(tallies) {
+                // A gap's code lies past the last value.
+                if let Some((_, sum)) = values.get_mut(usize::from(codes[sample.row as usize])) {
+                    *sum = *sum + tally;
+                }
+            }
+        }
+        _ => {
+            let runs =
+                node.sorted(column, &mut scratch.sorter).chunk_by(|_, next| !next.starts_value());
+            values.extend(runs.map(|run| {
+                let tally =
+                    run.iter().fold(Tally::default(), |sum, entry| sum + tallies[entry.position()]);
+                (node.value_at(column, run[0].position()), tally)
+            }));
+        }
+    }
+    values.retain(|(value, tally)| tally.size > 0.0 && !value.is_nan());
 }
 
 /// The lowest of the thresholds that agree most, if that is above `bar`.

@@ -162,3 +162,25 @@ fn ctree_sees_a_trend_at_any_magnitude() {
         );
     }
 }
+
+#[test]
+fn gaps_are_not_shared_among_thousands_of_branches() {
+    let mut data = dataset(6, 8000, &[category(1000, false)], Task::Classification, 0.5);
+    data.targets = data.columns[0].iter().map(|&level| f64::from(level > 500.0)).collect();
+    let mut growing = Algorithm::C45.defaults(Task::Classification);
+    assert_eq!(grow(&data, &growing).len(), 1);
+    growing.missing = MissingPolicy::Majority;
+    assert!(grow(&data, &growing).len() > 900);
+}
+
+#[test]
+fn weights_that_only_rescale_add_no_evidence() {
+    for_each_preset(|data, growing| {
+        for factor in [1.0 / 65536.0, 65536.0] {
+            let mut draws = data.draws();
+            draws.iter_mut().for_each(|draw| draw.weight *= factor);
+            let rescaled = Grower::new(data, &plan(data, &growing)).grow(&draws);
+            assert_eq!(shape(&rescaled), shape(&grow(data, &growing)), "{factor} {growing:?}");
+        }
+    });
+}

@@ -52,8 +52,12 @@ fn dataset(seed: u64, rows: usize, kinds: &[Kind], task: Task, gap_share: f64) -
     Dataset { schema: Arc::new(schema), columns, targets, weights: None, groups: None, times: None }
 }
 
-fn grow(data: &Dataset, growing: &Growing) -> Tree {
+fn plan(data: &Dataset, growing: &Growing) -> Plan {
     let loss =
         if data.schema.classes().is_some() { Loss::Misclassification } else { Loss::SquaredError };
-    Grower::new(data, &Plan::new(growing.clone(), loss)).grow(&data.draws())
+    Plan::new(growing.clone(), loss)
+}
+
+fn grow(data: &Dataset, growing: &Growing) -> Tree {
+    Grower::new(data, &plan(data, growing)).grow(&data.draws())
 }
