@@ -81,6 +81,14 @@ impl Field<'_> {
     }
 
     pub fn numbers(&self, raw: RawColumn) -> Result<Vec<f64>> {
+        let is_plain =
+            raw.spellings.len() == 1 && self.float == Float::F64 && self.gaps.numbers().is_empty();
+        let has_negative_zero = || {
+            raw.cells.iter().fold(false, |has, cell| has | (cell.to_bits() == (-0.0_f64).to_bits()))
+        };
+        if is_plain && !(self.is_training && has_negative_zero()) {
+            return Ok(raw.cells);
+        }
         self.checked_numbers(raw, |value| match self.float.round(value) {
             rounded if !self.is_training => Ok(rounded),
             rounded if rounded.is_infinite() => Err(Fault::Infinite),

@@ -27,6 +27,8 @@ mod shuffle;
 mod survey;
 mod table;
 mod target;
+#[cfg(test)]
+mod tests;
 mod totals;
 
 pub(crate) use bootstrap::Bootstrap;

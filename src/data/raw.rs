@@ -2,12 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::cells::Spelt;
 use super::cells::number::{self, NO_MARK};
+use super::cells::short::Short;
 use super::cells::text::{Gaps, tidy, trim};
 use crate::expr::Float;
 
-/// From here on, an `f64` cannot tell every two integers apart.
-const INEXACT_FROM: f64 = 9_007_199_254_740_992.0;
+/// No other integer rounds to one that is at most this large.
+const LARGEST_EXACT: f64 = 9_007_199_254_740_991.0;
 
 /// What to keep of a cell that spells a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,8 @@ pub(super) struct RawColumn {
     pub spellings: Vec<String>,
     /// By the text in the file, and by its tidy form.
     stored: FxHashMap<Box<str>, f64>,
+    /// By [`Short::key`], which is quicker.
+    stored_short: FxHashMap<(u128, u8), f64>,
     pub mode: Mode,
     /// The decimal mark that the user gave.
     given_mark: Option<u8>,
@@ -71,6 +75,7 @@ impl RawColumn {
             cells: Vec::new(),
             spellings: Vec::new(),
             stored: FxHashMap::default(),
+            stored_short: FxHashMap::default(),
             mode,
             given_mark,
             mark: given_mark.unwrap_or(NO_MARK),
@@ -89,22 +94,29 @@ impl RawColumn {
         std::mem::replace(self, next)
     }
 
-    pub fn extend(&mut self, cells: impl ExactSizeIterator<Item: AsRef<str>> + Clone, gaps: Gaps) {
+    pub fn extend(&mut self, cells: impl ExactSizeIterator<Item: Spelt> + Clone, gaps: Gaps) {
         if self.mode == Mode::Undecided {
             self.mode = likely_mode(cells.clone(), gaps);
         }
-        // Moved out, so that the compiler can keep its length in a register.
         let mut stored = std::mem::take(&mut self.cells);
-        let rows = cells.zip(stored.len()..);
-        match self.mode {
-            Mode::Labels => stored.extend(rows.map(|(cell, _)| self.intern(cell.as_ref()))),
-            Mode::Integers => {
-                stored.extend(rows.map(|(cell, row)| match self.number(cell.as_ref(), row) {
-                    large if large.abs() >= INEXACT_FROM => self.intern(cell.as_ref()),
-                    value => value,
-                }))
+        let first = stored.len();
+        stored.resize(first + cells.len(), 0.0);
+        let slots = stored[first..].iter_mut().zip(cells);
+        if self.mode == Mode::Labels {
+            slots.for_each(|(slot, cell)| *slot = self.label(&cell));
+        } else {
+            let largest = if self.mode == Mode::Integers { LARGEST_EXACT } else { f64::MAX };
+            let mut mark = self.mark;
+            for (row, (slot, cell)) in slots.enumerate() {
+                *slot = match cell.short().and_then(|short| short.number(mark)) {
+                    Some(value) if value.abs() <= largest => value,
+                    _ => {
+                        let value = self.number(cell.as_ref(), first + row);
+                        mark = self.mark;
+                        if value.abs() > largest { self.intern(cell.as_ref()) } else { value }
+                    }
+                };
             }
-            _ => stored.extend(rows.map(|(cell, row)| self.number(cell.as_ref(), row))),
         }
         self.cells = stored;
     }
@@ -123,13 +135,24 @@ impl RawColumn {
         }
     }
 
-    #[inline]
-    fn number(&mut self, cell: &str, row: usize) -> f64 {
-        number::parse(cell, self.mark).unwrap_or_else(|| self.unusual(cell, row))
+    #[inline(always)]
+    fn label(&mut self, cell: &impl Spelt) -> f64 {
+        let Some(key) = cell.short().map(Short::key) else { return self.intern(cell.as_ref()) };
+        self.stored_short.get(&key).copied().unwrap_or_else(|| {
+            let stored = self.intern(cell.as_ref());
+            self.stored_short.insert(key, stored);
+            stored
+        })
     }
 
     #[inline(never)]
-    fn unusual(&mut self, cell: &str, row: usize) -> f64 {
+    fn number(&mut self, cell: &str, row: usize) -> f64 {
+        if cell.is_empty() {
+            return f64::NAN;
+        }
+        if let Some(value) = number::parse(cell, self.mark) {
+            return value;
+        }
         let text = number::to_ascii(trim(cell));
         if let Some(mark) = self.given_mark {
             let value = number::parse(&text, mark).or_else(|| number::grouped(&text, mark));
@@ -151,7 +174,7 @@ impl RawColumn {
         value
     }
 
-    #[inline]
+    #[inline(never)]
     fn intern(&mut self, cell: &str) -> f64 {
         self.stored.get(cell).copied().unwrap_or_else(|| self.add(cell))
     }

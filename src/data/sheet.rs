@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::cells::text::{Gaps, quoted, trim};
-use super::csv::{Block, Reader, unquote};
+use super::csv::{Block, Reader, Span};
 use super::header::Header;
 use super::limits::{MAX_COLUMNS, MAX_LABEL_BYTES, MAX_LEVELS, MAX_ROWS};
 use super::origin::Origin;
@@ -236,7 +236,7 @@ fn absorb(columns: &mut [RawColumn], wants: &[Want], block: &Block) {
     columns.par_iter_mut().zip(wants).for_each(|(column, want)| {
         let cells = block.column(want.position);
         if block.has_quotes {
-            column.extend(cells.map(unquote), want.gaps)
+            column.extend(cells.map(Span::unquoted), want.gaps)
         } else {
             column.extend(cells, want.gaps)
         }
@@ -296,10 +296,10 @@ fn signs(last: &Block, header: &Header) -> Signs {
         .filter(|&position| !header.names[position].is_empty() || position == 0)
     {
         let Some(cell) = last.column(position).nth(row) else { continue };
-        let text = unquote(cell);
+        let text = cell.unquoted();
         signs.gap |= trim(&text).is_empty();
         signs.word |= totals::is_word(trim(&text))
-            && !last.column(position).take(row).any(|other| other == cell);
+            && !last.column(position).take(row).any(|other| other.as_ref() == cell.as_ref());
     }
     signs
 }

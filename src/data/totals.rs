@@ -1,7 +1,7 @@
 //! Recognises the row of totals that a spreadsheet has below its data.
 
 use super::cells::text::fold;
-use super::raw::RawColumn;
+use super::raw::{Mode, RawColumn};
 
 const WORDS: [&str; 14] = [
     "total",
@@ -20,6 +20,9 @@ const WORDS: [&str; 14] = [
     "합계",
 ];
 
+/// Among fewer numbers, one is the sum of the others by chance.
+const FEWEST_SUMMED: usize = 5;
+
 pub(super) const REMEDY: &str = "delete it: it is not an example to learn from or to predict";
 
 pub(super) fn is_word(label: &str) -> bool {
@@ -35,6 +38,7 @@ pub(super) struct Totals {
 #[derive(Clone, Copy, Default)]
 struct Sum {
     value: f64,
+    /// Counted up to [`FEWEST_SUMMED`].
     nonzero: usize,
 }
 
@@ -50,9 +54,11 @@ impl Totals {
     pub fn add(&mut self, columns: &[RawColumn], rows: std::ops::Range<usize>) {
         self.columns.resize(columns.len(), Sum::default());
         for (sum, column) in self.columns.iter_mut().zip(columns) {
-            for &cell in column.cells[rows.clone()].iter().filter(|cell| !cell.is_nan()) {
-                sum.value += cell;
-                sum.nonzero += usize::from(cell != 0.0);
+            let cells = &column.cells[rows.clone()];
+            if column.mode != Mode::Labels {
+                sum.value += sum_without_gaps(cells);
+                let nonzero = cells.iter().filter(|cell| cell.abs() > 0.0);
+                sum.nonzero += nonzero.take(FEWEST_SUMMED - sum.nonzero).count();
             }
         }
     }
@@ -61,8 +67,6 @@ impl Totals {
     pub fn are_in(&self, columns: &[RawColumn], row: usize, signs: Signs) -> bool {
         // A spreadsheet saves a total as rounded as it shows it.
         const ROUNDING: f64 = 1e-4;
-        // Among fewer numbers, one is the sum of the others by chance.
-        const FEWEST_SUMMED: usize = 5;
         let (mut numbers, mut sums) = (0, 0);
         for (sum, column) in self.columns.iter().zip(columns) {
             let cell = column.cells[row];
@@ -78,4 +82,17 @@ impl Totals {
             _ => signs.word || sums * 2 >= numbers,
         }
     }
+}
+
+/// In independent lanes, so that it is vectorised.
+fn sum_without_gaps(cells: &[f64]) -> f64 {
+    let or_zero = |cell: f64| if cell.is_nan() { 0.0 } else { cell };
+    let (eights, rest) = cells.as_chunks::<8>();
+    let mut lanes = [0.0; 8];
+    for eight in eights {
+        for lane in 0..8 {
+            lanes[lane] += or_zero(eight[lane]);
+        }
+    }
+    lanes.iter().chain(rest).map(|&cell| or_zero(cell)).sum()
 }

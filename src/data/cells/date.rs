@@ -109,3 +109,36 @@ fn offset(zone: &str) -> Option<f64> {
     };
     Some(f64::from(minutes) * if zone.starts_with('-') { -60.0 } else { 60.0 })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_moment_gives_its_unix_time() {
+        let unix = |text| {
+            Some(seconds(text, Order::MonthFirst)? - seconds("1970-01-01", Order::DayFirst)?)
+        };
+        for text in [
+            "2024-02-29",
+            "2024/2/29",
+            "29.02.2024",
+            "2/29/24",
+            "29-Feb-24",
+            "February 29, 2024",
+            "2024-02-29 12:00 AM",
+        ] {
+            assert_eq!(unix(text), Some(1_709_164_800.0), "{text}");
+        }
+        for text in ["2024-03-01T13:30:00Z", "2024-03-01 14:30+01:00", "3/1/2024 1:30:00 PM"] {
+            assert_eq!(unix(text), Some(1_709_299_800.0), "{text}");
+        }
+    }
+
+    #[test]
+    fn ranges_versions_and_months_are_no_dates() {
+        for text in ["10-14", "1.2.10", "2-4-d", "may", "2023-02-29", "2024-13-01", "12:30"] {
+            assert!(!is_date(text), "{text}");
+        }
+    }
+}

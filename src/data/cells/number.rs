@@ -3,42 +3,7 @@
 use std::borrow::Cow;
 
 /// A finite number whose decimal mark, if it has one, is `mark`.
-#[inline]
 pub(in crate::data) fn parse(text: &str, mark: u8) -> Option<f64> {
-    if text.len() <= EXACT_DIGITS
-        && let Some(value) = short(text.as_bytes(), mark)
-    {
-        return Some(value);
-    }
-    general(text, mark)
-}
-
-/// Up to this many digits make an integer that an `f64` holds exactly.
-const EXACT_DIGITS: usize = 15;
-
-/// The quotient of two exact floats is correctly rounded, so this agrees with [`str::parse`].
-#[inline]
-fn short(text: &[u8], mark: u8) -> Option<f64> {
-    const POWERS: [f64; EXACT_DIGITS] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let is_negative = *text.first()? == b'-';
-    let text = &text[usize::from(is_negative)..];
-    let (mut digits, mut decimals) = (0_i64, None);
-    for (at, &byte) in text.iter().enumerate() {
-        match byte.wrapping_sub(b'0') {
-            digit @ 0..=9 => digits = digits * 10 + i64::from(digit),
-            _ if byte == mark && decimals.is_none() => decimals = Some(text.len() - at - 1),
-            _ => return None,
-        }
-    }
-    if text.len() == usize::from(decimals.is_some()) {
-        return None;
-    }
-    let size = decimals.map_or(digits as f64, |decimals| digits as f64 / POWERS[decimals]);
-    Some(if is_negative { -size } else { size })
-}
-
-fn general(text: &str, mark: u8) -> Option<f64> {
     let value: f64 = match (text.as_bytes().first()?, mark) {
         (b'A'.., _) => return None,
         (_, b'.') => text.parse().ok()?,
@@ -63,7 +28,7 @@ pub(in crate::data) fn to_ascii(text: &str) -> Cow<'_, str> {
     let narrow = |c| match c {
         '−' => '-',
         '＋'..='９' => {
-            char::from_u32(u32::from(c) - u32::from('０') + u32::from('0')).unwrap_or(c)
+            char::from_u32(u32::from(c) + u32::from('0') - u32::from('０')).unwrap_or(c)
         }
         _ => c,
     };
@@ -123,4 +88,26 @@ pub(in crate::data) fn unit(text: &str) -> Option<&str> {
         _ => return None,
     };
     (unit.chars().count() <= 12 && resembles(text.get(start..end)?)).then_some(unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thousands_come_in_threes() {
+        let read = ["1,234.5", "-12 345", "1'234'567", "1,23", "0,123", "1.2,345"]
+            .map(|text| grouped(text, b'.'));
+        assert_eq!(read, [Some(1234.5), Some(-12345.0), Some(1_234_567.0), None, None, None]);
+        assert_eq!(
+            ["1,234", "0,123", "1234,567", "1,23"].map(is_ambiguous),
+            [true, false, false, false]
+        );
+    }
+
+    #[test]
+    fn ranges_and_ordinals_have_no_unit() {
+        let units = ["3 kg", "-$1,200", "45%", "10-14", "1st", "2-4-d", "SI2", ">=7"].map(unit);
+        assert_eq!(units, [Some("kg"), Some("$"), Some("%"), None, None, None, None, None]);
+    }
 }

@@ -29,7 +29,9 @@ pub(super) fn find(
     wanted: &[&str],
 ) -> Option<Layout> {
     let announced = match start.lines().next().map(|line| line.trim_start_matches('"').as_bytes()) {
-        Some([b's', b'e', b'p', b'=', delimiter @ ..=127, ..]) if *delimiter != b'"' => {
+        Some([b's', b'e', b'p', b'=', delimiter @ ..=127, ..])
+            if *delimiter != b'"' && !delimiter.is_ascii_alphanumeric() =>
+        {
             Some(*delimiter)
         }
         _ => None,
@@ -57,7 +59,7 @@ pub(super) fn find(
 
 /// The first rows that are not blank, each as if it were the header.
 fn sample(start: &str, is_whole: bool, delimiter: u8) -> Vec<Layout> {
-    const SAMPLED_CELLS: usize = 4_000;
+    const SAMPLED_CELLS: usize = 600;
     let mut records = Records::new(start, delimiter, 1, is_whole);
     let (mut rows, mut starts, mut cells) = (Vec::new(), Vec::new(), 0);
     while rows.len() < SAMPLED_ROWS && (cells < SAMPLED_CELLS || rows.len() < 4) {

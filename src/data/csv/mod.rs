@@ -5,4 +5,4 @@ mod reader;
 mod records;
 
 pub(super) use reader::{Block, Reader};
-pub(super) use records::unquote;
+pub(super) use records::Span;

@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::layout;
-use super::records::{Malformed, Records, cell, unquote};
+use super::records::{Malformed, Records, Span, cell, unquote};
 use crate::data::Format;
 use crate::data::cells::text::{quoted, trim};
 use crate::data::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
@@ -52,9 +52,9 @@ pub(in crate::data) struct Block {
 }
 
 impl Block {
-    /// A column's cells, perhaps in quotes and spaces.
-    pub fn column(&self, position: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.starts.chunks_exact(self.width + 1).map(move |row| cell(&self.text, &row[position..]))
+    pub fn column(&self, position: usize) -> impl ExactSizeIterator<Item = Span<'_>> + Clone {
+        let (text, rows) = (self.text.as_str(), self.starts.chunks_exact(self.width + 1));
+        rows.map(move |row| Span { text, starts: [row[position], row[position + 1]] })
     }
 }
 
@@ -93,7 +93,10 @@ impl Reader {
             has_rows: false,
         };
         reader.read_header(
-            format.delimiter.and_then(|c| u8::try_from(c).ok()).filter(u8::is_ascii),
+            format
+                .delimiter
+                .and_then(|c| u8::try_from(c).ok())
+                .filter(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()),
             wanted,
         )?;
         Ok(reader)
@@ -164,7 +167,7 @@ impl Reader {
     fn split(&mut self, text: String) -> Result<(Block, usize)> {
         let width = self.names.len();
         let mut records = Records::new(&text, self.delimiter, self.line, self.is_exhausted);
-        let (mut starts, mut lines) = (Vec::with_capacity(text.len() / 3), Vec::new());
+        let (mut starts, mut lines) = (Vec::with_capacity(text.len() * 2 / 3), Vec::new());
         // Where the rows of empty cells at the end begin: their row, byte and line.
         let mut empty_tail = None;
         loop {
