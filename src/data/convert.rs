@@ -354,10 +354,8 @@ impl Field<'_> {
     }
 
     fn remedy_for_text(&self, row: usize, cell: &str) -> String {
-        if number::resembles(cell) {
-            return "if thousands are separated, name the decimal mark, with `decimal = \".\"` or `decimal = \",\"` under `[data]` or with `--decimal`".into();
-        }
         let first = match number::unit(cell) {
+            _ if number::resembles(cell) => super::format::DECIMAL_REMEDY.into(),
             Some(_) => "write the number without its unit".into(),
             None if super::totals::is_word(cell) => "if this is a row of totals, delete it".into(),
             None if row == 0 && !cell.contains(|c: char| c.is_ascii_digit()) => {

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
+pub(super) const DECIMAL_REMEDY: &str = "name the decimal mark, with `decimal = \".\"` or \
+    `decimal = \",\"` under `[data]` or with `--decimal`; the other mark then separates thousands";
+
 /// The keys for a file that cannot be read without them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

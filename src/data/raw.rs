@@ -88,7 +88,9 @@ impl RawColumn {
 
     /// Hands over the cells so far, and remembers only what they showed of the column.
     pub fn take(&mut self) -> Self {
-        let certain = |used: &Option<MarkUse>| used.clone().filter(|used| used.is_certain);
+        let certain = |used: &Option<MarkUse>| {
+            used.clone().filter(|used| used.is_certain).map(|used| MarkUse { row: 0, ..used })
+        };
         let (point, comma) = (certain(&self.point), certain(&self.comma));
         let next = Self { mark: self.mark, point, comma, ..Self::new(self.mode, self.given_mark) };
         std::mem::replace(self, next)
@@ -101,24 +103,37 @@ impl RawColumn {
         let mut stored = std::mem::take(&mut self.cells);
         let first = stored.len();
         stored.resize(first + cells.len(), 0.0);
-        let slots = stored[first..].iter_mut().zip(cells);
+        let slots = &mut stored[first..];
         if self.mode == Mode::Labels {
-            slots.for_each(|(slot, cell)| *slot = self.label(&cell));
+            slots.iter_mut().zip(cells).for_each(|(slot, cell)| *slot = self.label(&cell));
         } else {
-            let largest = if self.mode == Mode::Integers { LARGEST_EXACT } else { f64::MAX };
-            let mut mark = self.mark;
-            for (row, (slot, cell)) in slots.enumerate() {
-                *slot = match cell.short().and_then(|short| short.number(mark)) {
-                    Some(value) if value.abs() <= largest => value,
-                    _ => {
-                        let value = self.number(cell.as_ref(), first + row);
-                        mark = self.mark;
-                        if value.abs() > largest { self.intern(cell.as_ref()) } else { value }
-                    }
-                };
+            let done = fill_small_integers(slots, cells.clone());
+            if done < slots.len() {
+                self.fill_numbers(&mut slots[done..], cells.skip(done), first + done);
             }
         }
         self.cells = stored;
+    }
+
+    #[inline(never)]
+    fn fill_numbers(
+        &mut self,
+        slots: &mut [f64],
+        cells: impl Iterator<Item: Spelt>,
+        first_row: usize,
+    ) {
+        let largest = if self.mode == Mode::Integers { LARGEST_EXACT } else { f64::MAX };
+        let mut mark = self.mark;
+        for (row, (slot, cell)) in slots.iter_mut().zip(cells).enumerate() {
+            *slot = match cell.short().and_then(|short| short.number(mark)) {
+                Some(value) if value.abs() <= largest => value,
+                _ => {
+                    let value = self.number(cell.as_ref(), first_row + row);
+                    mark = self.mark;
+                    if value.abs() > largest { self.intern(cell.as_ref()) } else { value }
+                }
+            };
+        }
     }
 
     /// Adds numbers that were never text.
@@ -217,6 +232,23 @@ impl RawColumn {
             .filter(|&&cell| matches!(Cell::of(cell), Cell::Text(at) if is_text[at]));
         (1..=texts.count()).contains(&numbers)
     }
+}
+
+/// Fills slots for as long as the cells are small integers, and says how many.
+#[inline(never)]
+fn fill_small_integers(slots: &mut [f64], cells: impl Iterator<Item: Spelt>) -> usize {
+    for (done, (slot, cell)) in slots.iter_mut().zip(cells).enumerate() {
+        match cell.short().map(Short::small_integer) {
+            Some(Some(value)) => *slot = value,
+            Some(None) => return done,
+            // A cell at the very start of a block is never short.
+            None => match cell.as_ref().parse::<u16>() {
+                Ok(value) => *slot = value.into(),
+                Err(_) => return done,
+            },
+        }
+    }
+    slots.len()
 }
 
 fn likely_mode(cells: impl ExactSizeIterator<Item: AsRef<str>>, gaps: Gaps) -> Mode {

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::cells::text::{Gaps, quoted, trim};
 use super::csv::{Block, Reader, Span};
+use super::format::DECIMAL_REMEDY;
 use super::header::Header;
 use super::limits::{MAX_COLUMNS, MAX_LABEL_BYTES, MAX_LEVELS, MAX_ROWS};
 use super::origin::Origin;
@@ -226,9 +227,10 @@ impl<'a> Sheet<'a> {
                 _ => return Ok(()),
             };
         let (cell, name) = (quoted(&used.cell), quoted(&self.header.names[want.position]));
-        Err(part.origin.error_in(used.row, |row| format!("{cell} in column {name} on {row} {problem}")).help(
-            "name the decimal mark, with `decimal = \".\"` or `decimal = \",\"` under `[data]` or with `--decimal`; the other mark then separates thousands",
-        ))
+        Err(part
+            .origin
+            .error_in(used.row, |row| format!("{cell} in column {name} on {row} {problem}"))
+            .help(DECIMAL_REMEDY))
     }
 }
 

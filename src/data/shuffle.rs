@@ -18,15 +18,17 @@ impl Units {
     /// share of each class.
     pub fn new(rows: Rows, seed: u64) -> Self {
         let row = |member: u32| rows.draws[member as usize].row as usize;
-        let mut members: Vec<_> = (0..rows.draws.len() as u32).collect();
+        let all = || (0..rows.draws.len() as u32).collect::<Vec<_>>();
         if let Some(times) = &rows.data.times {
+            let mut members = all();
             members.sort_by(|&a, &b| times[row(a)].total_cmp(&times[row(b)]));
             return Self::of_runs(members.chunk_by(|&a, &b| times[row(a)] == times[row(b)]));
         }
         let (strata, count) = strata(rows);
         let Some(groups) = &rows.data.groups else {
-            return Self { members: interleave(&row_keys(rows, seed), &strata, count), ends: None };
+            return Self { members: interleave(row_keys(rows, seed), &strata, count), ends: None };
         };
+        let mut members = all();
         members.sort_unstable_by_key(|&member| (groups[row(member)], strata[member as usize]));
         let runs: Vec<_> = members.chunk_by(|&a, &b| groups[row(a)] == groups[row(b)]).collect();
         let commonest = |run: &&[u32]| {
@@ -34,7 +36,7 @@ impl Units {
             by_stratum.max_by_key(|same| same.len()).map_or(0, |same| strata[same[0] as usize])
         };
         let keys: Vec<_> = runs.iter().map(|run| mix(groups[row(run[0])] ^ mix(seed))).collect();
-        let order = interleave(&keys, &runs.iter().map(commonest).collect::<Vec<_>>(), count);
+        let order = interleave(keys, &runs.iter().map(commonest).collect::<Vec<_>>(), count);
         Self::of_runs(order.iter().map(|&unit| runs[unit as usize]))
     }
 
@@ -86,18 +88,18 @@ fn strata(rows: Rows) -> (Vec<u16>, usize) {
 }
 
 /// Orders each stratum by key, and merges them so that each is spread evenly over the whole.
-fn interleave(keys: &[u64], strata: &[u16], count: usize) -> Vec<u32> {
+fn interleave(mut keys: Vec<u64>, strata: &[u16], count: usize) -> Vec<u32> {
     let mut sizes = vec![0_u64; count];
     strata.iter().for_each(|&stratum| sizes[usize::from(stratum)] += 1);
     let steps: Vec<_> = sizes.iter().map(|&size| u64::MAX / size.max(1)).collect();
     let mut next: Vec<_> = steps.iter().map(|step| step / 2).collect();
-    let mut places = vec![0; keys.len()];
-    for unit in ascending(keys, |a, b| a.cmp(&b)) {
-        let stratum = usize::from(strata[unit as usize]);
-        places[unit as usize] = next[stratum];
+    for unit in ascending(&keys, |a, b| a.cmp(&b)) {
+        let (key, stratum) = (&mut keys[unit as usize], usize::from(strata[unit as usize]));
+        // The key becomes a place. Its low bits stay, to order the strata that reach the same one.
+        *key = (next[stratum] & !0xffff) | (*key & 0xffff);
         next[stratum] = next[stratum].wrapping_add(steps[stratum]);
     }
-    ascending(&places, |a, b| keys[a as usize].cmp(&keys[b as usize]))
+    ascending(&keys, |a, b| strata[a as usize].cmp(&strata[b as usize]))
 }
 
 /// The positions of evenly spread keys from least to greatest, in linear time.

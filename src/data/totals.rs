@@ -77,7 +77,7 @@ impl Totals {
             }
         }
         match sums {
-            0 => signs.word && signs.gap,
+            0 => signs.word && signs.gap && row > 1,
             1 => signs.word || signs.gap && numbers == 1,
             _ => signs.word || sums * 2 >= numbers,
         }

@@ -14,14 +14,24 @@ impl<'a> Short<'a> {
     #[inline(always)]
     pub fn new(text: &'a [u8], start: usize, end: usize) -> Option<Self> {
         let len = end.wrapping_sub(start);
-        Some(Self { window: text.get(..end)?.last_chunk()?, len })
-            .filter(|_| len.wrapping_sub(1) < 16)
+        let window = text.get(..end)?.last_chunk()?;
+        (len.wrapping_sub(1) < 16).then_some(Self { window, len })
     }
 
     /// The same for two cells only if their text is.
     #[inline(always)]
     pub fn key(self) -> (u128, u8) {
         (u128::from_le_bytes(*self.window) >> (8 * (16 - self.len)), self.len as u8)
+    }
+
+    /// The value of up to four digits, in a third of the steps of [`Self::number`].
+    #[inline(always)]
+    pub fn small_integer(self) -> Option<f64> {
+        let word = u32::from_le_bytes(*self.window.last_chunk().filter(|_| self.len <= 4)?);
+        let digits = (word ^ 0x3030_3030) & (u32::MAX << (32 - 8 * self.len));
+        let twos = (digits.wrapping_mul((10 << 8) + 1) >> 8) & 0x00ff_00ff;
+        let are_digits = (digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080 == 0;
+        are_digits.then_some(f64::from(twos.wrapping_mul((100 << 16) + 1) >> 16))
     }
 
     /// The value of plain digits, perhaps with a minus sign and one `mark`.
@@ -94,7 +104,10 @@ mod tests {
             let text: Vec<_> = (0..16).map(|_| *alphabet.choose(&mut rng).unwrap()).collect();
             let start = rng.random_range(0..16);
             let cell = String::from_utf8_lossy(&text[start..]);
-            let read = Short::new(&text, start, 16).unwrap().number(b'.');
+            let short = Short::new(&text, start, 16).unwrap();
+            let read = short.number(b'.');
+            let is_small = cell.len() <= 4 && cell.bytes().all(|byte| byte.is_ascii_digit());
+            assert_eq!(short.small_integer(), read.filter(|_| is_small), "{cell}");
             assert_eq!(read.map(f64::to_bits), cell.parse().ok().map(f64::to_bits), "{cell}");
         }
     }

@@ -18,7 +18,7 @@ use crate::error::{Diagnostic, Place};
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Small enough for a block and its index to stay in the cache while each column is read.
-const BLOCK_BYTES: usize = 128 << 10;
+const BLOCK_BYTES: usize = 64 << 10;
 /// A block of a wide file still has some rows, to share the cost of visiting each column.
 const BLOCK_BYTES_PER_COLUMN: usize = 256;
 
@@ -167,7 +167,7 @@ impl Reader {
     fn split(&mut self, text: String) -> Result<(Block, usize)> {
         let width = self.names.len();
         let mut records = Records::new(&text, self.delimiter, self.line, self.is_exhausted);
-        let (mut starts, mut lines) = (Vec::with_capacity(text.len() * 2 / 3), Vec::new());
+        let (mut starts, mut lines) = (Vec::with_capacity(text.len() / 2 + width), Vec::new());
         // Where the rows of empty cells at the end begin: their row, byte and line.
         let mut empty_tail = None;
         loop {
@@ -205,7 +205,7 @@ impl Reader {
         {
             lines.truncate(rows);
             starts.truncate(rows * (width + 1));
-            if !self.is_exhausted {
+            if !self.is_exhausted && used - position < MAX_ROW_BYTES / 2 {
                 (used, self.line) = (position, line);
             }
         }
@@ -302,7 +302,7 @@ impl Reader {
 
 #[inline]
 fn is_blank(cell: &str) -> bool {
-    !cell.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric)
+    !cell.as_bytes().first().is_some_and(|byte| (b'#'..=b'~').contains(byte))
         && trim(&unquote(cell)).is_empty()
 }
 
