@@ -225,6 +225,8 @@ pub(super) fn syntax_error(source: &Source, offset: usize, error: &toml::de::Err
         format!("`{typed}` is given earlier: keep one. Only `[[prune]]` repeats, with two brackets")
     } else if message.contains("escape") || message.contains("unicode") {
         "a backslash starts an escape: write a path with `/`, or put it in 'single quotes'".into()
+    } else if line.starts_with("```") {
+        "this is a Markdown fence: remove the line".into()
     } else if is_decimal_comma {
         format!("write `{}`", value.replace(',', "."))
     } else if ["true", "false"].contains(&value.to_lowercase().as_str()) {

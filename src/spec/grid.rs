@@ -8,6 +8,8 @@ use crate::data::{ColumnId, Placed, Request, Schema, find_column};
 use crate::error::Diagnostic;
 
 const MAX_POINTS: usize = 10_000;
+/// Each point has its own copy of the keys that make a plan.
+const MAX_MEBIBYTES: usize = 64;
 /// The other keys of `[data]` change the rows, on which all points must agree to be compared.
 const TUNABLE_DATA: [&str; 3] = ["features", "ignore", "validation"];
 pub(super) const TUNABLE_TABLES: [&str; 4] = ["model", "stop", "ensemble", "prune"];
@@ -50,13 +52,25 @@ impl Grid {
             [_] => (1, None::<usize>),
             path => (path.len(), None),
         });
-        if let Some(table) = table.filter(|_| grid.len() > MAX_POINTS) {
-            let mistake =
-                table.error(format!("the grid has more points than the limit of {MAX_POINTS}"));
-            mistakes.push(mistake.help("every combination is a point: try fewer keys or values"));
+        if let Some((table, excess)) = table.zip(grid.excess(root)) {
+            let remedy = "every combination is a point: try fewer keys or values";
+            mistakes.push(table.error(excess).help(remedy));
             grid.axes.clear();
         }
         grid
+    }
+
+    /// The limit that the grid is past, if any.
+    fn excess(&self, root: &Node) -> Option<String> {
+        if self.len() > MAX_POINTS {
+            return Some(format!("the grid has more points than the limit of {MAX_POINTS}"));
+        }
+        let bytes = |node: &Node| node.to_toml().len();
+        let tuned = self.axes.iter().filter_map(|axis| axis.values.iter().map(bytes).max());
+        let of_a_point = bytes(&tunable_part(root)) + tuned.sum::<usize>();
+        (of_a_point.saturating_mul(self.len()) > MAX_MEBIBYTES << 20).then(|| {
+            format!("written out, the grid's points pass the limit of {MAX_MEBIBYTES} MiB")
+        })
     }
 
     fn add(&mut self, outer: &[Placed<String>], entry: &Entry, mistakes: &mut Vec<Diagnostic>) {
@@ -118,17 +132,7 @@ impl Grid {
 
     /// The parts of `root` that a plan is made from, as they are at a point.
     pub fn spec_at(&self, root: &Node, point: usize, mistakes: &mut Vec<Diagnostic>) -> Node {
-        let part = |table: &Node, keys: &[&str]| {
-            let kept = table.entries().iter().filter(|entry| keys.contains(&&*entry.key.value));
-            kept.cloned().collect::<Vec<_>>()
-        };
-        let mut tables = part(root, &TUNABLE_TABLES);
-        if let Some(Entry { key, node }) = root.entry("data") {
-            let value = Value::Table(part(node, &TUNABLE_DATA));
-            tables
-                .push(Entry { key: key.clone(), node: Node { value, place: node.place.clone() } });
-        }
-        let mut spec = Node { value: Value::Table(tables), place: root.place.clone() };
+        let mut spec = tunable_part(root);
         for (axis, value) in self.settings(point) {
             if axis.name == "data.validation" && value.text().is_some() {
                 mistakes
@@ -200,4 +204,17 @@ impl Grid {
         };
         (0..columns.len()).filter(is_withheld).collect()
     }
+}
+
+fn tunable_part(root: &Node) -> Node {
+    let part = |table: &Node, keys: &[&str]| {
+        let kept = table.entries().iter().filter(|entry| keys.contains(&&*entry.key.value));
+        kept.cloned().collect::<Vec<_>>()
+    };
+    let mut tables = part(root, &TUNABLE_TABLES);
+    if let Some(Entry { key, node }) = root.entry("data") {
+        let value = Value::Table(part(node, &TUNABLE_DATA));
+        tables.push(Entry { key: key.clone(), node: Node { value, place: node.place.clone() } });
+    }
+    Node { value: Value::Table(tables), place: root.place.clone() }
 }

@@ -39,7 +39,7 @@ pub(super) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut Findings)
         _ => {}
     }
     growing.stop = stop(root, growing.stop, findings);
-    if algorithm == Algorithm::Cart {
+    if algorithm.takes_bins() {
         growing.max_bins = model.whole("max_bins");
     }
     let takes_criterion = !is_gradient && !algorithm.criteria().is_empty();

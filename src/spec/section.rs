@@ -32,7 +32,9 @@ impl Findings {
 
     /// Takes back the use of `value`.
     pub fn set_aside(&mut self, value: &Node, why: Diagnostic) {
-        self.used.retain(|used| *used != value.identity());
+        if let Some(latest) = self.used.iter().rposition(|used| *used == value.identity()) {
+            self.used.swap_remove(latest);
+        }
         self.unused.push((value.identity(), why));
     }
 }

@@ -66,6 +66,21 @@ fn each_pruner_takes_its_keys() {
 }
 
 #[test]
+fn each_algorithm_takes_its_keys() {
+    let growing = |keys| plan(&[&format!("model={{ {keys} }}")]).growing;
+    assert_eq!(
+        growing("algorithm = 'c50', winnow = true").algorithm,
+        Algorithm::C50 { winnow: true }
+    );
+    assert_eq!(
+        growing("algorithm = 'ctree', alpha = 0.5").algorithm,
+        Algorithm::Ctree { alpha: 0.5 }
+    );
+    assert_eq!(growing("algorithm = 'chaid', max_bins = 4").max_bins, Some(4));
+    assert_eq!(growing("missing = 'majority'").missing, MissingPolicy::Majority);
+}
+
+#[test]
 fn ensembles_have_their_usual_defaults() {
     let forest = |max_features| {
         Some(Ensemble::Forest(Forest { trees: 100, max_features, vote: Vote::Soft }))

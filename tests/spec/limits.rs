@@ -34,6 +34,10 @@ fn each_limit_of_a_spec_is_named() {
         (format!("filter = 'x in [{}]'", "1,".repeat(50_000)), "limit of 65536 bytes"),
         (format!("[tune.grid]\n{}", grid(9, ten)), "limit of 10000"),
         (format!("[tune.grid]\n{}", grid(1_000, "[1]")), "limit of 64 keys"),
+        (
+            format!("ignore = ['{}']\n[tune.grid]\n{}", "x".repeat(9_000), grid(4, ten)),
+            "limit of 64 MiB",
+        ),
         ("[tune]\nfolds = 1_000_000_000".into(), "limit of 1000"),
         ("[ensemble]\nmethod = 'bagging'\ntrees = 1e9".into(), "limit of 100000"),
         ("[[prune]]\nmethod = 'pep'\n".repeat(1_000), "limit of 32"),
