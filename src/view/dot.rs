@@ -39,7 +39,7 @@ pub(crate) fn dot(subject: Subject, max_depth: Option<usize>) -> String {
         };
         let label = ([title, subject.rows(node)].into_iter().chain(mixes.words(node)))
             .chain(entry.folded.as_ref().map(|leaves| format!("… {leaves}")))
-            .chain(split.and_then(|split| subject.surrogates(split)));
+            .chain(split.iter().flat_map(|_| subject.surrogates(node)));
         lines.push(format!("  n{node} [label={}{look}];", quoted(label, LABEL_ROOM)));
         for child in entry.children.iter().map(|&child| &entries[child]) {
             lines.push(format!(

@@ -2,7 +2,7 @@
 
 use super::number::{counted, percent, short, significant};
 use crate::data::Schema;
-use crate::model::{Branch, Gap, Link, Model, NodeId, Predictor, Role, Split, Tree, printable};
+use crate::model::{Gap, Link, Model, NodeId, Predictor, Role, Split, Surrogate, Tree, printable};
 
 /// A model's only tree, or one member of its ensemble.
 #[derive(Clone, Copy)]
@@ -104,25 +104,28 @@ impl<'a> Subject<'a> {
         counted(self.tree.stats(node).rows, "row", "rows")
     }
 
-    /// Where a split's surrogates send a gap, in the order that they are asked.
-    pub(super) fn surrogates(self, split: &Split) -> Option<String> {
-        let Gap::Surrogates { ranked, otherwise } = &split.gap else { return None };
-        let mut clauses = Vec::new();
-        for surrogate in ranked {
+    /// Where a node's surrogates send a gap: a line for each, in the order that they are asked.
+    pub(super) fn surrogates(self, node: NodeId) -> Vec<String> {
+        let Some(Split { column, gap: Gap::Surrogates { ranked, otherwise }, .. }) =
+            self.tree.split(node)
+        else {
+            return Vec::new();
+        };
+        let clause = |surrogate: &Surrogate| {
             let (column, test) = (surrogate.column, surrogate.test.clone());
             let sides = Split { column, test, gap: Gap::Branch(0), branches: 2 }
                 .conditions_where(self.schema, |_| false);
             let side = |branch: usize| {
                 sides[branch ^ usize::from(surrogate.reversed)].wording(self.schema)
             };
-            clauses.push(format!("1st if {}, 2nd if {}", side(0), side(1)));
-        }
-        clauses.push(format!("{} branch", ordinal(*otherwise)));
-        Some(format!(
-            "if {} is missing: {}",
-            self.column_name(split.column),
-            clauses.join("; else ")
-        ))
+            format!("1st branch if {}, 2nd if {}", side(0), side(1))
+        };
+        // Only two-way splits have surrogates.
+        let last = if *otherwise == 0 { "1st branch" } else { "2nd branch" };
+        let opening = format!("without {}:", self.column_name(*column));
+        let openings = [opening.as_str()].into_iter().chain(std::iter::repeat("  else"));
+        let clauses = ranked.iter().map(clause).chain([last.into()]);
+        openings.zip(clauses).map(|(opening, clause)| format!("{opening} {clause}")).collect()
     }
 
     /// What a reader must know beyond the nodes, a sentence each.
@@ -207,9 +210,4 @@ impl<'a> Subject<'a> {
 pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     let widen = |(least, greatest): (f64, f64), value: f64| (least.min(value), greatest.max(value));
     values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
-}
-
-/// Only two-way splits have surrogates.
-fn ordinal(branch: Branch) -> &'static str {
-    if branch == 0 { "1st" } else { "2nd" }
 }

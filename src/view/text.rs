@@ -49,9 +49,7 @@ pub(crate) fn tree(subject: Subject, max_depth: Option<usize>) -> String {
             if continues || children.is_empty() {
                 continue;
             }
-            if let Some(remark) =
-                subject.tree.split(*node).and_then(|split| subject.surrogates(split))
-            {
+            for remark in subject.surrogates(*node) {
                 grid.styled_row(DIM, [format!("{indent}│  {remark}")]);
             }
             for (from_last, &child) in children.iter().rev().enumerate() {

@@ -4,7 +4,7 @@ use crate::view::number::{count, significant};
 use crate::view::subject::extent;
 
 /// Few enough that their labels fit on a phone.
-const MOST_TICKS: f64 = 5.0;
+const MOST_TICKS: f64 = 6.0;
 
 pub(super) struct Axis {
     low: f64,

@@ -139,7 +139,9 @@ impl Panel {
         let mean_size = |column| parts(column).map(f64::abs).sum::<f64>() / rows.len() as f64;
         let mut shown: Vec<_> =
             (0..columns.len()).map(|column| (column, mean_size(column))).collect();
-        shown.retain(|&(_, size)| size > 0.0);
+        // Parts that cancel leave a trace of rounding.
+        let trace = shown.iter().map(|&(_, size)| size).sum::<f64>() * 1e-12;
+        shown.retain(|&(_, size)| size > trace);
         shown.sort_by(|a, b| b.1.total_cmp(&a.1));
         shown.truncate(MOST_COLUMNS);
         let axis = Axis::linear(shown.iter().flat_map(|&(column, _)| parts(column)).chain([0.0]));

@@ -1,7 +1,10 @@
 //! A tidy layout (Reingold and Tilford 1981) for a tree that grows rightwards, in linear time.
 //!
 //! Each depth has a column. A subtree is laid out alone, then slid up against its elder siblings
-//! until it meets them in some column, and a parent is centred on its children.
+//! until it meets them in some column, and a parent is centred on its children. In a tree too
+//! tall for a screen it is level with its first child instead, so that the root is in view.
+
+const SCREEN_HEIGHT: f64 = 700.0;
 
 /// The top and bottom of a subtree in each of its columns, the deepest first, less `offset`.
 #[derive(Default)]
@@ -29,6 +32,16 @@ impl Contour {
 /// The middle of each box, with the highest top at 0. Boxes are in preorder, each with its height
 /// and its children. Siblings are `gap` apart, and cousins half as far again.
 pub(super) fn middles(boxes: &[(f64, &[usize])], gap: f64) -> Vec<f64> {
+    let centred = place(boxes, gap, 0.5);
+    if centred.iter().all(|&middle| middle < SCREEN_HEIGHT) {
+        centred
+    } else {
+        place(boxes, gap, 0.0)
+    }
+}
+
+/// A parent lies the share `lean` of the way from its first child to its last.
+fn place(boxes: &[(f64, &[usize])], gap: f64, lean: f64) -> Vec<f64> {
     let mut contours: Vec<_> = boxes.iter().map(|_| Contour::default()).collect();
     // From the parent's middle, until the last loop.
     let mut middles = vec![0.0; boxes.len()];
@@ -43,7 +56,7 @@ pub(super) fn middles(boxes: &[(f64, &[usize])], gap: f64) -> Vec<f64> {
             contour.offset += middles[child];
             family = family.above(contour);
         }
-        let centre = children.last().map_or(0.0, |&last| (middles[last] / 2.0).round());
+        let centre = children.last().map_or(0.0, |&last| (middles[last] * lean).round());
         children.iter().for_each(|&child| middles[child] -= centre);
         family.offset -= centre;
         family.spans.push((-height / 2.0 - family.offset, height / 2.0 - family.offset));

@@ -215,7 +215,7 @@ impl Card {
         }
         let rows = subject.rows(node);
         let footer = SHORTEST_BAR + PADDING + widest([&rows]);
-        let surrogates = subject.tree.split(node).and_then(|split| subject.surrogates(split));
+        let surrogates = subject.surrogates(node);
         let tooltip =
             [label.to_owned(), answer].into_iter().chain(mixes.words(node)).chain(surrogates);
         Self {
