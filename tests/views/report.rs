@@ -59,5 +59,5 @@ fn a_large_model_makes_a_small_page() {
         Sandbox::new(format!("a,b,y\n{rows}"), "target = 'y'\n[[prune]]\nmethod = 'none'");
     sandbox.write("rows.csv", "a,b\n1,2\n");
     let page = sandbox.ok(&["report", "spec.toml", "rows.csv"]);
-    assert!(page.contains("Folded at depth") && page.len() < 1_000_000, "{}", page.len());
+    assert!(page.contains("stops at depth") && page.len() < 1_000_000, "{}", page.len());
 }

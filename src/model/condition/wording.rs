@@ -132,11 +132,12 @@ fn level_phrase(levels: &[u32], kind: &Kind) -> Phrase {
 
 /// Quotes a label that could be taken for several, or for the words around it.
 fn quoted_if_unclear(label: &str) -> String {
-    const RESERVED: [&str; 7] = ["and", "or", "not", "none", "missing", "anything", "never"];
+    const RESERVED: [&str; 6] = ["and", "or", "not", "missing", "anything", "never"];
     let unclear = label.is_empty()
         || label == "-"
         || label.trim() != label
         || label.starts_with(['<', '>', '='])
+        || label.starts_with("none of ")
         || label.contains([',', '{', '}', '"'])
         || label.split(' ').any(|word| RESERVED.contains(&word));
     let label = printable(label);

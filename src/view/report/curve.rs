@@ -49,7 +49,7 @@ impl Curve {
             y: from_top(up.place(candidate.error)),
             whisker: spread(candidate).map(|error| from_top(up.place(error))),
             is_chosen: index == *chosen,
-            tooltip: describe(step, candidate),
+            tooltip: describe(step, candidate, by_size),
         };
         let mut points: Vec<_> = candidates.iter().enumerate().map(point).collect();
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
@@ -57,7 +57,7 @@ impl Curve {
         let verb = if step.selection.is_some() { "Chosen" } else { "After the step" };
         let outcome = candidates
             .get(*chosen)
-            .map(|chosen| format!("{verb} (ringed): {}.", describe(step, chosen)));
+            .map(|chosen| format!("{verb} (ringed): {}.", describe(step, chosen, by_size)));
         let flip = |tick: Tick| Tick { place: from_top(tick.place), ..tick };
         Self {
             title: format!("{}: {scored_by}", step.method),
@@ -82,19 +82,16 @@ fn before_and_after(step: &StepReport) -> Selection {
     }
 }
 
-fn describe(step: &StepReport, candidate: &Candidate) -> String {
-    let mut words = format!(
-        "{}, loss {}",
-        counted(candidate.leaves as f64, "leaf", "leaves"),
-        short(candidate.error)
-    );
-    if candidate.standard_error > 0.0 {
-        words += &format!(" ± {}", short(candidate.standard_error));
-    }
-    if step.selection.is_some() {
-        words += &format!(", {} = {}", parameter_name(step), short(candidate.parameter));
-    }
-    words
+fn describe(step: &StepReport, candidate: &Candidate, with_size: bool) -> String {
+    let Candidate { parameter, leaves, error, standard_error } = *candidate;
+    let spread =
+        if standard_error > 0.0 { format!(" ± {}", short(standard_error)) } else { String::new() };
+    let facts = [
+        step.selection.as_ref().map(|_| format!("{} = {}", parameter_name(step), short(parameter))),
+        with_size.then(|| counted(leaves as f64, "leaf", "leaves")),
+        Some(format!("loss {}{spread}", short(error))),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn from_top(place: f64) -> f64 {

@@ -20,8 +20,9 @@ use super::{Grid, Subject, svg, tables, text};
 use crate::emit;
 use crate::model::{Importance, Metrics, Model, printable};
 
-/// Without `--depth`, the picture is folded to about this many nodes.
-const MOST_NODES: usize = 400;
+/// Without `--depth`, a tree is shown folded to fit a screen, and again as far as is bearable.
+const NODES_AT_A_GLANCE: usize = 24;
+const MOST_NODES: usize = 600;
 const MOST_COLUMNS: usize = 25;
 const MOST_LISTED_BYTES: usize = 120_000;
 
@@ -31,9 +32,8 @@ pub(crate) struct Report<'a> {
     model: &'a Model,
     /// The headline figures, each with its name.
     tiles: Vec<(String, String)>,
-    picture: Markup,
-    /// The depth at which the picture is folded, if it is.
-    folded_at: Option<usize>,
+    /// Each with the depth at which it is folded, if it is.
+    pictures: Vec<(Markup, Option<usize>)>,
     metrics: Table,
     classes: Option<Classes>,
     tuning: Option<Table>,
@@ -79,13 +79,18 @@ impl<'a> Report<'a> {
         let record = &model.record;
         let sets = tables::named_sets(&record.metrics);
         let (fairest, on_fairest) = sets[sets.len() - 1];
-        let depth = depth.unwrap_or_else(|| depth_within(subject.tree, MOST_NODES));
+        let fitting =
+            [NODES_AT_A_GLANCE, MOST_NODES].map(|nodes| depth_within(subject.tree, nodes));
+        let mut depths = depth.map_or(fitting.into(), |depth| vec![depth]);
+        depths.dedup();
+        let picture = |depth| {
+            (Markup(svg(subject, Some(depth))), (depth < subject.tree.depth()).then_some(depth))
+        };
         let used = text::ranked(&record.importance);
         Self {
             model,
             tiles: tiles(model, fairest, on_fairest),
-            picture: Markup(svg(subject, Some(depth))),
-            folded_at: (depth < subject.tree.depth()).then_some(depth),
+            pictures: depths.into_iter().map(picture).collect(),
             metrics: Table(tables::figures(&sets)),
             classes: Classes::new(fairest, on_fairest),
             tuning: record.tuning.as_ref().map(tables::tuning).map(Table),

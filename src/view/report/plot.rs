@@ -5,6 +5,7 @@ use crate::view::subject::extent;
 
 /// Few enough that their labels fit on a phone.
 const MOST_TICKS: f64 = 6.0;
+const MOST_POWERS: usize = 4;
 
 pub(super) struct Axis {
     low: f64,
@@ -29,7 +30,8 @@ impl Axis {
 
     /// For values of 0 or more: logarithmic in 1 + value, if they reach far.
     pub fn for_sizes(values: impl Iterator<Item = f64> + Clone) -> Self {
-        if values.clone().all(|value| value <= 40.0) {
+        let (least, greatest) = extent(values.clone());
+        if greatest <= 40f64.max(20.0 * least) {
             return Self::linear(values);
         }
         Self { is_logarithmic: true, ..Self::linear(values.map(libm::log1p)) }
@@ -52,7 +54,7 @@ impl Axis {
 
     fn powers(&self) -> Vec<(f64, String)> {
         let decades = (self.high / std::f64::consts::LN_10) as usize + 1;
-        let powers = (0..decades).step_by(decades.div_ceil(MOST_TICKS as usize));
+        let powers = (0..decades).step_by(decades.div_ceil(MOST_POWERS));
         let values = powers.map(|power| libm::exp10(power as f64));
         let values = values
             .flat_map(|value| if decades <= 3 { vec![value, 3.0 * value] } else { vec![value] });

@@ -4,7 +4,7 @@
 //! until it meets them in some column, and a parent is centred on its children. In a tree too
 //! tall for a screen it is level with its first child instead, so that the root is in view.
 
-const SCREEN_HEIGHT: f64 = 700.0;
+const SCREEN_HEIGHT: f64 = 900.0;
 
 /// The top and bottom of a subtree in each of its columns, the deepest first, less `offset`.
 #[derive(Default)]

@@ -138,13 +138,24 @@ fn bands(entries: &[Entry], cards: &[Card], mixes: &Mixes) -> Vec<Band> {
         for &child in &entry.children {
             let width = width_of(child);
             let (from, to) = (tenths(edge + width * squeeze / 2.0), cards[child].middle());
-            let (half, right) = (left + COLUMN_GAP / 2.0, left + COLUMN_GAP);
-            let path = format!("M{left} {from}C{half} {from} {half} {to} {right} {to}");
+            let path = course(left, from, to);
             bands.push(Band { path, width, colour: mixes.colour(entries[child].node) });
             edge += width * squeeze;
         }
     }
     bands
+}
+
+/// The way across the gap between two columns. A long drop runs down the middle, clear of the cards.
+fn course(left: f64, from: f64, to: f64) -> String {
+    let (half, right) = (left + COLUMN_GAP / 2.0, left + COLUMN_GAP);
+    if (to - from).abs() < COLUMN_GAP {
+        format!("M{left} {from}C{half} {from} {half} {to} {right} {to}")
+    } else {
+        let bend = (COLUMN_GAP / 2.0).copysign(to - from);
+        let [first, second] = [from + bend, to - bend].map(tenths);
+        format!("M{left} {from}Q{half} {from} {half} {first}V{second}Q{half} {to} {right} {to}")
+    }
 }
 
 /// The classes, or both ends of the scale. Colours that repeat would tell nothing.
