@@ -33,7 +33,9 @@ impl Changes {
             &new.emit.visibility,
         ));
         // By default the name is the file's, so two copies of one model differ in it.
-        self.harmless.extend(became("the module's name", &old.emit.name, &new.emit.name));
+        let kind =
+            if sets_name(old) || sets_name(new) { &mut self.breaking } else { &mut self.harmless };
+        kind.extend(became("the module's name", &old.emit.name, &new.emit.name));
         if old.emit.rename != new.emit.rename {
             self.breaking.push("`emit.rename` changed, and identifiers with it".into());
         }
@@ -94,6 +96,14 @@ impl Changes {
             self.breaking.push(format!("{subject} are in another order, so their positions moved"));
         }
     }
+}
+
+fn sets_name(model: &Model) -> bool {
+    let mut sources = model.record.overrides.iter().chain([&model.record.spec_text]);
+    sources.any(|source| {
+        let table = source.parse::<toml::Table>().unwrap_or_default();
+        table.get("emit").is_some_and(|emit| emit.get("name").is_some())
+    })
 }
 
 /// The `names` that `others` has too, and the rest.

@@ -24,6 +24,7 @@ const PADDING: f64 = 9.0;
 const CARD_GAP: f64 = 10.0;
 const COLUMN_GAP: f64 = 52.0;
 const WIDEST_BAND: f64 = 34.0;
+const THINNEST_COLOURED: f64 = 3.0;
 const SHORTEST_BAR: f64 = 48.0;
 /// A card's text wraps at this many digits, and keeps this many lines of each label.
 const CARD_ROOM: f64 = 34.0;
@@ -55,7 +56,8 @@ struct Text {
 struct Band {
     path: String,
     width: f64,
-    colour: Colour,
+    /// None for a band so thin that a pale colour would hide it.
+    colour: Option<Colour>,
 }
 
 struct Card {
@@ -139,7 +141,8 @@ fn bands(entries: &[Entry], cards: &[Card], mixes: &Mixes) -> Vec<Band> {
             let width = width_of(child);
             let (from, to) = (tenths(edge + width * squeeze / 2.0), cards[child].middle());
             let path = course(left, from, to);
-            bands.push(Band { path, width, colour: mixes.colour(entries[child].node) });
+            let colour = (width >= THINNEST_COLOURED).then(|| mixes.colour(entries[child].node));
+            bands.push(Band { path, width, colour });
             edge += width * squeeze;
         }
     }
