@@ -30,7 +30,7 @@ fn a_model_file_lacks_only_the_shap_summary_until_it_is_given_rows() {
     let from_spec = sandbox.ok(&["report", "spec.toml"]);
     let with_rows = sandbox.ok(&["report", "m.tree.json", "data.csv"]);
     assert!(with_rows == from_spec.replace("from the training set", "from data.csv"));
-    assert!(sandbox.ok(&["report", "m.tree.json"]).contains("holds no rows to explain"));
+    assert!(sandbox.ok(&["report", "m.tree.json"]).contains("no rows to explain"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What a retrain changes for the code that calls the model.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use toml::de::DeTable;
 
 use crate::data::{Column, Kind};
 use crate::model::{Model, printable};
@@ -101,8 +102,9 @@ impl Changes {
 fn sets_name(model: &Model) -> bool {
     let mut sources = model.record.overrides.iter().chain([&model.record.spec_text]);
     sources.any(|source| {
-        let table = source.parse::<toml::Table>().unwrap_or_default();
-        table.get("emit").is_some_and(|emit| emit.get("name").is_some())
+        DeTable::parse(source).is_ok_and(|table| {
+            table.get_ref().get("emit").is_some_and(|emit| emit.get_ref().get("name").is_some())
+        })
     })
 }
 
