@@ -25,10 +25,6 @@ pub(crate) enum Values {
 }
 
 impl Split {
-    pub fn condition(&self, branch: Branch, schema: &Schema) -> Condition {
-        self.conditions(schema).swap_remove(branch as usize)
-    }
-
     /// What can lead down each branch.
     pub fn conditions(&self, schema: &Schema) -> Vec<Condition> {
         self.conditions_where(schema, |branch| match &self.gap {
@@ -68,14 +64,6 @@ impl Split {
 }
 
 impl Condition {
-    /// Adds `self` to a path's conditions, merged with any on the same column.
-    pub fn narrow(self, path: &mut Vec<Self>) {
-        match path.iter_mut().find(|earlier| earlier.column == self.column) {
-            Some(earlier) => *earlier = earlier.and(&self),
-            None => path.push(self),
-        }
-    }
-
     /// What both conditions, on one column, let through.
     pub fn and(&self, other: &Self) -> Self {
         let values = match (&self.values, &other.values) {
