@@ -44,8 +44,8 @@ impl Search<'_> {
         }
         let (values, floats) = (groups.count(), groups.has_lone_gaps());
         let distance = |groups: &Groups, a, b| -ln_p(groups, [a, b].into_iter());
-        groups.place_gaps(node, &distance);
         groups.join_closest(2, -libm::log(alpha_merge), &distance);
+        groups.place_gaps(node, &distance);
         groups.join_unfit(|groups, id| groups.reaches(id, node.grower.min_size()), &distance);
         groups.pool_violators(node);
         let ln_ways = match (node.grower.is_ordered(column), floats) {

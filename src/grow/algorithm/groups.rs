@@ -217,7 +217,7 @@ impl Groups {
         }
     }
 
-    /// Under `missing = "learn"` the gaps join the value that they resemble most, unless the only
+    /// Under `missing = "learn"` the gaps join the group that they resemble most, unless the only
     /// split is between them and it.
     pub fn place_gaps(&mut self, node: &NodeRows, distance: &impl Distance) {
         let must_join = node.grower.plan.growing.missing == MissingPolicy::Learn && self.count > 2;
