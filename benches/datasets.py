@@ -132,7 +132,9 @@ def split(frame):
 
 def fashion():
     def read(name, header):
-        return np.frombuffer(gzip.decompress((FASHION / name).read_bytes()), np.uint8, offset=header)
+        return np.frombuffer(
+            gzip.decompress((FASHION / name).read_bytes()), np.uint8, offset=header
+        )
 
     images = read("t10k-images-idx3-ubyte.gz", 16).reshape(-1, 784)
     return split(table(images, read("t10k-labels-idx1-ubyte.gz", 8)))

@@ -69,4 +69,6 @@ def report(datasets):
         ]
         rows.append([dataset.name, *cells])
     title = f"Accuracy or R² of {TREES} trees: treespec / peer ± its standard error"
-    harness.print_table(title, ["dataset", "forest, test", "forest, out of bag", "boosting, test"], rows)
+    harness.print_table(
+        title, ["dataset", "forest, test", "forest, out of bag", "boosting, test"], rows
+    )

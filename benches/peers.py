@@ -54,7 +54,9 @@ def scikit_learn(dataset, workload, ensembles="sklearn.ensemble", **settings):
         )
     x, y = dataset.arrays(dtype=np.float32)
     fit = partial(model.fit, np.asfortranarray(x), y, sample_weight=dataset.weights)
-    return fit, lambda fitted: sum(t.get_n_leaves() for t in getattr(fitted, "estimators_", [fitted]))
+    return fit, lambda fitted: sum(
+        t.get_n_leaves() for t in getattr(fitted, "estimators_", [fitted])
+    )
 
 
 def yggdrasil(dataset, workload, sorting):
@@ -85,7 +87,9 @@ def yggdrasil(dataset, workload, sorting):
         )
     # The conversion that `train` would otherwise do inside the timing.
     columns = learner._get_vertical_dataset(frame)
-    return partial(learner.train, columns), lambda model: (model.num_nodes() + model.num_trees()) // 2
+    return partial(
+        learner.train, columns
+    ), lambda model: (model.num_nodes() + model.num_trees()) // 2
 
 
 def class_count(dataset):
@@ -208,7 +212,9 @@ def in_program(command):
     """A peer whose program prints a line once it has read the data, then its seconds and leaves."""
 
     def time_peer(dataset, workload, limit):
-        with subprocess.Popen(command(dataset, workload), stdout=subprocess.PIPE, bufsize=0) as child:
+        with subprocess.Popen(
+            command(dataset, workload), stdout=subprocess.PIPE, bufsize=0
+        ) as child:
             child.stdout.readline()
             try:
                 # The programs repeat a quick fit for up to two seconds.

@@ -100,7 +100,11 @@ def main():
     add("suites", nargs="+", choices=["all", *suites], metavar="SUITE", help="%(choices)s")
     add("--datasets", nargs="+", choices=datasets.RECIPES, metavar="NAME", help="%(choices)s")
     add("--peers", nargs="*", choices=PEERS, default=PEERS, metavar="PEER", help="%(choices)s")
-    add("--reuse", action="store_true", help="take the peers' times from earlier runs if there are any")
+    add(
+        "--reuse",
+        action="store_true",
+        help="take the peers' times from earlier runs if there are any",
+    )
     add("--peers-only", action="store_true", help="do not run treespec")
     add("--limit", type=float, default=20, help="seconds after which a peer's fit is stopped")
     add("--folder", type=Path, help="for `quality`: pairs of NAME.train.csv and NAME.test.csv")

@@ -61,7 +61,7 @@ struct Value {
 }
 
 impl Groups {
-    /// A group per value, and one for the gaps if the missing-value policy lets them choose a branch.
+    /// A group per value, and one for the gaps if the policy lets them choose a branch.
     pub fn new(node: &NodeRows, column: ColumnId, bins: &Bins, most_paired: usize) -> Self {
         let is_ordered = node.grower.is_ordered(column);
         let mut order =
