@@ -1,7 +1,7 @@
 //! What a node holds, as colours.
 
 use super::Subject;
-use super::colour::Colour;
+use super::colour::{Colour, DISTINCT_CLASSES};
 use super::number::count;
 use super::subject::extent;
 use crate::model::{NodeId, printable};
@@ -28,26 +28,34 @@ impl<'a> Mixes<'a> {
         }
     }
 
-    /// The parts of a bar of length 1: each class's share, or how far along its range a number is.
+    /// The parts of a bar of length 1: the heaviest classes' shares, or a number's place in its range.
     pub fn bar(&self, node: NodeId) -> Vec<(Colour, f64)> {
         if self.subject.classes().is_none() {
             return vec![(self.colour(node), self.place(node).max(0.04))];
         }
-        let weights = self.subject.tree.totals(node);
-        let total: f64 = weights.iter().sum();
-        let present = weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0);
-        present.map(|(class, weight)| (Colour::of_class(class), weight / total)).collect()
+        let total: f64 = self.subject.tree.totals(node).iter().sum();
+        let mut shown = self.heaviest_first(node);
+        shown.truncate(DISTINCT_CLASSES);
+        shown.sort_by_key(|&(class, _)| class);
+        shown.into_iter().map(|(class, weight)| (Colour::of_class(class), weight / total)).collect()
+    }
+
+    /// The classes that the node has, and their weights.
+    fn heaviest_first(&self, node: NodeId) -> Vec<(usize, f64)> {
+        let weights = self.subject.tree.totals(node).iter().copied().enumerate();
+        let mut present: Vec<_> = weights.filter(|&(_, weight)| weight > 0.0).collect();
+        present.sort_by(|a, b| b.1.total_cmp(&a.1));
+        present
     }
 
     /// The heaviest classes, such as `Adelie: 118`. Nothing for numbers.
     pub fn words(&self, node: NodeId) -> Vec<String> {
-        let labels = self.subject.classes().unwrap_or_default();
-        let mut present: Vec<_> = labels.iter().zip(self.subject.tree.totals(node)).collect();
-        present.retain(|(_, weight)| **weight > 0.0);
-        present.sort_by(|a, b| b.1.total_cmp(a.1));
-        let named = present.iter().take(NAMED_CLASSES);
-        let named =
-            named.map(|(label, weight)| format!("{}: {}", printable(label), count(**weight)));
+        let Some(labels) = self.subject.classes() else { return Vec::new() };
+        let present = self.heaviest_first(node);
+        let name = |&(class, weight): &(usize, f64)| {
+            format!("{}: {}", printable(&labels[class]), count(weight))
+        };
+        let named = present.iter().take(NAMED_CLASSES).map(name);
         named.chain((present.len() > NAMED_CLASSES).then(|| "…".into())).collect()
     }
 
