@@ -35,14 +35,20 @@ impl Header {
 
     pub fn find(&self, name: &Placed<String>) -> Result<usize, Diagnostic> {
         self.position(&name.value).ok_or_else(|| {
+            let remedy = match &self.names[..] {
+                [only] => format!(
+                    "the only column is {}; if that is several, set `delimiter`",
+                    quoted(only)
+                ),
+                names => suggest(
+                    &name.value,
+                    names.iter().map(String::as_str).filter(|name| !name.is_empty()),
+                ),
+            };
             Diagnostic::error(format!("no column named {}", quoted(&name.value)))
                 .at(name.place.clone())
-                .help(self.suggest(&name.value))
+                .help(remedy)
         })
-    }
-
-    pub fn suggest(&self, name: &str) -> String {
-        suggest(name, self.names.iter().map(String::as_str).filter(|name| !name.is_empty()))
     }
 
     /// The positions of the first name that two columns have.

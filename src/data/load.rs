@@ -162,8 +162,7 @@ fn read_training(
     formulas::check(roles, &positions, request.float, &mut columns)?;
     formulas::derive(&columns, request.float, len, &mut values);
     if !columns.iter().any(|column| column.splittable) {
-        let remedy =
-            "the data needs a column besides the target; if it has several, set `delimiter`";
+        let remedy = "a feature is needed besides the target: check `features` and `ignore`";
         return Err(origin.error("there is no column to learn from").help(remedy).into());
     }
 

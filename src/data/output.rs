@@ -1,6 +1,9 @@
 //! CSV output that is safe to open in a spreadsheet.
 
-use std::io::Write;
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use crate::expr::Float;
 
@@ -10,12 +13,14 @@ pub(crate) struct CsvText {
     float: Float,
     raw: bool,
     row_is_open: bool,
+    /// Where a number is already spelt, by its bits: a tree gives the same few again and again.
+    spelt: FxHashMap<u64, Range<usize>>,
 }
 
 impl CsvText {
     /// With `raw`, text that a spreadsheet would run as a formula is left as it is.
     pub fn new(float: Float, raw: bool) -> Self {
-        Self { bytes: Vec::new(), float, raw, row_is_open: false }
+        Self { bytes: Vec::new(), float, raw, row_is_open: false, spelt: FxHashMap::default() }
     }
 
     /// Adds a label or a heading.
@@ -34,7 +39,14 @@ impl CsvText {
     /// Adds a number at its shortest exact spelling.
     pub fn number(&mut self, value: f64) {
         self.start_cell();
-        self.bytes.write_all(self.float.spell(value).as_bytes()).expect("memory takes any write");
+        let start = self.bytes.len();
+        match self.spelt.entry(value.to_bits()) {
+            Entry::Occupied(earlier) => self.bytes.extend_from_within(earlier.get().clone()),
+            Entry::Vacant(new) => {
+                self.bytes.extend_from_slice(self.float.spell(value).as_bytes());
+                new.insert(start..self.bytes.len());
+            }
+        }
     }
 
     pub fn end_row(&mut self) {

@@ -58,8 +58,8 @@ pub(super) struct RawColumn {
     pub spellings: Vec<String>,
     /// By the text in the file, and by its tidy form.
     stored: FxHashMap<Box<str>, f64>,
-    /// By [`Short::key`], which is quicker.
-    stored_short: FxHashMap<(u128, u8), f64>,
+    /// The latest cell for each hash of [`Short::key`], which spares most lookups in `stored`.
+    recent: Vec<(u128, f64)>,
     pub mode: Mode,
     /// The decimal mark that the user gave.
     given_mark: Option<u8>,
@@ -75,7 +75,7 @@ impl RawColumn {
             cells: Vec::new(),
             spellings: Vec::new(),
             stored: FxHashMap::default(),
-            stored_short: FxHashMap::default(),
+            recent: Vec::new(),
             mode,
             given_mark,
             mark: given_mark.unwrap_or(NO_MARK),
@@ -105,7 +105,7 @@ impl RawColumn {
         stored.resize(first + cells.len(), 0.0);
         let slots = &mut stored[first..];
         if self.mode == Mode::Labels {
-            slots.iter_mut().zip(cells).for_each(|(slot, cell)| *slot = self.label(&cell));
+            self.fill_labels(slots, cells);
         } else {
             let done = fill_small_integers(slots, cells.clone());
             if done < slots.len() {
@@ -150,14 +150,27 @@ impl RawColumn {
         }
     }
 
-    #[inline(always)]
-    fn label(&mut self, cell: &impl Spelt) -> f64 {
-        let Some(key) = cell.short().map(Short::key) else { return self.intern(cell.as_ref()) };
-        self.stored_short.get(&key).copied().unwrap_or_else(|| {
-            let stored = self.intern(cell.as_ref());
-            self.stored_short.insert(key, stored);
-            stored
-        })
+    #[inline(never)]
+    fn fill_labels(&mut self, slots: &mut [f64], cells: impl Iterator<Item: Spelt>) {
+        let mut recent = std::mem::take(&mut self.recent);
+        // Sparse, so that few labels share a place. An entry that is out of place is only a miss.
+        let places =
+            (32 * self.spellings.len()).clamp(slots.len().min(256), 4096).next_power_of_two();
+        recent.resize(places, (0, f64::NAN));
+        for (slot, cell) in slots.iter_mut().zip(cells) {
+            let Some(key) = cell.short().map(Short::key) else {
+                *slot = self.intern(cell.as_ref());
+                continue;
+            };
+            let folded = ((key >> 64) as u64).swap_bytes() ^ key as u64;
+            let hash = folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52;
+            let entry = &mut recent[hash as usize & (places - 1)];
+            if entry.0 != key {
+                *entry = (key, self.intern(cell.as_ref()));
+            }
+            *slot = entry.1;
+        }
+        self.recent = recent;
     }
 
     #[inline(never)]

@@ -84,11 +84,6 @@ impl<'a> Roles<'a> {
     fn conflicts(&self, listed: &[usize], ignored: &[usize], typed: &[usize]) -> Vec<Diagnostic> {
         let request = self.request;
         let mut mistakes = Vec::new();
-        if let (Some(_), Some(time)) = (&request.group, &request.time) {
-            let message = "`group` and `time` cannot both decide which rows are held out";
-            mistakes
-                .push(Diagnostic::error(message).at(time.place.clone()).help("keep one of them"));
-        }
         if let (Some(_), Some(name)) = (&request.features, request.ignore.first()) {
             let message = "`features` and `ignore` cannot both choose the columns";
             mistakes

@@ -203,7 +203,7 @@ fn a_column_plays_one_part() {
         ("derive.mass = \"size\"", "already a column"),
         ("features = [\"mass\", \"MASS\"]", "named twice"),
         ("features = [\"mass\"]\nignore = [\"size\"]", "cannot both"),
-        ("group = \"colour\"\ntime = \"size\"", "cannot both"),
+        ("group = \"colour\"\ntime = \"size\"", "cannot be used with"),
         ("weight = \"masss\"", "did you mean `mass`"),
     ] {
         assert_mentions(&refusal(CLEAN, keys), &["spec.toml:", expected]);

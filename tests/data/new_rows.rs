@@ -56,14 +56,12 @@ fn a_test_file_changes_nothing_in_the_model() {
             sandbox.json(&["train", "spec.toml", "--json", "-o", "m.tree.json"])["metrics"]["test"]
                 ["accuracy"]
                 .as_f64();
-        let mut model: serde_json::Value =
-            serde_json::from_str(&sandbox.read("m.tree.json")).unwrap();
-        model.as_object_mut().unwrap().retain(|_, part| !part.to_string().contains("accuracy"));
-        (accuracy, model)
+        let model: serde_json::Value = serde_json::from_str(&sandbox.read("m.tree.json")).unwrap();
+        (accuracy, [model["schema"].clone(), model["members"].clone()])
     };
     let (usual, strange) = (model("c,w,y\np,1,a\n"), model("y,w,c\nb,30,q\nnew,10,other\n"));
     assert_eq!((usual.0, strange.0), (Some(1.0), Some(0.75)));
-    assert!(usual.1.get("schema").is_some());
+    assert!(usual.1.iter().all(|part| !part.is_null()));
     assert_eq!(usual.1, strange.1);
 }
 

@@ -18,10 +18,13 @@ impl<'a> Short<'a> {
         (len.wrapping_sub(1) < 16).then_some(Self { window, len })
     }
 
-    /// The same for two cells only if their text is.
+    /// The same for two cells only if their text is, but for NULs at the start.
     #[inline(always)]
-    pub fn key(self) -> (u128, u8) {
-        (u128::from_le_bytes(*self.window) >> (8 * (16 - self.len)), self.len as u8)
+    pub fn key(self) -> u128 {
+        const ONES_LAST: [u8; 32] = *b"\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\
+            \xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
+        let mask = ONES_LAST[self.len..].first_chunk().copied().unwrap_or_default();
+        u128::from_le_bytes(*self.window) & u128::from_le_bytes(mask)
     }
 
     /// The value of up to four digits, in a third of the steps of [`Self::number`].

@@ -18,7 +18,7 @@ use crate::error::{Diagnostic, Place};
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Small enough for a block and its index to stay in the cache while each column is read.
-const BLOCK_BYTES: usize = 64 << 10;
+const BLOCK_BYTES: usize = 128 << 10;
 /// A block of a wide file still has some rows, to share the cost of visiting each column.
 const BLOCK_BYTES_PER_COLUMN: usize = 256;
 
