@@ -1,7 +1,7 @@
 //! Error-based pruning (Quinlan 1993), with the approximations and margins of Weka's J48. A leaf is
 //! charged the upper confidence limit of its errors, and a subtree the sum over its leaves.
 //!
-//! With costs, the errors beyond those seen have the price of the leaf's typical mistake.
+//! With costs, the errors beyond those seen have the price of the leaf's typical miprice.
 
 use super::tally::{self, Tally};
 use super::{Context, graft};
@@ -32,7 +32,7 @@ fn cut_bottom_up(tree: &Tree, margin: f64, charge: impl Fn(usize) -> f64) -> Tre
 
 pub(super) struct Charges<'a> {
     loss: &'a Loss,
-    stakes: Vec<f64>,
+    prices: Vec<f64>,
     /// The mean price of an error.
     unit: f64,
     log_confidence: f64,
@@ -41,11 +41,11 @@ pub(super) struct Charges<'a> {
 
 impl<'a> Charges<'a> {
     pub fn new(tree: &Tree, confidence: f64, loss: &'a Loss) -> Self {
-        let stakes = tally::stakes(tree, loss);
+        let prices = tally::prices(tree, loss);
         Self {
             loss,
-            unit: stakes.iter().sum::<f64>() / stakes.len() as f64,
-            stakes,
+            unit: prices.iter().sum::<f64>() / prices.len() as f64,
+            prices,
             log_confidence: libm::log(confidence),
             z: normal_point_above(confidence),
         }
@@ -67,7 +67,7 @@ impl<'a> Charges<'a> {
         match self.loss {
             Loss::Cost(_) => {
                 let seen = Tally::of_answer(answer, class_weights, self.loss).sum;
-                seen + self.stakes[answer] * (limit - errors)
+                seen + self.prices[answer] * (limit - errors)
             }
             _ => limit,
         }

@@ -252,12 +252,8 @@ impl Stock<'_> {
         let mut waiting = vec![0];
         while let Some(node) = waiting.pop() {
             let Shoot { split, children, totals, size, .. } = mem::take(&mut self.shoots[node]);
-            let stats = Stats {
-                rows: size,
-                weight: totals.iter().sum(),
-                impurity: context.plan.growing.criterion.impurity(&totals),
-                error: context.loss().as_leaf(&totals),
-            };
+            let criterion = context.plan.growing.criterion;
+            let stats = Stats::of_classes(&totals, size, criterion, context.loss());
             nodes.push(Node { stats, split });
             all_totals.extend(totals);
             waiting.extend(children.into_iter().rev());

@@ -1,7 +1,7 @@
 //! Pessimistic pruning (Quinlan 1987). Every leaf is charged half an error more than it makes, so
 //! E = e(T) + L/2. From the root down, a node is cut if e(t) + ½ ≤ E + √(E·(n − E)/n).
 //!
-//! With costs, the half error has the price of the leaf's typical mistake, and the root is the
+//! With costs, the half error has the price of the leaf's typical miprice, and the root is the
 //! standard error of the summed cost.
 
 use super::at_most;
@@ -10,11 +10,11 @@ use crate::model::Tree;
 use crate::plan::Loss;
 
 pub(super) fn prune(tree: &Tree, loss: &Loss) -> Tree {
-    let stakes = tally::stakes(tree, loss);
+    let prices = tally::prices(tree, loss);
     let as_leaf = |node| {
         let correction = if tree.stats(node).weight > 0.0 { 0.5 } else { 0.0 };
-        let stake = stakes[loss.decide(tree.totals(node))];
-        tally::on_training_rows(tree, node, loss) + Tally::of(correction, stake)
+        let price = prices[loss.decide(tree.totals(node))];
+        tally::on_training_rows(tree, node, loss) + Tally::of(correction, price)
     };
     let mut as_grown = vec![Tally::default(); tree.len()];
     for node in (0..tree.len()).rev() {

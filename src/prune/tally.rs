@@ -97,8 +97,8 @@ pub(super) fn training_error(tree: &Tree, loss: &Loss) -> f64 {
 }
 
 /// For each answer, the mean cost of being wrong with it, over the root's other classes. Methods
-/// that add imagined errors to a leaf price them so. Without costs every stake is 1.
-pub(super) fn stakes(tree: &Tree, loss: &Loss) -> Vec<f64> {
+/// that add imagined errors to a leaf price them so. Without costs every price is 1.
+pub(super) fn prices(tree: &Tree, loss: &Loss) -> Vec<f64> {
     let of_answer = |answer| {
         let wrong = Tally::of_answer(answer, tree.totals(0), &Loss::Misclassification).sum;
         if wrong > 0.0 { Tally::of_answer(answer, tree.totals(0), loss).sum / wrong } else { 1.0 }
