@@ -84,7 +84,7 @@ impl Twin<'_> {
 }
 
 fn cases() -> impl Iterator<Item = Case> {
-    (0..60).map(|seed| Case::new(seed, 200)).filter(Case::classifies)
+    (0..60).map(|seed| Case::new(seed, 400)).filter(Case::classifies)
 }
 
 fn twin<'a>(case: &'a Case, tree: &Tree) -> (Twin<'a>, Weighted) {
