@@ -58,7 +58,7 @@ mod tests {
     use super::best_shares;
 
     proptest! {
-        #![proptest_config(crate::prune::tests::seeded(256))]
+        #![proptest_config(crate::model::samples::seeded(256))]
 
         #[test]
         fn equals_trying_every_pair(

@@ -1,7 +1,7 @@
 //! Sends many rows down a tree together, which reads each split once.
 
 use crate::data::{Dataset, Rows};
-use crate::model::{Gap, NodeId, Route, Split, Tree};
+use crate::model::{Branch, Gap, NodeId, Route, Split, Test, Tree};
 
 /// A draw, or the part of it that blended gaps have sent this way.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,22 +28,38 @@ pub(super) struct Division {
 
 impl Division {
     pub fn of(portions: &[Portion], split: &Split, data: &Dataset) -> Self {
-        let gap = split.branches as usize;
-        let mut counts = vec![0; gap + 1];
-        let route = |portion: &Portion| {
-            let branch = match split.route(data.cells(portion.row as usize)) {
-                Route::One(branch) => branch,
-                Route::Shared(_) => split.branches,
-            };
-            counts[branch as usize] += 1;
-            branch
-        };
-        let routes: Vec<_> = portions.iter().map(route).collect();
-        let mut branches: Vec<_> = counts.into_iter().map(Vec::with_capacity).collect();
-        for (&portion, branch) in portions.iter().zip(routes) {
-            branches[branch as usize].push(portion);
+        // Each kind of test gets a loop of its own, in which no jump depends on the answer.
+        match (&split.test, data.schema.columns[split.column].kind.level_count()) {
+            (&Test::AtMost(threshold), _) => {
+                Self::by(portions, split, data, |value| Test::AtMost(threshold).branch(value))
+            }
+            (test, Some(levels)) if levels < portions.len() => {
+                let table: Vec<_> = (0..levels).map(|level| test.branch(level as f64)).collect();
+                let look_up = |value: f64| table[value as u32 as usize].filter(|_| !value.is_nan());
+                Self::by(portions, split, data, look_up)
+            }
+            (test, _) => Self::by(portions, split, data, |value| test.branch(value)),
         }
-        let gaps = branches.swap_remove(gap);
+    }
+
+    fn by(
+        portions: &[Portion],
+        split: &Split,
+        data: &Dataset,
+        test: impl Fn(f64) -> Option<Branch>,
+    ) -> Self {
+        let (column, mut gaps) = (&data.columns[split.column][..], Vec::new());
+        let routed = portions.iter().filter_map(|&portion| {
+            let branch = test(column[portion.row as usize]);
+            Some((portion, branch.or_else(|| route_gap(portion, split, data, &mut gaps))?))
+        });
+        let branches = if split.branches == 2 {
+            in_two(routed, portions.len())
+        } else {
+            let mut branches = vec![Vec::new(); split.branches as usize];
+            routed.for_each(|(portion, branch)| branches[branch as usize].push(portion));
+            branches
+        };
         Self { branches, gaps }
     }
 
@@ -54,6 +70,37 @@ impl Division {
                 .extend(self.gaps.iter().map(|gap| Portion { weight: gap.weight * share, ..*gap }));
         }
     }
+}
+
+/// The branch of a row that the split's test cannot answer; none if it joins the `blended`.
+#[cold]
+fn route_gap(
+    portion: Portion,
+    split: &Split,
+    data: &Dataset,
+    blended: &mut Vec<Portion>,
+) -> Option<Branch> {
+    if let Route::One(branch) = split.route(data.cells(portion.row as usize)) {
+        return Some(branch);
+    }
+    blended.push(portion);
+    None
+}
+
+/// Fills one list from both ends, writing each row to both and keeping one.
+fn in_two(routed: impl Iterator<Item = (Portion, Branch)>, most: usize) -> Vec<Vec<Portion>> {
+    let mut first = vec![Portion::default(); most];
+    let (mut front, mut back) = (0, most);
+    for (portion, branch) in routed {
+        (first[front], first[back - 1]) = (portion, portion);
+        front += 1 - branch as usize;
+        back -= branch as usize;
+    }
+    let second = first[back..].iter().rev().copied().collect();
+    first.truncate(front);
+    // Otherwise a very deep tree would hold room for all rows at every level.
+    first.shrink_to(4 * front + 16);
+    vec![first, second]
 }
 
 /// Visits every node that some row reaches, parents first, with the rows that reach it.

@@ -6,7 +6,6 @@ mod searches;
 
 use std::sync::Arc;
 
-use proptest::test_runner::{Config, RngSeed};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -18,10 +17,6 @@ use crate::model::{StepReport, Tree};
 use crate::plan::{
     Algorithm, Choice, Loss, MissingPolicy, Penalty, Plan, PruneStep, Risk, SizeGoal,
 };
-
-pub(super) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 struct Case {
     plan: Plan,
