@@ -27,7 +27,7 @@ pub(crate) fn shrink_forest(
     let members: Vec<_> = trees.par_iter().enumerate().map(reach).collect();
     let scored = shrinkage::answered(&members, rows);
     let leaves = trees.iter().map(Tree::leaf_count).sum();
-    let lambdas = [vec![0.0], shrinkage::candidates(rows)].concat();
+    let lambdas = [vec![0.0], shrinker.candidates(rows)].concat();
     let selection = (!scored.is_empty()).then(|| {
         let tallies = lambdas.par_iter().map(|&lambda| shrinker.score(lambda, &members, rows));
         let scored_by = format!("out-of-bag {}", shrinkage::score_name(&trees[0]));

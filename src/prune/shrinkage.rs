@@ -11,6 +11,9 @@ use crate::plan::PruneStep;
 /// The loss is flat near the best λ, so this many held-out rows find it, and further folds are skipped.
 const ENOUGH_ROWS: usize = 40_000;
 
+/// The candidates for λ within a power of ten.
+const STEPS: [f64; 6] = [1.0, 1.5, 2.0, 3.0, 5.0, 7.0];
+
 #[derive(Clone, Copy)]
 pub(super) enum Shrinker {
     Hierarchical,
@@ -74,7 +77,7 @@ impl Shrinker {
         earlier: &[PruneStep],
         context: Context,
     ) -> Option<Selection> {
-        let lambdas = candidates(context.train);
+        let lambdas = self.candidates(context.train);
         let mut folds = folds(context.train, count, context.plan.seed);
         let mut scored_by = format!("{}-fold cross-validated {}", folds.len(), score_name(tree));
         let mut held_out = 0;
@@ -94,6 +97,20 @@ impl Shrinker {
             })?;
         let leaves = tree.leaf_count();
         Some(scores.choose(lambdas.iter().map(|&lambda| (lambda, leaves)), false))
+    }
+
+    /// The λ to try, ascending. λ is a weight, so they follow the rows' weights by powers of ten.
+    pub fn candidates(self, rows: Rows) -> Vec<f64> {
+        let weight: f64 = rows.draws.iter().map(|draw| draw.weight).sum();
+        let unit = libm::log10(weight / rows.draws.len() as f64).round();
+        // At λ = 1, leaf shrinkage already halves what a leaf of one row has learnt.
+        let first = if matches!(self, Self::Leaf) { -2 } else { 0 };
+        let decade = |power| {
+            let power = unit + f64::from(power);
+            let scale = libm::exp10(power.abs());
+            STEPS.map(|step| if power < 0.0 { step / scale } else { step * scale })
+        };
+        (first..5).flat_map(decade).collect()
     }
 
     pub fn shrink(self, tree: &mut Tree, lambda: f64) {
@@ -184,14 +201,6 @@ pub(super) fn answered(members: &[Reached], rows: Rows) -> Vec<Draw> {
         is_answered[arrival.draw as usize] = true;
     }
     rows.draws.iter().zip(is_answered).filter_map(|(&draw, is)| is.then_some(draw)).collect()
-}
-
-/// The λ to try, ascending. λ is a weight, so they follow the rows' weights by powers of ten.
-pub(super) fn candidates(rows: Rows) -> Vec<f64> {
-    let weight: f64 = rows.draws.iter().map(|draw| draw.weight).sum();
-    let unit = libm::exp10(libm::log10(weight / rows.draws.len() as f64).round());
-    let decades = std::iter::successors(Some(unit), |decade| Some(decade * 10.0)).take(5);
-    decades.flat_map(|decade| [1.0, 1.5, 2.0, 3.0, 5.0, 7.0].map(|step| step * decade)).collect()
 }
 
 pub(super) fn score_name(tree: &Tree) -> &'static str {
