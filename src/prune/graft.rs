@@ -242,8 +242,8 @@ impl Stock<'_> {
     }
 
     fn add_classes(&self, rows: &[Portion], totals: &mut [f64]) {
-        for portion in rows {
-            totals[self.train.data.targets[portion.row as usize] as usize] += portion.weight;
+        for (portion, class) in routing::with_cells(rows, &self.train.data.targets) {
+            totals[class as usize] += portion.weight;
         }
     }
 

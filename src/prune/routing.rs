@@ -19,6 +19,15 @@ pub(super) fn portions(rows: Rows) -> Vec<Portion> {
         .collect()
 }
 
+/// Each portion with its row's cell. Fetching all cells first lets their cache misses overlap.
+pub(super) fn with_cells(
+    portions: &[Portion],
+    column: &[f64],
+) -> impl Iterator<Item = (Portion, f64)> {
+    let cells: Vec<_> = portions.iter().map(|portion| column[portion.row as usize]).collect();
+    portions.iter().copied().zip(cells)
+}
+
 /// A node's rows, sorted by branch.
 pub(super) struct Division {
     pub branches: Vec<Vec<Portion>>,
@@ -48,11 +57,12 @@ impl Division {
         data: &Dataset,
         test: impl Fn(f64) -> Option<Branch>,
     ) -> Self {
-        let (column, mut gaps) = (&data.columns[split.column][..], Vec::new());
-        let routed = portions.iter().filter_map(|&portion| {
-            let branch = test(column[portion.row as usize]);
-            Some((portion, branch.or_else(|| route_gap(portion, split, data, &mut gaps))?))
-        });
+        let mut gaps = Vec::new();
+        let routed =
+            with_cells(portions, &data.columns[split.column]).filter_map(|(portion, cell)| {
+                let branch = test(cell);
+                Some((portion, branch.or_else(|| route_gap(portion, split, data, &mut gaps))?))
+            });
         let branches = if split.branches == 2 {
             in_two(routed, portions.len())
         } else {
