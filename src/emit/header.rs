@@ -31,7 +31,8 @@ pub(super) fn write(out: &mut String, module: &Module) {
         "
 #![cfg_attr(rustfmt, rustfmt::skip)]
 // What the data dictates, from names and exact thresholds to sizes, is no matter of style.
-#![allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+#![allow(clippy::all, clippy::pedantic, clippy::nursery)]
+#![allow(clippy::arithmetic_side_effects, clippy::as_conversions, clippy::indexing_slicing)]
 #![allow(dead_code, unreachable_pub, unused_parens, unused_variables)]
 
 /// A hash of the model's columns, trees and answers, for logs.

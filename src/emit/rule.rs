@@ -57,9 +57,18 @@ impl Rule {
 impl ::core::fmt::Display for Rule {
     #[inline]
     fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        let mut conditions = self.conditions();
-        f.write_str(conditions.next().map_or("always", |first| first.wording))?;
-        conditions.try_for_each(|condition| write!(f, " and {condition}"))
+        let count = self.conditions().count();
+        if count == 0 {
+            return f.write_str("always");
+        }
+        self.conditions().enumerate().try_for_each(|(position, condition)| {
+            f.write_str(if position == 0 { "" } else { " and " })?;
+            if count > 1 && condition.wording.ends_with(" or missing") {
+                write!(f, "({condition})")
+            } else {
+                f.write_str(condition.wording)
+            }
+        })
     }
 }
 

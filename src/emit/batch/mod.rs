@@ -27,7 +27,7 @@ pub(super) fn whole_blocks<'a, 'b>(
 ) -> (&'a [Row], &'b mut [Answer]) {
     let last = rows.len() % ROWS;
     let mut count = if last < ROWS / 4 { rows.len() - last } else { rows.len() };
-    if count > 0 && rows.get(..count).and_then(|rows| blocks(rows.chunks(ROWS), out)).is_none() {
+    if count > 0 && rows.get(..count).and_then(|rows| blocks::<ROWS>(rows, out)).is_none() {
         count = 0;
     }
     (rows.get(count..).unwrap_or_default(), out.get_mut(count..).unwrap_or_default())
@@ -35,7 +35,7 @@ pub(super) fn whole_blocks<'a, 'b>(
 
 // Not inlined, since its frame is large. Generic, so that it is compiled only if it is called.
 #[inline(never)]
-fn blocks<'a>(blocks: impl Iterator<Item = &'a [Row]>, out: &mut [Answer]) -> Option<()> {";
+fn blocks<const BLOCK: usize>(rows: &[Row], out: &mut [Answer]) -> Option<()> {";
 
 /// Writes `predict_batch` to `out`, and what it calls to `items`. Returns whether that needs
 /// `mod keys`.
@@ -105,7 +105,7 @@ fn blocks(row: &Scope, tree: Option<&Tree>) -> Option<String> {
         module.answer_type()
     );
     put!(code, "{WHOLE_BLOCKS}\n{}", indented(&(cells.before() + &before)));
-    put!(code, "    for (rows, out) in blocks.zip(out.chunks_mut(ROWS)) {{");
+    put!(code, "    for (rows, out) in rows.chunks(BLOCK).zip(out.chunks_mut(BLOCK)) {{");
     code.push_str(&indented(&indented(&(cells.each_block() + &each_block))));
     put!(code, "    }}\n    Some(())\n}}\n\nmod kernel {{\n{}}}\n", indented(kernel));
     Some(code + &constants)

@@ -1,7 +1,7 @@
 //! The generated code gives the trainer's bits.
 
 use super::compiled::{Answered, run};
-use super::shapes;
+use super::{shapes, trained};
 use crate::model::Model;
 use crate::model::samples::{self, probes};
 
@@ -55,8 +55,18 @@ fn assert_identical_at_every_edge(models: &[Model], flags: &str) {
 }
 
 #[test]
+fn the_example_specs() {
+    assert_identical_at_every_edge(&trained::examples(), "");
+}
+
+#[test]
+fn trained_models_of_every_kind() {
+    assert_identical_at_every_edge(&trained::combinations(), "");
+}
+
+#[test]
 fn random_models() {
-    let models: Vec<_> = (0..36)
+    let models: Vec<_> = (0..18)
         .map(samples::random)
         .chain([4, 8, 10, 13, 28].map(samples::random_shallow))
         .collect();

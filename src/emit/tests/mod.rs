@@ -1,4 +1,6 @@
 mod compiled;
 mod identical;
 mod lints;
+mod monotone;
 mod shapes;
+mod trained;
