@@ -81,6 +81,16 @@ fn statistics_need_not_be_finite() {
 }
 
 #[test]
+fn absurd_weights_overflow_nothing() {
+    for (_, text) in samples() {
+        let mut file = unsealed(&text);
+        file["members"][0]["nodes"][1]["weight"] = json!(1e308);
+        let code = Model::from_json(&file.to_string()).unwrap().to_rust().unwrap();
+        assert!(code.contains("fn predict_batch"));
+    }
+}
+
+#[test]
 fn a_file_cut_anywhere_is_refused() {
     let text = sample("v1-cart");
     for (end, _) in text.trim_end().char_indices().skip(1).step_by(7) {

@@ -42,18 +42,18 @@ fn checksum(text: &str) -> String {
 pub(crate) fn from_json(name: &str, text: &str) -> Result<Model> {
     Source::check_size(name, "model file", text.len(), MAX_BYTES)?;
     let text = text.trim_start_matches('\u{feff}');
-    open(text).map_err(|(mistake, line)| mistake.at(Place::File(name.into(), line)).into())
+    let place = |line| Place::File(name.into(), line);
+    let stored: Stored = serde_json::from_str(text).map_err(|error| match other_format(text) {
+        Some(mistake) => mistake.at(place(None)),
+        None => unreadable(text, &error).at(place(Some(error.line()))),
+    })?;
+    Ok(open(stored, text).map_err(|mistake| mistake.at(place(None)))?)
 }
 
-/// A mistake, and its line if it has one.
-type Refusal = (Diagnostic, Option<usize>);
-
-fn open(text: &str) -> Result<Model, Refusal> {
-    let mut stored: Stored =
-        serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
+fn open(mut stored: Stored, text: &str) -> Result<Model, Diagnostic> {
     check_version(Some(&stored.format), Some(stored.version))?;
     let sealed = stored.checksum.take();
-    let model = stored.into_model().map_err(|cause| (damaged(&cause), None))?;
+    let model = stored.into_model().map_err(|cause| damaged(&cause))?;
     // A formatter or Git's line ends change the text but not the model, and are no edit.
     let matches = |sum: &str| {
         text.rsplit_once(CHECKSUM_KEY).is_some_and(|(before, _)| checksum(before) == sum)
@@ -63,12 +63,12 @@ fn open(text: &str) -> Result<Model, Refusal> {
         let mistake = Diagnostic::error("the model file was edited after training")
             .help(REMEDY)
             .help("to keep the edit, remove the `checksum` key; the recorded metrics may then be wrong");
-        return Err((mistake, None));
+        return Err(mistake);
     }
     Ok(model)
 }
 
-fn check_version(format: Option<&str>, version: Option<u64>) -> Result<(), Refusal> {
+fn check_version(format: Option<&str>, version: Option<u64>) -> Result<(), Diagnostic> {
     let mistake = match (format, version) {
         (Some(FORMAT), Some(VERSION)) => return Ok(()),
         (Some(FORMAT), Some(newer)) if newer > VERSION => Diagnostic::error(format!(
@@ -79,23 +79,24 @@ fn check_version(format: Option<&str>, version: Option<u64>) -> Result<(), Refus
         _ => Diagnostic::error("this is not a treespec model file")
             .help("`treespec train SPEC -o NAME.tree.json` writes one"),
     };
-    Err((mistake, None))
+    Err(mistake)
 }
 
-fn unreadable(text: &str, error: &serde_json::Error) -> Refusal {
+/// Says so if the text is JSON, but not of a model in a known version.
+fn other_format(text: &str) -> Option<Diagnostic> {
     /// What every version has.
     #[derive(Deserialize)]
     struct Header {
         format: Option<String>,
         version: Option<u64>,
     }
-    if let Ok(header) = serde_json::from_str::<Header>(text)
-        && let Err(refusal) = check_version(header.format.as_deref(), header.version)
-    {
-        return refusal;
-    }
+    let header: Header = serde_json::from_str(text).ok()?;
+    check_version(header.format.as_deref(), header.version).err()
+}
+
+fn unreadable(text: &str, error: &serde_json::Error) -> Diagnostic {
     let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-    let mistake = match error.classify() {
+    match error.classify() {
         Category::Eof if text.trim().is_empty() => damaged("it is empty"),
         Category::Eof => damaged("it is cut short"),
         _ if line.starts_with("<<<<<<<") => damaged("it has a merge conflict"),
@@ -103,8 +104,7 @@ fn unreadable(text: &str, error: &serde_json::Error) -> Refusal {
             Diagnostic::error("the model file is only a Git LFS pointer").help("run `git lfs pull`")
         }
         _ => damaged(&error.to_string()),
-    };
-    (mistake, Some(error.line()))
+    }
 }
 
 fn damaged(cause: &str) -> Diagnostic {
