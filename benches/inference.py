@@ -43,11 +43,12 @@ def numeric_copy(name):
 
 
 def build_ours(shape, folder, data, columns):
+    spec = write_spec(folder / "model.toml", {"data": data, **settings(shape)})
+    (folder / "summary.json").write_text(treespec("train", spec, "--json", "-o", folder / "model.tree.json")[0])
     for form in "branches", "selects":
-        spec = write_spec(folder / "model.toml", {"data": data, **settings(shape), "emit": {"form": form}})
-        summary = treespec("train", spec, "--json", "-o", folder / "model.tree.json")[0]
-        treespec("compile", folder / "model.tree.json", "-o", folder / f"{form}.rs")
-    (folder / "summary.json").write_text(summary)
+        treespec("compile", spec, "--set", f"emit.form={form}", "-o", folder / f"{form}.rs")
+    fields = re.findall(r"^    pub (\w+): f32,", (folder / "selects.rs").read_text(), re.M)
+    (folder / "features.rs").write_text(f"|&[{', '.join(fields)}]: &[f32; {columns}]| Features {{ {', '.join(fields)} }}")
     for target, flags in TARGETS.items():
         rustc(folder, "treespec.rs", target, *flags)
     (folder / "columns.rs").write_text(str(columns))
@@ -107,6 +108,7 @@ def report(cases):
     contests = [
         ("Batch", ["oneDAL", "onnxruntime", *compiled], {"native batch": (2, None), "default batch": (1.5, None)}),
         ("One row at a time", compiled, {"native selects": (2, None), "native branches": (1, 1)}),
+        ("The same through predict_row", compiled, {"native selects_row": (), "native branches_row": ()}),
         ("A model loaded at run time", ["onnxruntime"], {"library": (1, 1)}),
     ]
     for title, rivals, goals in contests:
@@ -117,8 +119,8 @@ def report(cases):
         ]
         print_table(f"{title}, ns per row", ["dataset", "model", "leaves, ours / theirs", *rivals, *goals], lines)
         print()
-        for ours, (target, floor) in goals.items():
-            print(f"{ours}: {ratio_summary(ratios[ours], target, floor)}")
+        for ours, goal in goals.items():
+            print(f"{ours}: {ratio_summary(ratios[ours], *goal)}")
 
 
 def compile_cost(folder, source, call):

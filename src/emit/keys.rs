@@ -25,12 +25,12 @@ impl Ordered {
 
     #[inline(always)]
     const fn at_most(self, threshold: $F) -> bool {
-        self.high <= keys::key(threshold)
+        self.high <= keys::number_key(threshold)
     }
 
     #[inline(always)]
     const fn above(self, threshold: $F) -> bool {
-        self.low > keys::key(threshold)
+        self.low > keys::number_key(threshold)
     }
 }
 ";

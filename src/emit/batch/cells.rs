@@ -64,20 +64,14 @@ impl<'a> Cells<'a> {
     pub fn each_block(&self) -> String {
         let fill = match self.way {
             Way::OnDemand => return ON_DEMAND.to_owned(),
-            Way::Whole => "fill(keys.as_flattened_mut(), rows.as_flattened());".to_owned(),
+            Way::Whole => {
+                "let has_gaps = fill(keys.as_flattened_mut(), rows.as_flattened().iter().copied());"
+                    .to_owned()
+            }
             Way::Gathered => self.gather(),
         };
         format!(
-            "let mut has_gaps = false;
-let mut fill = |keys: &mut [Key], cells: &[Cell]| {{
-    for (slot, &cell) in keys.iter_mut().zip(cells) {{
-        *slot = key(cell);
-        has_gaps |= cell.is_nan();
-    }}
-}};
-{fill}
-let read = |row: usize, column: usize| keys.get(row)?.get(column).copied();
-"
+            "{fill}\nlet read = |row: usize, column: usize| keys.get(row)?.get(column).copied();\n"
         )
     }
 
@@ -88,9 +82,10 @@ let read = |row: usize, column: usize| keys.get(row)?.get(column).copied();
         let derive = if derives { "    let derived = derive_row(x);\n" } else { "" };
         let cells = array(self.columns.iter().map(cell), 1);
         format!(
-            "for (keys, x) in keys.iter_mut().zip(rows) {{
+            "let mut has_gaps = false;
+for (keys, x) in keys.iter_mut().zip(rows) {{
     use super::*;
-{derive}    fill(keys, &{cells});
+{derive}    has_gaps |= fill(keys, {cells}.into_iter());
 }}"
         )
     }

@@ -97,7 +97,7 @@ fn blocks(row: &Scope, tree: Option<&Tree>) -> Option<String> {
 
     let class = if module.names.class.is_some() { "super::" } else { "" };
     let mut code = String::new();
-    put!(code, "use super::keys::{{self, Cell, Key, ROWS, key}};\n");
+    put!(code, "use super::keys::{{self, Cell, Key, ROWS, fill, key}};\n");
     put!(
         code,
         "type Row = {};\ntype Answer = {class}{};\n",

@@ -9,6 +9,8 @@ const WRONG_GUESS: f64 = 32.0;
 /// The most questions in one select, and the deepest.
 const MOST_QUESTIONS: usize = 63;
 const DEEPEST: usize = 12;
+/// A whole tree this small is one select, since it then has no jump for later work to wait on.
+const ONE_SELECT: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 struct Subtree {
@@ -37,8 +39,9 @@ pub(super) fn choose_selects(graph: &Graph) -> Vec<bool> {
         let onwards: f64 = below().zip(shares).map(|(subtree, share)| subtree.time * share).sum();
         let with_jump = JUMP + WRONG_GUESS * (1.0 - likeliest) + onwards;
 
-        is_select[id] =
-            questions <= MOST_QUESTIONS && depth <= DEEPEST && questions as f64 <= with_jump;
+        let is_quicker =
+            questions as f64 <= with_jump || id == graph.root && questions <= ONE_SELECT;
+        is_select[id] = questions <= MOST_QUESTIONS && depth <= DEEPEST && is_quicker;
         let time = if is_select[id] { questions as f64 } else { with_jump };
         subtrees[id] = Subtree { questions, depth, time };
     }

@@ -1,17 +1,22 @@
 //! Runs a layout's kernel on one block of rows.
 
-use super::Routes;
-use super::kernels::keys::{GAP, Key, ROWS, key};
+use super::kernels::keys::{Key, ROWS, fill, key};
 use super::kernels::sliced::{self, EMPTY, Mask, Reach};
 use super::kernels::walk::walk;
 use super::layout::{Layout, Reading, addends};
+use super::{Answers, Routes};
 use crate::data::ColumnId;
 use crate::expr::Float;
-use crate::model::Predictor;
+use crate::model::{Predictor, Role};
+
+/// How many keys can be made ahead in the time that one takes on demand.
+const KEYS_PER_READ: usize = 3;
 
 /// A predictor's trees, laid out for cells of `f64`.
 pub(super) struct Tables {
     pub routes: Vec<Routes>,
+    /// For a lone tree, what it concludes from each answer but the unsettled one.
+    pub conclusions: Option<Answers>,
     columns: Vec<ColumnId>,
     layout: Layout,
     /// Whether rows read so few of the columns that keys are best made as they are needed.
@@ -32,7 +37,14 @@ impl Tables {
         let columns = Routes::columns(&routes);
         let layout =
             Layout::new(&routes, Reading { float: Float::F64, columns: &columns }, usize::MAX)?;
-        Some(Self { is_sparse: Routes::reads(&routes) < columns.len(), routes, columns, layout })
+        let conclusions = predictor.only_tree().map(|_| conclusions(predictor, &routes[0]));
+        Some(Self {
+            is_sparse: KEYS_PER_READ * Routes::reads(&routes) < columns.len(),
+            conclusions,
+            routes,
+            columns,
+            layout,
+        })
     }
 
     /// Calls `visit` with each tree's number and its answers for `ROWS` rows.
@@ -71,13 +83,13 @@ impl Tables {
                 }
             }
             Layout::Walk(tables) => {
-                let keys = &mut scratch.keys;
-                keys.clear();
-                for &column in &self.columns {
-                    keys.extend((0..ROWS).map(|row| key(cell(row, column))));
+                let (width, mut has_gaps) = (self.columns.len(), false);
+                scratch.keys.resize(ROWS * width, 0);
+                for (row, keys) in scratch.keys.chunks_exact_mut(width).enumerate() {
+                    has_gaps |= fill(keys, self.columns.iter().map(|&column| cell(row, column)));
                 }
-                let (keys, has_gaps) = (&keys[..], keys.contains(&GAP));
-                let read = |row, position| keys.get(position * ROWS + row).copied();
+                let keys = &scratch.keys[..];
+                let read = |row, position| keys.get(row * width + position).copied();
                 for (tree, &start) in tables.starts.iter().enumerate() {
                     let walk = if has_gaps { walk::<true> } else { walk::<false> };
                     walk(&tables.nodes, start, read, &mut answers)?;
@@ -87,4 +99,15 @@ impl Tables {
         }
         Some(())
     }
+}
+
+fn conclusions(predictor: &Predictor, routes: &Routes) -> Answers {
+    let (mut outputs, mut scores) = (routes.values.clone(), predictor.base.clone());
+    let conclude = |output: &mut [f64]| {
+        scores.copy_from_slice(&predictor.base);
+        predictor.add(Role::Answer, output, &mut scores);
+        predictor.conclude(&scores, output)
+    };
+    let classes = outputs.chunks_exact_mut(predictor.base.len()).map(conclude).collect();
+    Answers { outputs, classes }
 }

@@ -125,44 +125,45 @@ impl<'a> Batch<'a> {
         cell: impl Fn(usize, ColumnId) -> f64,
         work: &mut Work,
     ) {
-        let (predictor, last) = (self.predictor, block.classes.len() - 1);
-        let answers =
-            block.outputs.chunks_exact_mut(self.schema.width()).zip(block.classes).enumerate();
+        let (predictor, width, last) =
+            (self.predictor, self.schema.width(), block.classes.len() - 1);
+        let rows = block.outputs.chunks_exact_mut(width).zip(block.classes).enumerate();
         let alone = |row, output: &mut [f64]| predictor.predict(|column| cell(row, column), output);
         let Some(tables) = tables else {
-            return answers.for_each(|(row, (output, class))| *class = alone(row, output));
+            return rows.for_each(|(row, (output, class))| *class = alone(row, output));
         };
+        // A short block is filled up with its last row.
+        let padded = |row: usize, column| cell(row.min(last), column);
+
+        if let Some(known) = &tables.conclusions {
+            let mut answers = [UNSETTLED; ROWS];
+            tables.route(padded, &mut work.scratch, |_, found| answers = *found).expect(TABLES_FIT);
+            for (row, (output, class)) in rows {
+                let Some(answer) = (answers[row] as usize).checked_sub(1) else {
+                    *class = alone(row, output);
+                    continue;
+                };
+                *class = known.classes[answer];
+                match output {
+                    [number] => *number = known.outputs[answer],
+                    _ => output.copy_from_slice(&known.outputs[answer * width..][..width]),
+                }
+            }
+            return;
+        }
 
         let Work { scores, scratch } = work;
         scores.clear();
         predictor.base.iter().for_each(|&base| scores.extend([base; ROWS]));
         let mut is_unsettled = [false; ROWS];
         let add = |tree: usize, answers: &[u32; ROWS]| {
-            let routes = &tables.routes[tree];
-            let (slot, width) = scores_of(predictor, predictor.members[tree].role);
-            for (offset, scores) in scores.chunks_exact_mut(ROWS).skip(slot).take(width).enumerate()
-            {
-                let values = &routes.values[offset..];
-                let part = |answer: u32| values[answer.saturating_sub(1) as usize * width];
-                let pairs = scores.iter_mut().zip(answers);
-                match predictor.float {
-                    Float::F32 => {
-                        pairs.for_each(|(score, &a)| *score = Float::F32.round(*score + part(a)))
-                    }
-                    Float::F64 => pairs.for_each(|(score, &a)| *score += part(a)),
-                }
-            }
-            is_unsettled
-                .iter_mut()
-                .zip(answers)
-                .for_each(|(is, &answer)| *is |= answer == UNSETTLED);
+            add_answers(predictor, tree, &tables.routes[tree], answers, scores);
+            is_unsettled.iter_mut().zip(answers).for_each(|(is, &found)| *is |= found == UNSETTLED);
         };
-        tables
-            .route(|row, column| cell(row.min(last), column), scratch, add)
-            .expect("the tables fit together");
+        tables.route(padded, scratch, add).expect(TABLES_FIT);
 
         let mut of_row = predictor.base.clone();
-        for (row, (output, class)) in answers {
+        for (row, (output, class)) in rows {
             of_row
                 .iter_mut()
                 .enumerate()
@@ -172,6 +173,31 @@ impl<'a> Batch<'a> {
             } else {
                 predictor.conclude(&of_row, output)
             };
+        }
+    }
+}
+
+const TABLES_FIT: &str = "a layout's tables fit together";
+
+/// Adds one member's answers to a block's scores, which lie one score's rows after another's.
+fn add_answers(
+    predictor: &Predictor,
+    member: usize,
+    routes: &Routes,
+    answers: &[u32; ROWS],
+    scores: &mut [f64],
+) {
+    let (slot, width) = scores_of(predictor, predictor.members[member].role);
+    for (offset, scores) in scores.chunks_exact_mut(ROWS).skip(slot).take(width).enumerate() {
+        let values = &routes.values[offset..];
+        let part = |answer: u32| values[answer.saturating_sub(1) as usize * width];
+        let pairs = scores.iter_mut().zip(answers);
+        // A loop for each precision keeps the test out of it.
+        match predictor.float {
+            Float::F32 => {
+                pairs.for_each(|(score, &found)| *score = Float::F32.round(*score + part(found)))
+            }
+            Float::F64 => pairs.for_each(|(score, &found)| *score += part(found)),
         }
     }
 }
