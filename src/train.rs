@@ -7,7 +7,7 @@ use crate::error::{Diagnostic, Result};
 use crate::eval::{explain, metrics, require, tune};
 use crate::fit::{Fitted, OverBudget, Progress, fit_within};
 use crate::model::{MetricSets, Metrics, Model, Record, Tuning};
-use crate::plan::{EmitOptions, Plan};
+use crate::plan::{Algorithm, EmitOptions, Ensemble, MaxFeatures, Plan};
 use crate::spec::Job;
 
 /// What a model is wanted for, which decides what training may skip or must refuse. Its trees and
@@ -116,15 +116,7 @@ fn measure(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSe
 
 /// Such as "cart, gini" or "random forest of 100 cart trees".
 fn describe(plan: &Plan, trees: usize) -> String {
-    use crate::plan::{Algorithm, Ensemble, MaxFeatures};
-    let algorithm = match plan.growing.algorithm {
-        Algorithm::Cart => "cart",
-        Algorithm::Id3 => "id3",
-        Algorithm::C45 => "c45",
-        Algorithm::C50 { .. } => "c50",
-        Algorithm::Chaid { .. } => "chaid",
-        Algorithm::Ctree { .. } => "ctree",
-    };
+    let algorithm = plan.growing.algorithm.name();
     let ensemble = match (plan.ensemble, plan.growing.algorithm) {
         (None, Algorithm::Chaid { .. } | Algorithm::Ctree { .. }) => return algorithm.to_owned(),
         (None, _) => {

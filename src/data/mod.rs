@@ -33,7 +33,7 @@ mod totals;
 
 pub(crate) use bootstrap::Bootstrap;
 pub(crate) use dataset::{Dataset, Draw, Rows, Truth};
-pub(crate) use folds::{Fold, folds, hold_out};
+pub(crate) use folds::{Fold, Folds, hold_out};
 pub(crate) use format::{Format, Reading};
 pub(crate) use header::find_column;
 pub(crate) use load::load;

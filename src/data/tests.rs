@@ -44,7 +44,7 @@ fn ids(count: u32) -> Vec<u32> {
 }
 
 fn folds_of(data: &Dataset, count: usize, seed: u64) -> Vec<Fold> {
-    folds(Rows { data, draws: &data.draws() }, count, seed)
+    Folds::new(Rows { data, draws: &data.draws() }, count, seed).all()
 }
 
 fn fold_by_id(data: &Dataset, seed: u64) -> BTreeMap<u32, usize> {
@@ -174,7 +174,7 @@ fn bags_have_the_size_of_the_rows_and_their_copies_stay_together() {
     let bag = bootstrap.draw(&mut rng(0));
     assert_eq!(bag.draws.iter().map(|draw| draw.copies).sum::<u32>(), 1000);
     assert!((330..410).contains(&bag.out_of_bag.len()));
-    for fold in folds(Rows { data: &data, draws: &bag.draws }, 3, 0) {
+    for fold in Folds::new(Rows { data: &data, draws: &bag.draws }, 3, 0).all() {
         let mut all = [fold.train, fold.held_out].concat();
         all.sort_by_key(|draw| draw.row);
         assert_eq!(all, bag.draws);

@@ -16,7 +16,7 @@ pub(crate) use self::progress::{OverBudget, Progress};
 use crate::data::{Draw, Rows};
 use crate::grow::Grower;
 use crate::model::{Predictor, StepReport, Tree};
-use crate::plan::{Choice, Ensemble, Penalty, Plan, PruneStep};
+use crate::plan::{Ensemble, Plan, PruneStep};
 use crate::prune::{Context, prune};
 
 /// What every way of combining trees starts from.
@@ -56,7 +56,7 @@ impl Training<'_> {
             progress.advance();
             tree
         };
-        progress.expect(1 + plan.pruning.iter().map(folds).sum::<usize>());
+        progress.expect(1 + plan.pruning.iter().filter_map(PruneStep::folds).sum::<usize>());
         let (mut tree, pruning) = self.prune(grow(train.draws), &plan.pruning, train.draws, &grow);
         monotone::enforce(&mut tree, &plan.growing);
         let predictor = Predictor::single(train.data.schema.float, tree, plan.loss.clone());
@@ -84,18 +84,5 @@ impl Training<'_> {
 
     fn within_budget(self, nodes: usize) -> Result<(), OverBudget> {
         if nodes > self.max_nodes { Err(OverBudget { nodes }) } else { Ok(()) }
-    }
-}
-
-/// How many trees a step grows to cross-validate its parameter.
-fn folds(step: &PruneStep) -> usize {
-    match *step {
-        PruneStep::CostComplexity {
-            penalty: Penalty::Chosen { by: Choice::CrossValidation { folds }, .. },
-            ..
-        }
-        | PruneStep::HierarchicalShrinkage { lambda: None, folds, .. }
-        | PruneStep::LeafShrinkage { lambda: None, folds } => folds,
-        _ => 0,
     }
 }

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use crate::data::{Dataset, Draw, Rows, folds};
+use crate::data::{Dataset, Draw, Folds, Rows};
 
 /// What `score` makes of the training and held-out rows of each fold, in the folds' order. Few rows
 /// give fewer than `count` folds, or none.
@@ -14,10 +14,10 @@ pub(crate) fn cross_validate<T: Send>(
     score: impl Fn(&Dataset, &Dataset) -> T + Sync,
 ) -> Vec<T> {
     let copy = |draws: &[Draw]| data.select(&draws.iter().map(|draw| draw.row).collect::<Vec<_>>());
-    folds(Rows { data, draws: &data.draws() }, count, seed)
-        .into_par_iter()
-        .map(|fold| score(&copy(&fold.train), &copy(&fold.held_out)))
-        .collect()
+    let draws = data.draws();
+    let folds = Folds::new(Rows { data, draws: &draws }, count, seed);
+    let folds = (0..folds.len()).into_par_iter().map(|fold| folds.get(fold));
+    folds.map(|fold| score(&copy(&fold.train), &copy(&fold.held_out))).collect()
 }
 
 /// The mean of the folds' scores, and its standard error: 0 for a single score.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::radix;
+use super::{buckets, radix};
 
 /// The most codes, the gap's included, that a histogram is indexed by.
 pub(super) const NARROW: usize = 4096;
@@ -39,18 +39,29 @@ pub(super) enum Codes {
     Sorted(Vec<Entry>),
     /// The same for a forest, whose nodes sort the few columns that they draw: each row's rank.
     Ranks(Vec<u32>),
+    /// The same for very many rows: each row's bucket of neighbouring values, coded as for `Words`.
+    Buckets(Vec<u16>),
+}
+
+/// How to encode a column that has too many values for a histogram.
+#[derive(Clone, Copy)]
+pub(super) enum Wide {
+    Sorted,
+    Ranks,
+    Buckets,
 }
 
 pub(super) struct Encoded {
     pub codes: Codes,
-    /// Ascending: the distinct values, or each bin's greatest. Empty for a wide column.
+    /// Ascending: the distinct values, or each bin's greatest. Of a wide column, only the
+    /// buckets' numbers.
     pub values: Vec<f64>,
     pub has_gaps: bool,
 }
 
 impl Encoded {
     /// `max_bins` is below [`NARROW`].
-    pub fn new(column: &[f64], max_bins: Option<usize>, by_rank: bool) -> Self {
+    pub fn new(column: &[f64], max_bins: Option<usize>, wide: Wide) -> Self {
         let indexed = index_whole_numbers(column).or_else(|| index_values(column));
         if let Some(narrow) =
             indexed.and_then(|(seen, indices)| Self::narrow(&seen, &indices, max_bins))
@@ -58,14 +69,18 @@ impl Encoded {
             return narrow;
         }
         let has_gaps = column.iter().any(|value| value.is_nan());
-        let sorted = sort_rows(column);
-        match max_bins {
-            Some(max_bins) => Self::binned(column, &sorted, max_bins, has_gaps),
-            None if by_rank => {
-                Self { codes: Codes::Ranks(ranks(&sorted)), values: Vec::new(), has_gaps }
+        let (codes, values) = match (max_bins, wide) {
+            (Some(max_bins), _) => {
+                return Self::binned(column, &sort_rows(column), max_bins, has_gaps);
             }
-            None => Self { codes: Codes::Sorted(sorted), values: Vec::new(), has_gaps },
-        }
+            (None, Wide::Sorted) => (Codes::Sorted(sort_rows(column)), Vec::new()),
+            (None, Wide::Ranks) => (Codes::Ranks(ranks(&sort_rows(column))), Vec::new()),
+            (None, Wide::Buckets) => {
+                let (codes, count) = buckets::assign(column);
+                (Codes::Buckets(codes), (0..count).map(|bucket| bucket as f64).collect())
+            }
+        };
+        Self { codes, values, has_gaps }
     }
 
     /// How many codes a narrow column uses.
@@ -81,7 +96,7 @@ impl Encoded {
                 let below = sorted.partition_point(|entry| column[entry.position()] <= limit);
                 sorted[..below].last().map(|entry| column[entry.position()])
             }
-            Codes::Ranks(_) => {
+            Codes::Ranks(_) | Codes::Buckets(_) => {
                 column.iter().copied().filter(|&value| value <= limit).reduce(f64::max)
             }
             _ => {
@@ -235,7 +250,7 @@ fn index_values(column: &[f64]) -> Option<(Vec<f64>, Vec<u16>)> {
 }
 
 /// Radix-sorts by the values as `f32`, then settles the few that it cannot tell apart.
-fn sort_rows(column: &[f64]) -> Vec<Entry> {
+pub(super) fn sort_rows(column: &[f64]) -> Vec<Entry> {
     let coarse = |value: f64| {
         let bits = (value as f32 + 0.0).to_bits();
         if value.is_nan() {

@@ -6,6 +6,7 @@
 
 mod algorithm;
 mod boosting;
+mod buckets;
 mod cart;
 mod costs;
 mod encode;
@@ -31,12 +32,12 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 pub(crate) use self::boosting::{Gradient, StepGrower};
-use self::encode::{Codes, Encoded};
+use self::encode::{Codes, Encoded, Wide};
 pub(crate) use self::histograms::Workspace;
 use self::samples::Sample;
 use self::side::XLogX;
 use self::splitter::RowSplitter;
-use crate::data::{ColumnId, Dataset, Draw};
+use crate::data::{Column, ColumnId, Dataset, Draw};
 use crate::model::{Branch, Test, Tree};
 use crate::plan::{
     Algorithm, Criterion, Direction, Ensemble, Loss, MaxFeatures, MissingPolicy, Plan,
@@ -115,22 +116,23 @@ impl<'a> Grower<'a> {
             (0..described.len()).filter(|&id| plan.splits_on(&data.schema, id)).collect();
         tie_order
             .sort_by_cached_key(|&id| (described[id].name.to_lowercase(), &described[id].name));
-        // Keeping every column sorted does not pay where each node looks at few of them.
-        let by_rank = matches!(plan.ensemble, Some(Ensemble::Forest(forest))
-            if plan.growing.algorithm == Algorithm::Cart && forest.max_features.of(tie_order.len()) * 4 <= tie_order.len());
+
         let columns: Vec<_> = (described, &data.columns)
             .into_par_iter()
             .enumerate()
             .map(|(id, (column, values))| {
+                let wide = wide_encoding(data, plan, column, tie_order.len());
                 let max_bins = plan.growing.max_bins.filter(|_| column.kind.is_ordered());
                 plan.splits_on(&data.schema, id).then(|| {
                     let binned = algorithm::binned(&plan.growing, data, id);
-                    Encoded::new(binned.as_ref().unwrap_or(values), max_bins, by_rank)
+                    Encoded::new(binned.as_ref().unwrap_or(values), max_bins, wide)
                 })
             })
             .collect();
-        let has_lists =
-            columns.iter().flatten().any(|encoded| matches!(encoded.codes, Codes::Sorted(_)));
+        let has_lists = columns
+            .iter()
+            .flatten()
+            .any(|encoded| matches!(encoded.codes, Codes::Sorted(_) | Codes::Buckets(_)));
         let x_log_x = match plan.growing.criterion {
             Criterion::Entropy | Criterion::GainRatio => XLogX::up_to(data.len()),
             _ => XLogX::default(),
@@ -209,5 +211,25 @@ impl<'a> Grower<'a> {
     fn real_threshold(&self, column: ColumnId, threshold: f64) -> f64 {
         let real = self.encoded(column).value_at_most(&self.data.columns[column], threshold);
         real.filter(|value| value.is_finite()).unwrap_or(threshold)
+    }
+}
+
+fn wide_encoding(data: &Dataset, plan: &Plan, column: &Column, columns: usize) -> Wide {
+    let growing = &plan.growing;
+    let needs_only_sums =
+        !matches!(growing.criterion, Criterion::GainRatio | Criterion::AbsoluteError);
+    match plan.ensemble {
+        _ if growing.algorithm != Algorithm::Cart || !column.kind.is_ordered() => Wide::Sorted,
+        // Keeping every column sorted does not pay where each node looks at few of them.
+        Some(Ensemble::Forest(forest)) if forest.max_features.of(columns) * 4 <= columns => {
+            Wide::Ranks
+        }
+        _ if needs_only_sums
+            && data.len() >= buckets::FEWEST_ROWS
+            && data.schema.width() <= buckets::MOST_CLASSES =>
+        {
+            Wide::Buckets
+        }
+        _ => Wide::Sorted,
     }
 }

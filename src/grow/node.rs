@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::algorithm::ChiSquaredSide;
 use super::encode::{Codes, Encoded, Entry};
-use super::samples::Sample;
+use super::samples::{Sample, sort_samples};
 use super::side::{BinSide, ClassSide, Gini, Majority, Newton, PairSide, Poisson, Variance};
 use super::summary::{Layout, Summary};
 use super::table::{Bins, Table};
@@ -109,7 +109,11 @@ impl<'a> NodeRows<'a> {
     {
         let encoded = self.encoded(column);
         match &encoded.codes {
-            Codes::Sorted(_) => &self.lists[column][self.range.clone()],
+            Codes::Buckets(_) if self.lists[column].is_empty() => {
+                sorter.sorted = sort_samples(self.samples, &self.grower.data.columns[column]);
+                &sorter.sorted
+            }
+            Codes::Sorted(_) | Codes::Buckets(_) => &self.lists[column][self.range.clone()],
             Codes::Bytes(codes) => sorter.sort(self.samples, codes, encoded.values.len()),
             Codes::Words(codes) => sorter.sort(self.samples, codes, encoded.values.len()),
             Codes::Ranks(ranks) => sorter.sort(self.samples, ranks, ranks.len()),

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::encode::{Codes, Encoded, Entry};
+use super::Grower;
+use super::encode::{Codes, Encoded, Entry, sort_rows};
 use crate::data::ColumnId;
 use crate::model::{Branch, Route};
 
@@ -17,6 +18,7 @@ pub(super) struct Sample {
     pub size: f32,
 }
 
+#[derive(Default)]
 pub(super) struct Samples {
     all: Vec<Sample>,
     /// For each presorted column, a list in step with `all`: each node's range is in order of value,
@@ -91,6 +93,18 @@ impl Samples {
             })
             .collect();
         Self { all, lists, moves, spare_samples: Vec::new(), spare_entries: Vec::new() }
+    }
+
+    /// A node's own copy of its rows, with a list for each of `columns` that is in buckets.
+    pub fn sorted_copy(&self, range: Range<usize>, columns: &[ColumnId], grower: &Grower) -> Self {
+        let (all, mut lists) = (self.all[range].to_vec(), vec![Vec::new(); self.lists.len()]);
+        for &column in columns
+            .iter()
+            .filter(|&&column| matches!(grower.encoded(column).codes, Codes::Buckets(_)))
+        {
+            lists[column] = sort_samples(&all, &grower.data.columns[column]);
+        }
+        Self { all, lists, ..Self::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -212,6 +226,10 @@ impl Samples {
         }
         ranges
     }
+}
+
+pub(super) fn sort_samples(samples: &[Sample], column: &[f64]) -> Vec<Entry> {
+    sort_rows(&samples.iter().map(|sample| column[sample.row as usize]).collect::<Vec<_>>())
 }
 
 /// The first `len` items of a buffer, which grows if it must.

@@ -1,5 +1,6 @@
 //! The splitter for any algorithm, criterion and column: each node is searched from its own rows.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -9,7 +10,7 @@ use super::gaps::Load;
 use super::node::{NodeRows, Scratch};
 use super::samples::{Sample, Samples};
 use super::summary::Summary;
-use super::{Candidate, ColumnDraw, Grower, Objective, algorithm};
+use super::{Candidate, ColumnDraw, Grower, Objective, algorithm, buckets};
 use crate::data::ColumnId;
 use crate::model::{Split, Stats, Surrogate};
 use crate::plan::MissingPolicy;
@@ -22,7 +23,6 @@ pub(super) struct RowSplitter<'a, 'r> {
     /// Whether every sample has size and weight 1.
     has_unit_rows: bool,
     side_of_code: Vec<bool>,
-    samples: Samples,
     summary: Summary,
     scratch: Scratch,
     shuffled: Vec<ColumnId>,
@@ -30,6 +30,9 @@ pub(super) struct RowSplitter<'a, 'r> {
 }
 
 pub(super) struct Part {
+    store: Rc<RefCell<Samples>>,
+    /// Whether some of the store's wide columns still lack their lists.
+    awaits_lists: bool,
     range: Range<usize>,
     /// How many samples were in use when it was made.
     in_use: usize,
@@ -47,16 +50,24 @@ impl<'a, 'r> RowSplitter<'a, 'r> {
     ) -> (Self, Part) {
         let counts_sizes = grower.needs_sizes()
             && samples.iter().any(|sample| sample.weight as f32 != sample.size);
-        let root = Part { range: 0..samples.len(), in_use: samples.len(), columns: columns.into() };
+        let has_unit_rows = grower.plan.growing.missing != MissingPolicy::Fractional
+            && samples.iter().all(|sample| sample.weight == 1.0 && sample.size == 1.0);
+        let root = Part {
+            awaits_lists: columns
+                .iter()
+                .any(|&column| matches!(grower.encoded(column).codes, Codes::Buckets(_))),
+            range: 0..samples.len(),
+            in_use: samples.len(),
+            columns: columns.into(),
+            store: Rc::new(RefCell::new(Samples::new(samples, grower.data.len(), &grower.columns))),
+        };
         let splitter = Self {
             grower,
             objective,
             column_draw,
             counts_sizes,
-            has_unit_rows: grower.plan.growing.missing != MissingPolicy::Fractional
-                && samples.iter().all(|sample| sample.weight == 1.0 && sample.size == 1.0),
+            has_unit_rows,
             side_of_code: Vec::new(),
-            samples: Samples::new(samples, grower.data.len(), &grower.columns),
             summary: Summary::default(),
             scratch: Scratch::default(),
             shuffled: Vec::new(),
@@ -66,10 +77,16 @@ impl<'a, 'r> RowSplitter<'a, 'r> {
     }
 
     /// Moves the rows of a two-way split that has a place for each.
-    fn halve(&mut self, range: Range<usize>, listed: &[ColumnId], candidate: &Candidate) -> usize {
+    fn halve(
+        &mut self,
+        samples: &mut Samples,
+        range: Range<usize>,
+        listed: &[ColumnId],
+        candidate: &Candidate,
+    ) -> usize {
         let (encoded, gap) = (self.grower.encoded(candidate.column), candidate.gap.unwrap_or(0));
         let goes_right = |value: f64| candidate.test.branch(value).unwrap_or(gap) == 1;
-        let (samples, values) = (&mut self.samples, encoded.values.as_slice());
+        let values = encoded.values.as_slice();
         // The search has just brought the codes into cache, unlike the values.
         let by_code = range.len() * 4 >= values.len();
         let sides = &mut self.side_of_code;
@@ -100,10 +117,10 @@ impl<'a, 'r> RowSplitter<'a, 'r> {
     }
 
     /// What each branch holds of the rows that the test can place.
-    fn loads(&self, range: Range<usize>, candidate: &Candidate) -> Vec<Load> {
+    fn loads(&self, samples: &[Sample], candidate: &Candidate) -> Vec<Load> {
         let (mut loads, values) =
             (vec![Load::default(); candidate.branches as usize], &self.grower.data.columns);
-        for sample in self.samples.of(range) {
+        for sample in samples {
             if let Some(branch) =
                 candidate.test.branch(values[candidate.column][sample.row as usize])
             {
@@ -119,7 +136,8 @@ impl Splitter for RowSplitter<'_, '_> {
     type Found = (Candidate, Box<[Surrogate]>);
 
     fn examine(&mut self, part: &Part, totals: &mut Vec<f64>) -> (Stats, bool) {
-        let samples = self.samples.of(part.range.clone());
+        let store = part.store.borrow();
+        let samples = store.of(part.range.clone());
         let is_mixed = match (self.objective, self.grower.data.schema.classes()) {
             (Objective::Impurity(criterion), Some(classes)) => {
                 let start = totals.len();
@@ -136,7 +154,14 @@ impl Splitter for RowSplitter<'_, '_> {
     }
 
     fn search(&mut self, part: &mut Part) -> Option<(Self::Found, f64)> {
-        let samples = self.samples.of(part.range.clone());
+        if part.awaits_lists && part.range.len() <= buckets::MOST_ROWS_SORTED {
+            let copy =
+                part.store.borrow().sorted_copy(part.range.clone(), &part.columns, self.grower);
+            (part.range, part.awaits_lists, part.store) =
+                (0..copy.len(), false, Rc::new(RefCell::new(copy)));
+        }
+        let store = part.store.borrow();
+        let samples = store.of(part.range.clone());
         self.summary.prepare(samples);
         let node = NodeRows {
             grower: self.grower,
@@ -144,7 +169,7 @@ impl Splitter for RowSplitter<'_, '_> {
             samples,
             summary: &self.summary,
             counts_sizes: self.counts_sizes,
-            lists: self.samples.lists(),
+            lists: store.lists(),
             range: part.range.clone(),
         };
         self.constant.clear();
@@ -185,7 +210,8 @@ impl Splitter for RowSplitter<'_, '_> {
         is_last: bool,
         parts: &mut Vec<Part>,
     ) -> Split {
-        let Part { range, columns, .. } = part;
+        let Part { store, awaits_lists, range, columns, .. } = part;
+        let mut samples = store.borrow_mut();
         let (data, policy) = (self.grower.data, self.grower.plan.growing.missing);
         let listed = if is_last || !self.grower.has_lists { &[] } else { &*columns };
         let has_gaps = self.grower.encoded(candidate.column).has_gaps;
@@ -193,24 +219,26 @@ impl Splitter for RowSplitter<'_, '_> {
         let (split, ranges, halves, scattered);
         // Where the policy has no row to place, the branches' loads are known after the rows move.
         if candidate.branches == 2 && (learns || !has_gaps) {
-            let middle = self.halve(range.clone(), listed, &candidate);
+            let middle = self.halve(&mut samples, range.clone(), listed, &candidate);
             halves = [range.start..middle, middle..range.end];
             let loads = halves.clone().map(|half| match self.has_unit_rows {
                 true => Load { size: half.len() as f64, weight: half.len() as f64 },
-                false => self.samples.of(half).iter().fold(Load::default(), Load::with),
+                false => samples.of(half).iter().fold(Load::default(), Load::with),
             });
             split = candidate.into_split(policy, data.schema.float, &loads, ranked);
             ranges = halves.as_slice();
         } else {
-            let loads = self.loads(range.clone(), &candidate);
+            let loads = self.loads(samples.of(range.clone()), &candidate);
             split = candidate.into_split(policy, data.schema.float, &loads, ranked);
-            scattered = self.samples.scatter(range, listed, split.branches, |row| {
+            scattered = samples.scatter(range, listed, split.branches, |row| {
                 split.route(data.cells(row as usize))
             });
             ranges = scattered.as_slice();
         }
-        let in_use = self.samples.len();
+        let in_use = samples.len();
         parts.extend(ranges.iter().map(|range| Part {
+            store: Rc::clone(&store),
+            awaits_lists,
             range: range.clone(),
             in_use,
             columns: Rc::clone(&columns),
@@ -223,6 +251,6 @@ impl Splitter for RowSplitter<'_, '_> {
     }
 
     fn resume(&mut self, part: &Part) {
-        self.samples.truncate(part.in_use);
+        part.store.borrow_mut().truncate(part.in_use);
     }
 }

@@ -49,6 +49,8 @@ pub(super) struct Summary {
     pub totals: Vec<f64>,
     /// Subtracted from targets, so that a large offset costs no precision.
     pub centre: f64,
+    /// The least and the greatest of numeric targets.
+    pub extremes: [f64; 2],
     /// The classes in the node, ascending.
     pub classes: Vec<usize>,
     /// Where the stride is 2: each sample's two sums.
@@ -97,13 +99,17 @@ impl Summary {
     /// Sums up a node of numbers. Returns its value as a leaf, and whether it is mixed.
     pub fn of_numbers(&mut self, samples: &[Sample], objective: Objective) -> (f64, bool) {
         let first = samples.first().map_or(0.0, |sample| sample.target);
-        let (mut rows, mut weight, mut offset, mut is_mixed) = (0.0, 0.0, 0.0, false);
+        let (mut rows, mut weight, mut offset, mut least, mut greatest) =
+            (0.0, 0.0, 0.0, first, first);
         for sample in samples {
             rows += f64::from(sample.size);
             weight += sample.weight;
             offset += sample.weight * (sample.target - first);
-            is_mixed |= sample.target != first;
+            least = if sample.target < least { sample.target } else { least };
+            greatest = if sample.target > greatest { sample.target } else { greatest };
         }
+        self.extremes = [least, greatest];
+        let is_mixed = least < greatest;
         let mean = if is_mixed { first + offset / weight } else { first };
         let mut value = mean;
         self.centre = mean;

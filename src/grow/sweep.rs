@@ -162,19 +162,10 @@ impl WithSide for Sweep<'_, SortedRows<'_>> {
 /// Ties go to the lowest cut, and then to gaps on the right.
 #[inline]
 pub(super) fn best_cut<S: Side>(steps: &impl Moves<S>, mut side: S, rules: &Rules) -> Option<Cut> {
-    let (known, len) = (steps.known(), steps.len());
+    let known = steps.known();
     let (mut best, mut bar) = (None, rules.bar);
-    let move_gaps_left = |side: &mut S| (known..len).for_each(|step| steps.move_left(step, side));
-    let passes: &[Option<Branch>] =
-        if known < len && rules.learns_gaps { &[Some(1), Some(0)] } else { &[None] };
-    for &gap in passes {
-        if gap == Some(0) {
-            side.restart();
-            move_gaps_left(&mut side);
-        } else if gap.is_none() && known < len {
-            move_gaps_left(&mut side);
-            side.drop_left();
-        }
+    for &gap in gap_passes(steps, rules) {
+        begin_pass(steps, &mut side, gap);
         let allowed = allowed_cuts(steps, rules.min_size, gap);
         if allowed.is_empty() {
             continue;
@@ -195,6 +186,23 @@ pub(super) fn best_cut<S: Side>(steps: &impl Moves<S>, mut side: S, rules: &Rule
         cut.cuts = allowed.filter(|&left| left < known && steps.starts_value(left)).count();
     }
     best
+}
+
+/// The side that gaps take in each pass over the steps. None: there are none, or they are left out.
+#[inline]
+pub(super) fn gap_passes(steps: &impl Steps, rules: &Rules) -> &'static [Option<Branch>] {
+    if steps.known() < steps.len() && rules.learns_gaps { &[Some(1), Some(0)] } else { &[None] }
+}
+
+#[inline]
+pub(super) fn begin_pass<S: Side>(steps: &impl Moves<S>, side: &mut S, gap: Option<Branch>) {
+    if gap != Some(1) && steps.known() < steps.len() {
+        side.restart();
+        (steps.known()..steps.len()).for_each(|step| steps.move_left(step, side));
+        if gap.is_none() {
+            side.drop_left();
+        }
+    }
 }
 
 impl Rules {

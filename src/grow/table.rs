@@ -179,7 +179,7 @@ impl Table {
         let codes_of = |sample: &Sample| codes.map(|column| column[sample.row as usize].into());
         let stride = node.summary.layout.stride();
         if stride == 2 {
-            let mut parts = tables.each_mut().map(|table| {
+            let parts = tables.each_mut().map(|table| {
                 (&mut table.sums.as_chunks_mut::<2>().0[..NARROW], &mut table.occupied)
             });
             for (sample, &pair) in node.samples.iter().zip(&node.summary.pairs) {
@@ -190,7 +190,7 @@ impl Table {
                 }
             }
         } else {
-            let mut parts =
+            let parts =
                 tables.each_mut().map(|table| (table.sums.as_mut_slice(), &mut table.occupied));
             for (sample, &slot) in node.samples.iter().zip(&node.summary.slots) {
                 let weight = sample.weight;

@@ -98,6 +98,19 @@ impl PruneStep {
         )
     }
 
+    /// How many trees the step grows, if it cross-validates its parameter.
+    pub fn folds(&self) -> Option<usize> {
+        match *self {
+            Self::CostComplexity {
+                penalty: Penalty::Chosen { by: Choice::CrossValidation { folds }, .. },
+                ..
+            }
+            | Self::HierarchicalShrinkage { lambda: None, folds, .. }
+            | Self::LeafShrinkage { lambda: None, folds } => Some(folds),
+            _ => None,
+        }
+    }
+
     pub fn needs_classes(&self) -> bool {
         matches!(
             self,

@@ -4,7 +4,7 @@
 use super::nested::{Nested, drop_in};
 use super::selection::{self, Scores};
 use super::{Context, Outcome, tally};
-use crate::data::folds;
+use crate::data::Folds;
 use crate::model::{NodeId, Tree};
 use crate::plan::{Choice, Penalty, PruneStep, Risk};
 
@@ -61,7 +61,7 @@ fn cross_validate(
 ) -> Option<Scores> {
     let middles = alphas.windows(2).map(|pair| pair[0].sqrt() * pair[1].sqrt());
     let typical: Vec<_> = middles.chain([f64::INFINITY]).collect();
-    let folds = folds(context.train, count, context.plan.seed);
+    let folds = Folds::new(context.train, count, context.plan.seed);
     let scored_by =
         format!("{}-fold cross-validated {}", folds.len(), selection::name(context.loss()));
     Scores::cross_validated(&folds, &scored_by, earlier, context, |tree, held_out| {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::tally::{self, Tally};
 use super::{Context, at_most};
-use crate::data::{Draw, Fold, Rows};
+use crate::data::{Draw, Folds, Rows};
 use crate::model::{Candidate, Selection, Tree};
 use crate::plan::{Loss, PruneStep};
 
@@ -41,23 +41,25 @@ impl Scores {
     /// Pooled over `folds`, if there are any. `score` is given a fold's held-out rows and its own
     /// tree, which the `earlier` steps have pruned.
     pub fn cross_validated(
-        folds: &[Fold],
+        folds: &Folds,
         scored_by: &str,
         earlier: &[PruneStep],
         context: Context,
         score: impl Fn(&Tree, Rows) -> Vec<Tally> + Sync,
     ) -> Option<Self> {
         let data = context.train.data;
-        let of_fold = |fold: &Fold| {
+        let of_fold = |fold: usize| {
+            let fold = folds.get(fold);
             let within = Context { train: Rows { data, draws: &fold.train }, ..context };
             let (tree, _) = super::prune((context.grow)(&fold.train), earlier, within);
             let tallies = score(&tree, Rows { data, draws: &fold.held_out });
             Self::new(tallies, &fold.held_out, scored_by.to_owned())
         };
-        // A batch at a time bounds the trees alive at once; adding in order fixes the rounding.
-        let batches = folds.chunks(rayon::current_num_threads());
+        // A batch at a time bounds the scores alive at once; adding in order fixes the rounding.
+        let width = rayon::current_num_threads();
+        let batches = (0..folds.len()).step_by(width).map(|at| at..folds.len().min(at + width));
         batches
-            .flat_map(|batch| batch.par_iter().map(of_fold).collect::<Vec<_>>())
+            .flat_map(|batch| batch.into_par_iter().map(of_fold).collect::<Vec<_>>())
             .reduce(Self::pool)
     }
 

@@ -4,7 +4,7 @@
 use super::selection::{Scores, winner};
 use super::tally::Tally;
 use super::{Context, Outcome, hierarchical_shrinkage, leaf_shrinkage, routing};
-use crate::data::{Draw, Rows, Task, Truth, folds};
+use crate::data::{Draw, Folds, Rows, Task, Truth};
 use crate::model::{NodeId, Selection, Tree};
 use crate::plan::PruneStep;
 
@@ -78,16 +78,11 @@ impl Shrinker {
         context: Context,
     ) -> Option<Selection> {
         let lambdas = self.candidates(context.train);
-        let mut folds = folds(context.train, count, context.plan.seed);
-        let mut scored_by = format!("{}-fold cross-validated {}", folds.len(), score_name(tree));
-        let mut held_out = 0;
-        // In time order, the last folds are those that train on the most rows.
-        let spare = folds.iter().rposition(|fold| {
-            held_out += fold.held_out.len();
-            held_out >= ENOUGH_ROWS
-        });
-        if let Some(spare @ 1..) = spare {
-            folds.drain(..spare);
+        let mut folds = Folds::new(context.train, count, context.plan.seed);
+        let drawn = folds.len();
+        let mut scored_by = format!("{drawn}-fold cross-validated {}", score_name(tree));
+        folds.keep_enough(ENOUGH_ROWS);
+        if folds.len() < drawn {
             scored_by += &format!(", on {} of the folds", folds.len());
         }
         let scores =

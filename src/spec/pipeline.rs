@@ -26,7 +26,7 @@ pub(super) fn steps(
     let (mut steps, mut nested_folds) = (Vec::new(), 1);
     for table in tables {
         let Some(step) = step(table, ensemble, findings) else { continue };
-        nested_folds *= folds(&step).unwrap_or(1);
+        nested_folds *= step.folds().unwrap_or(1);
         if nested_folds > MAX_NESTED_FOLDS {
             let message =
                 format!("cross-validation nests past the limit of {MAX_NESTED_FOLDS} folds");
@@ -38,18 +38,6 @@ pub(super) fn steps(
         steps.push(step);
     }
     steps
-}
-
-fn folds(step: &PruneStep) -> Option<usize> {
-    match *step {
-        PruneStep::CostComplexity {
-            penalty: Penalty::Chosen { by: Choice::CrossValidation { folds }, .. },
-            ..
-        }
-        | PruneStep::HierarchicalShrinkage { lambda: None, folds, .. }
-        | PruneStep::LeafShrinkage { lambda: None, folds } => Some(folds),
-        _ => None,
-    }
 }
 
 fn step(table: &Node, ensemble: Option<&Ensemble>, findings: &mut Findings) -> Option<PruneStep> {

@@ -1,6 +1,6 @@
 //! C5.0's winnowing, as Kuhn and Johnson (2013) describe it.
 
-use crate::data::{ColumnId, Draw, Fold, Rows, folds};
+use crate::data::{ColumnId, Draw, Fold, Folds, Rows};
 use crate::grow::Grower;
 use crate::model::Tree;
 
@@ -13,11 +13,9 @@ pub(super) fn winnow(
     columns: &[ColumnId],
     grow: &mut impl FnMut(&[Draw], &[ColumnId]) -> Tree,
 ) -> Vec<ColumnId> {
-    let Some(Fold { train, held_out }) =
-        folds(Rows { data: grower.data, draws }, 2, grower.plan.seed).pop()
-    else {
-        return columns.to_vec();
-    };
+    let halves = Folds::new(Rows { data: grower.data, draws }, 2, grower.plan.seed);
+    let Some(last) = halves.len().checked_sub(1) else { return columns.to_vec() };
+    let Fold { train, held_out } = halves.get(last);
     let trial = grow(&train, columns);
     let mut output = vec![0.0; trial.width()];
     let mut loss = |tree: &Tree, draw: &Draw, hidden: Option<ColumnId>| {

@@ -3,8 +3,9 @@
 use super::{CRITERIA, Shape, cart, grow, table};
 use crate::data::{Dataset, Draw};
 use crate::grow::Grower;
+use crate::grow::encode::{Codes, Encoded, Wide};
 use crate::model::Tree;
-use crate::plan::{Criterion, Ensemble, Forest, MaxFeatures, Plan, Vote};
+use crate::plan::{Criterion, Ensemble, Forest, MaxFeatures, MissingPolicy, Plan, Vote};
 
 /// W·I. NaN where the criterion does not allow such a node.
 fn summed_impurity(data: &Dataset, criterion: Criterion, rows: &[Draw]) -> f64 {
@@ -128,5 +129,29 @@ fn wide_columns_are_searched_as_exactly_from_lists_as_from_ranks() {
         let from_ranks = Grower::new(&data, &plan);
         assert!(!from_ranks.has_lists);
         assert_eq!(from_ranks.grow(&draws), tree);
+    }
+}
+
+#[test]
+fn buckets_find_the_cuts_that_sorting_does() {
+    let by_sums =
+        CRITERIA.into_iter().filter(|(criterion, _)| *criterion != Criterion::AbsoluteError);
+    for (seed, (criterion, classes)) in (0..).zip(by_sums.cycle().take(16)) {
+        let data = table(
+            seed,
+            Shape { rows: 6000, classes, has_gaps: seed % 3 > 0, is_weighted: seed >= 8 },
+        );
+        let mut plan = cart(criterion);
+        (plan.growing.stop.max_depth, plan.growing.stop.min_samples_leaf) =
+            (Some(5), [1, 40][seed as usize % 2]);
+        plan.growing.missing =
+            [MissingPolicy::Learn, MissingPolicy::Fractional][usize::from(seed % 3 == 2)];
+        plan.withheld = vec![0, 3];
+        assert!(matches!(Grower::new(&data, &plan).encoded(2).codes, Codes::Buckets(_)));
+        let from_buckets = grow(&data, &plan);
+
+        let mut sorting = Grower::new(&data, &plan);
+        sorting.columns[2] = Some(Encoded::new(&data.columns[2], None, Wide::Ranks));
+        assert_eq!(sorting.grow(&data.draws()), from_buckets, "{criterion:?} {seed}");
     }
 }

@@ -1,7 +1,7 @@
 //! What every step, and every order of steps, must preserve.
 
 use super::{Case, assert_close, cost_complexity, hierarchical};
-use crate::data::{Rows, folds};
+use crate::data::{Folds, Rows};
 use crate::grow::Grower;
 use crate::model::{NodeId, Tree};
 use crate::plan::{Choice, Loss, MissingPolicy, PruneStep, SizeGoal};
@@ -176,7 +176,7 @@ fn cross_validation_repeats_the_earlier_steps_and_blends_gaps() {
     let candidate = selection.candidates[selection.chosen];
     let (data, draws) = (&case.train, &case.train.draws());
     let mut sum = 0.0;
-    for fold in folds(Rows { data, draws }, 4, case.plan.seed) {
+    for fold in Folds::new(Rows { data, draws }, 4, case.plan.seed).all() {
         let rows: Vec<_> = fold.train.iter().map(|draw| draw.row).collect();
         let inner = Case { train: data.select(&rows), ..Case::new(6, 100) };
         let tree = inner.tree(&[cut, hierarchical(candidate.parameter)]);
