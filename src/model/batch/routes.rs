@@ -42,7 +42,7 @@ pub(crate) struct Routes {
 impl Routes {
     /// Leaves with the same `value` get the same answer, and a split with one answer is dropped.
     pub fn new(tree: &Tree, value: impl Fn(NodeId) -> Vec<f64>) -> Self {
-        let (mut splits, mut values, mut steps) = (Vec::new(), Vec::new(), 0.0);
+        let (mut splits, mut values, mut mean_steps) = (Vec::new(), Vec::new(), 0.0);
         let mut numbers = FxHashMap::default();
         let mut targets = vec![Target::Answer(UNSETTLED); tree.len()];
         let mut children = Vec::new();
@@ -62,13 +62,14 @@ impl Routes {
             targets[node] = if runs.known == [(f64::INFINITY, runs.gap)] {
                 runs.gap
             } else {
-                steps += tree.stats(node).weight
-                    * f64::from(runs.known.len().max(2).next_power_of_two().ilog2());
+                // A model file's weights need not add up.
+                let share = (tree.stats(node).weight / tree.stats(0).weight).min(1.0);
+                mean_steps +=
+                    share * f64::from(runs.known.len().max(2).next_power_of_two().ilog2());
                 splits.push(runs);
                 Target::Split(splits.len() - 1)
             };
         }
-        let mean_steps = steps / tree.stats(0).weight.max(f64::MIN_POSITIVE);
         Self { splits, root: targets[0], values, mean_steps }
     }
 
