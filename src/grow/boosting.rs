@@ -2,8 +2,7 @@
 
 use super::histograms::{Matrix, Workspace};
 use super::samples::Sample;
-use super::splitter::RowSplitter;
-use super::{ColumnDraw, Grower, Objective, frontier};
+use super::{ColumnDraw, Grower, Objective, splitter};
 use crate::data::{Draw, Task};
 use crate::model::Tree;
 use crate::plan::{Boosting, MissingPolicy};
@@ -52,14 +51,7 @@ impl<'a> StepGrower<'a> {
                 }
             };
             let samples = draws.iter().map(sample).collect();
-            let (mut splitter, root) = RowSplitter::new(
-                grower,
-                objective,
-                samples,
-                &grower.tie_order,
-                column_draw.as_mut(),
-            );
-            frontier::grow(&mut splitter, root, &grower.plan.growing.stop)
+            splitter::grow(grower, objective, samples, &grower.tie_order, column_draw.as_mut())
         };
         Tree::new(Task::Regression, nodes, totals)
     }

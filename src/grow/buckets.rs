@@ -1,24 +1,25 @@
 //! The exact best cut of a wide column in a node too large for the cache, without sorting it.
 //!
 //! Each row has the number of a bucket of neighbouring values, so one pass gives the gain at every
-//! bucket's edge. The gain is convex in the left side's sums, so inside a bucket it is at most the
-//! gain from moving the bucket's whole weight left as one extreme target. Only the few buckets
+//! bucket's edge. Inside a bucket, the left side's sums stay within a polytope that the bucket's
+//! totals give, and the gain is convex, so it is at most that at a corner. Only the few buckets
 //! where that could beat the best edge are sorted.
 
-use super::encode::{BinFiller, sort_rows};
-use super::node::{NodeRows, Scratch, WithSide};
+use rayon::prelude::*;
+
+use super::encode::{BinFiller, Codes, sort_rows};
+use super::node::{NodeRows, WithSide};
 use super::side::BinSide;
 use super::summary::Layout;
 use super::sweep::{Rules, Sweep, begin_pass, gap_passes};
 use super::table::{Bins, Table};
-use super::two_way::Outcome;
 use crate::data::ColumnId;
 
 /// Data with fewer rows is presorted whole. Tests lower this to reach the code with little data.
 pub(super) const FEWEST_ROWS: usize = if cfg!(test) { 6000 } else { 1 << 18 };
 
 /// A node with no more rows than this sorts its wide columns, once, for all its descendants.
-pub(super) const MOST_ROWS_SORTED: usize = FEWEST_ROWS / 8;
+pub(super) const MOST_ROWS_SORTED: usize = FEWEST_ROWS / 2;
 
 /// The bound costs the square of the number of classes.
 pub(super) const MOST_CLASSES: usize = 8;
@@ -52,31 +53,80 @@ pub(super) fn assign(column: &[f64]) -> (Vec<u16>, usize) {
     (codes, buckets.into())
 }
 
-pub(super) fn two_way(
+/// A column's buckets, unless the node has it sorted.
+fn codes<'a>(node: &NodeRows<'a>, column: ColumnId) -> Option<&'a [u16]> {
+    match &node.encoded(column).codes {
+        Codes::Buckets(codes) if node.lists[column].is_empty() => Some(codes),
+        _ => None,
+    }
+}
+
+/// For each of `columns` that is in buckets, its place and a table that has every cut of it that
+/// may be the node's best.
+pub(super) fn tables(node: &NodeRows, columns: &[ColumnId]) -> Vec<(usize, Refined)> {
+    if node.samples.len() <= MOST_ROWS_SORTED {
+        return Vec::new();
+    }
+    let bucketed: Vec<_> = (columns.iter().enumerate())
+        .filter_map(|(place, &column)| Some((place, column, codes(node, column)?)))
+        .collect();
+    let mut tables: Vec<_> = bucketed.iter().map(|_| Table::default()).collect();
+    let fill = |(tables, group): (&mut [Table], &[(usize, ColumnId, &[u16])])| {
+        let columns: Vec<_> =
+            group.iter().map(|&(_, id, codes)| (codes, node.encoded(id))).collect();
+        Table::fill_few(tables, node, &columns);
+    };
+    tables.par_chunks_mut(Table::FEW).zip(bucketed.par_chunks(Table::FEW)).for_each(fill);
+
+    let rules = |column| Rules { direction: node.grower.direction(column), ..node.rules() };
+    let at_edges = tables.iter().zip(&bucketed).filter_map(|(table, &(_, column, _))| {
+        node.with_side(&mut Vec::new(), Sweep(&table.bins(node.encoded(column)), &rules(column)))
+    });
+    // With this margin both buckets beside the winning cut are sorted, which its threshold needs.
+    let bar =
+        at_edges.fold(f64::MIN, |best, cut| best.max(cut.gain)) - 1000.0 * node.summary.slack();
+    let rows: Vec<_> = node.samples.iter().map(|sample| sample.row).collect();
+    let refined = tables.par_iter().zip(&bucketed).map(|(table, &(place, column, codes))| {
+        let buckets = &table.bins(node.encoded(column));
+        let row_buckets = rows.iter().map(|&row| codes[row as usize]);
+        let bounds = Bounds { node, codes, buckets, rules: &rules(column), bar };
+        let may_win = node.with_side(&mut Vec::new(), bounds);
+        (place, refine(node, column, row_buckets, buckets, &may_win))
+    });
+    refined.collect()
+}
+
+/// A bin for each value in the buckets that may win, and one for each other bucket.
+pub(super) struct Refined {
+    occupied: Vec<u32>,
+    has_gaps: bool,
+    sums: Vec<f64>,
+    sizes: Vec<f64>,
+    values: Vec<f64>,
+}
+
+impl Refined {
+    pub fn bins(&self, layout: Layout) -> Bins<'_> {
+        let Self { occupied, has_gaps, sums, sizes, values } = self;
+        Bins { layout, occupied, has_gaps: *has_gaps, sums, sizes, values }
+    }
+}
+
+fn refine(
     node: &NodeRows,
     column: ColumnId,
-    codes: &[u16],
-    rules: &Rules,
-    scratch: &mut Scratch,
-) -> Outcome {
-    let (encoded, [table, ..]) = (node.encoded(column), &mut scratch.tables);
-    Table::fill(std::array::from_mut(table), node, [(codes, encoded)]);
-    let buckets = table.bins(encoded);
-    let rules = &Rules { direction: node.grower.direction(column), ..*rules };
-    let at_edges = node.with_side(&mut scratch.side, Sweep(&buckets, rules));
-    // With this margin both buckets beside the winning cut are sorted, which its threshold needs.
-    let bar = at_edges.map_or(rules.bar, |cut| cut.gain) - 1000.0 * rules.slack;
-    let may_win = node.with_side(&mut scratch.side, Bounds { node, buckets: &buckets, rules, bar });
-
-    let bucket_at = |position: usize| codes[node.samples[position].row as usize];
-    let positions: Vec<usize> =
-        (0..node.samples.len()).filter(|&at| may_win[usize::from(bucket_at(at))]).collect();
-    let picked: Vec<f64> =
-        positions.iter().map(|&position| node.value_at(column, position)).collect();
+    row_buckets: impl Iterator<Item = u16>,
+    buckets: &Bins,
+    may_win: &[bool],
+) -> Refined {
+    let (picked_buckets, positions): (Vec<_>, Vec<u32>) =
+        row_buckets.zip(0..).filter(|&(bucket, _)| may_win[usize::from(bucket)]).unzip();
+    let cells = &node.grower.data.columns[column];
+    let picked: Vec<_> =
+        positions.iter().map(|&at| cells[node.samples[at as usize].row as usize]).collect();
     let sorted = sort_rows(&picked);
     let mut runs = sorted.chunk_by(|_, next| !next.starts_value()).peekable();
 
-    // A bin for each value in the buckets that may win, and one for each other bucket.
     let (mut sums, mut sizes, mut values) = (Vec::new(), Vec::new(), Vec::new());
     for &bucket in buckets.occupied {
         if !may_win[bucket as usize] {
@@ -85,10 +135,10 @@ pub(super) fn two_way(
             values.push(f64::NAN);
         }
         while let Some(run) =
-            runs.next_if(|run| u32::from(bucket_at(positions[run[0].position()])) == bucket)
+            runs.next_if(|run| u32::from(picked_buckets[run[0].position()]) == bucket)
         {
             let (start, members) =
-                (sums.len(), run.iter().map(|entry| positions[entry.position()]));
+                (sums.len(), run.iter().map(|entry| positions[entry.position()] as usize));
             sums.resize(start + buckets.layout.stride(), 0.0);
             members
                 .clone()
@@ -97,20 +147,44 @@ pub(super) fn two_way(
             values.push(picked[run[0].position()] + 0.0);
         }
     }
-    let occupied: Vec<u32> = (0..values.len() as u32).collect();
-    let bins = Bins { occupied: &occupied, sums: &sums, sizes: &sizes, values: &values, ..buckets };
-    node.two_way_of_bins(column, &bins, rules, &mut scratch.side)
+    let occupied = (0..values.len() as u32).collect();
+    Refined { occupied, has_gaps: buckets.has_gaps, sums, sizes, values }
 }
 
 /// Finds, by code, the buckets in or beside which a cut may reach `bar`.
 struct Bounds<'a> {
     node: &'a NodeRows<'a>,
+    codes: &'a [u16],
     buckets: &'a Bins<'a>,
     rules: &'a Rules,
     bar: f64,
 }
 
 impl Bounds<'_> {
+    fn mean(&self) -> f64 {
+        Layout::Moments.mean(&self.node.summary.totals)
+    }
+
+    /// For a numeric target, how far each bucket's rows that lie above the mean do so in all.
+    fn surpluses(&self) -> Vec<f64> {
+        if self.buckets.layout != Layout::Moments {
+            return Vec::new();
+        }
+        let (mean, mut surpluses) = (self.mean(), vec![0.0; self.buckets.values.len() + 1]);
+        for (sample, [moment, weight]) in self.node.samples.iter().zip(&self.node.summary.pairs) {
+            let bucket = usize::from(self.codes[sample.row as usize]);
+            surpluses[bucket] += (moment - weight * mean).max(0.0);
+        }
+        surpluses
+    }
+
+    /// The corners around any part of a bucket's moments.
+    fn box_of(&self, sums: &[f64], surplus: f64) -> [[f64; 2]; 4] {
+        let (even, weight) = (sums[1] * self.mean(), sums[1]);
+        let deficit = sums[0] - even - surplus;
+        [[surplus, 0.0], [deficit, 0.0], [even + surplus, weight], [even + deficit, weight]]
+    }
+
     /// False, too, where an empty side leaves the gain undefined.
     fn is_below_bar(&self, side: &impl BinSide) -> bool {
         side.gain() < self.bar
@@ -123,47 +197,51 @@ impl WithSide for Bounds<'_> {
 
     fn run(self, mut side: impl BinSide) -> Vec<bool> {
         let Self { node, buckets, rules, .. } = self;
-        let stride = buckets.layout.stride();
+        let surpluses = self.surpluses();
         let mut may_win = vec![false; buckets.values.len() + 1];
-        let mut moved = vec![0.0; stride];
+        let mut corners = Vec::new();
         for &gap in gap_passes(buckets, rules) {
             begin_pass(buckets, &mut side, gap);
             let mut right = node.summary.totals.clone();
             let take = |right: &mut [f64], bucket| {
                 right.iter_mut().zip(buckets.sums(bucket)).for_each(|(all, part)| *all -= part)
             };
-            buckets
-                .gaps()
-                .filter(|_| gap != Some(1))
-                .into_iter()
-                .for_each(|gaps| take(&mut right, gaps));
+            if let Some(gaps) = buckets.gaps().filter(|_| gap != Some(1)) {
+                take(&mut right, gaps);
+            }
             for &bucket in buckets.known() {
-                let weight = buckets.weight(bucket);
-                let mut is_ruled_out = self.is_below_bar(&side);
-                for extreme in 0..stride {
-                    if buckets.layout == Layout::Moments {
-                        moved.copy_from_slice(&[
-                            weight * (node.summary.extremes[extreme] - node.summary.centre),
-                            weight,
-                        ]);
-                    } else if buckets.sums(bucket)[extreme] > 0.0 {
-                        // The gain is convex only while no class's weight is negative.
-                        is_ruled_out &= right[extreme] >= weight;
-                        moved.fill(0.0);
-                        moved[extreme] = weight;
-                    } else {
-                        continue;
+                let sums = buckets.sums(bucket);
+                corners.clear();
+                let mut is_ruled_out = match buckets.layout {
+                    Layout::Moments => {
+                        corners
+                            .extend(self.box_of(sums, surpluses[bucket as usize]).as_flattened());
+                        true
                     }
-                    side.add_bin(&moved);
+                    Layout::Classes(_) => simplex_of(sums, &right, &mut corners),
+                };
+                for corner in corners.chunks_exact_mut(sums.len()) {
+                    side.add_bin(corner);
                     is_ruled_out &= self.is_below_bar(&side);
-                    moved.iter_mut().for_each(|sum| *sum = -*sum);
-                    side.add_bin(&moved);
+                    corner.iter_mut().for_each(|sum| *sum = -*sum);
+                    side.add_bin(corner);
                 }
                 may_win[bucket as usize] |= !is_ruled_out;
-                side.add_bin(buckets.sums(bucket));
+                side.add_bin(sums);
                 take(&mut right, bucket);
             }
         }
         may_win
     }
+}
+
+/// Adds the corners around any part of these class weights: nothing, and each class's weight times
+/// their number. False if one leaves the `right` a negative weight, where the gain is not convex.
+fn simplex_of(weights: &[f64], right: &[f64], corners: &mut Vec<f64>) -> bool {
+    let count = weights.len();
+    corners.resize(count * (count + 1), 0.0);
+    weights.iter().zip(right).enumerate().all(|(class, (&weight, &right))| {
+        corners[class * count + class] = weight * count as f64;
+        weight == 0.0 || weight * count as f64 <= right
+    })
 }

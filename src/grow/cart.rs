@@ -1,12 +1,12 @@
 //! CART (Breiman, Friedman, Olshen and Stone 1984): of all two-way splits, the one with the
 //! greatest gain.
 
-use super::Candidate;
 use super::encode::{Codes, Encoded};
 use super::node::{NodeRows, Scratch};
 use super::sweep::Rules;
 use super::table::Table;
 use super::two_way::{Outcome, TwoWay};
+use super::{Candidate, buckets};
 use crate::data::ColumnId;
 
 /// In a smaller node, going column by column and stopping at a perfect split is quicker.
@@ -30,15 +30,29 @@ pub(super) fn search(
             }
         }
     } else {
-        let (mut bytes, mut words) = (Batch::default(), Batch::default());
+        let any = node.encoded(*columns.first()?);
+        let (mut bytes, mut words) = (Batch::new(any), Batch::new(any));
+        let refined = buckets::tables(node, columns);
+        let mut refined = refined.iter().peekable();
         for (place, &column) in columns.iter().enumerate() {
+            if let Some((_, table)) = refined.next_if(|(own, _)| *own == place) {
+                let bins = table.bins(node.summary.layout);
+                contest.enter(place, column, |rules| {
+                    node.two_way_of_bins(column, &bins, rules, &mut scratch.side)
+                });
+                continue;
+            }
             let encoded = node.encoded(column);
             match &encoded.codes {
                 Codes::Bytes(codes) if node.suits_histogram(encoded) => {
-                    bytes.push((place, column, codes, encoded), node, scratch, &mut contest);
+                    if bytes.push((place, column), (codes, encoded)) {
+                        bytes.flush(node, scratch, &mut contest);
+                    }
                 }
                 Codes::Words(codes) if node.suits_histogram(encoded) => {
-                    words.push((place, column, codes, encoded), node, scratch, &mut contest);
+                    if words.push((place, column), (codes, encoded)) {
+                        words.flush(node, scratch, &mut contest);
+                    }
                 }
                 _ => contest.enter(place, column, |rules| node.two_way(column, rules, scratch)),
             }
@@ -85,52 +99,32 @@ impl<'a> Contest<'a> {
     }
 }
 
-type Entrant<'a, C> = (usize, ColumnId, &'a [C], &'a Encoded);
-
 /// Narrow columns that wait to have their histograms filled together.
-#[derive(Default)]
 struct Batch<'a, C> {
-    waiting: [Option<Entrant<'a, C>>; 4],
+    /// Each one's place in a tie, and its id.
+    waiting: [(usize, ColumnId); Table::FEW],
+    columns: [(&'a [C], &'a Encoded); Table::FEW],
     len: usize,
 }
 
 impl<'a, C: Copy + Into<usize>> Batch<'a, C> {
-    fn push(
-        &mut self,
-        entrant: Entrant<'a, C>,
-        node: &NodeRows,
-        scratch: &mut Scratch,
-        contest: &mut Contest,
-    ) {
-        self.waiting[self.len] = Some(entrant);
+    fn new(any: &'a Encoded) -> Self {
+        Self { waiting: Default::default(), columns: [(&[], any); _], len: 0 }
+    }
+
+    /// Returns whether the batch is then full.
+    fn push(&mut self, entrant: (usize, ColumnId), column: (&'a [C], &'a Encoded)) -> bool {
+        (self.waiting[self.len], self.columns[self.len]) = (entrant, column);
         self.len += 1;
-        if self.len == self.waiting.len() {
-            self.flush(node, scratch, contest);
-        }
+        self.len == Table::FEW
     }
 
     fn flush(&mut self, node: &NodeRows, scratch: &mut Scratch, contest: &mut Contest) {
-        match std::mem::take(&mut self.waiting) {
-            [Some(a), Some(b), Some(c), Some(d)] => {
-                Self::search([a, b, c, d], node, scratch, contest)
-            }
-            [Some(a), Some(b), Some(c), _] => Self::search([a, b, c], node, scratch, contest),
-            [Some(a), Some(b), ..] => Self::search([a, b], node, scratch, contest),
-            [Some(a), ..] => Self::search([a], node, scratch, contest),
-            _ => {}
-        }
-        self.len = 0;
-    }
-
-    fn search<const N: usize>(
-        batch: [Entrant<C>; N],
-        node: &NodeRows,
-        scratch: &mut Scratch,
-        contest: &mut Contest,
-    ) {
-        let tables = scratch.tables.first_chunk_mut::<N>().expect("a batch fits the tables");
-        Table::fill(tables, node, batch.map(|(_, _, codes, encoded)| (codes, encoded)));
-        for ((place, column, _, encoded), table) in batch.into_iter().zip(tables) {
+        let columns = &self.columns[..std::mem::take(&mut self.len)];
+        Table::fill_few(&mut scratch.tables, node, columns);
+        for ((&(place, column), (_, encoded)), table) in
+            self.waiting.iter().zip(columns).zip(&scratch.tables)
+        {
             let bins = table.bins(encoded);
             contest.enter(place, column, |rules| {
                 node.two_way_of_bins(column, &bins, rules, &mut scratch.side)

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::mpsc::{self, Receiver};
 
 use crate::model::{Node, Split, Stats};
 use crate::plan::Stop;
@@ -41,15 +42,31 @@ pub(super) trait Splitter {
     fn finish(&mut self, _part: Self::Part) {}
 }
 
-/// Grows a tree. Returns its nodes in preorder, and their totals.
-pub(super) fn grow<S: Splitter>(
+/// A tree's nodes in preorder, and their totals.
+pub(super) type Grown = (Vec<Node>, Vec<f64>);
+
+/// Where a subtree that grows on its own stands in the whole. The default is the root.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stem {
+    depth: usize,
+    root_weight: Option<f64>,
+}
+
+/// Grows a subtree on another thread.
+pub(super) type Errand<'a> = Box<dyn FnOnce(Stem) -> Grown + Send + 'a>;
+
+/// `detach` is offered each new part, with its siblings, and may make an errand of it.
+pub(super) fn grow<'a, S: Splitter>(
     splitter: &mut S,
     root: S::Part,
     stop: &Stop,
-) -> (Vec<Node>, Vec<f64>) {
-    let mut growth = Growth { splitter, stop, nodes: Vec::new(), totals: Vec::new() };
+    stem: Stem,
+    detach: impl Fn(&S::Part, &[S::Part]) -> Option<Errand<'a>>,
+) -> Grown {
+    let Stem { depth, root_weight } = stem;
+    let mut growth = Growth { splitter, stop, root_weight, nodes: Vec::new(), totals: Vec::new() };
     match stop.max_leaves {
-        None => growth.depth_first(root),
+        None => growth.depth_first(root, depth, detach),
         Some(max_leaves) => growth.best_first(root, max_leaves),
     }
     (growth.nodes, growth.totals)
@@ -58,8 +75,14 @@ pub(super) fn grow<S: Splitter>(
 struct Growth<'a, S> {
     splitter: &'a mut S,
     stop: &'a Stop,
+    root_weight: Option<f64>,
     nodes: Vec<Node>,
     totals: Vec<f64>,
+}
+
+enum Waiting<P> {
+    Part(P, usize),
+    Errand(Receiver<Grown>),
 }
 
 impl<S: Splitter> Growth<'_, S> {
@@ -73,7 +96,7 @@ impl<S: Splitter> Growth<'_, S> {
             && stats.rows + SIZE_SLACK
                 >= min_samples_split.max(min_samples_leaf.saturating_mul(2)) as f64
             && (min_impurity == 0.0 || stats.impurity > min_impurity);
-        let least_gain = min_gain * self.nodes[0].stats.weight;
+        let least_gain = min_gain * *self.root_weight.get_or_insert(stats.weight);
         may_split
             .then(|| self.splitter.search(part))?
             .filter(|(_, gain)| min_gain == 0.0 || *gain >= least_gain)
@@ -83,19 +106,65 @@ impl<S: Splitter> Growth<'_, S> {
         self.stop.max_depth.is_some_and(|max_depth| depth >= max_depth)
     }
 
-    fn depth_first(&mut self, root: S::Part) {
-        let (mut waiting, mut children) = (vec![(root, 0)], Vec::new());
-        while let Some((mut part, depth)) = waiting.pop() {
-            self.splitter.resume(&part);
-            if let Some((found, _)) = self.add_leaf(&mut part, depth) {
+    fn depth_first<'a>(
+        &mut self,
+        root: S::Part,
+        depth: usize,
+        detach: impl Fn(&S::Part, &[S::Part]) -> Option<Errand<'a>>,
+    ) {
+        let (mut waiting, mut children) = (vec![Waiting::Part(root, depth)], Vec::new());
+        let mut errands = Vec::new();
+        rayon::in_place_scope(|scope| {
+            while let Some(next) = waiting.pop() {
+                let (mut part, depth) = match next {
+                    Waiting::Part(part, depth) => (part, depth),
+                    Waiting::Errand(subtree) => {
+                        errands.push((self.nodes.len(), subtree));
+                        continue;
+                    }
+                };
+                self.splitter.resume(&part);
+                let Some((found, _)) = self.add_leaf(&mut part, depth) else {
+                    self.splitter.finish(part);
+                    continue;
+                };
                 let (node, is_last) = (self.nodes.len() - 1, self.is_deepest(depth + 1));
                 self.nodes[node].split =
                     Some(self.splitter.divide(part, found, is_last, &mut children));
-                waiting.extend(children.drain(..).rev().map(|child| (child, depth + 1)));
-            } else {
-                self.splitter.finish(part);
+                let stem = Stem { depth: depth + 1, root_weight: self.root_weight };
+                let mut detached = Vec::new();
+                for (branch, child) in children.iter().enumerate().filter(|_| !is_last) {
+                    if let Some(errand) = detach(child, &children) {
+                        let (sender, subtree) = mpsc::sync_channel(1);
+                        scope.spawn(move |_| drop(sender.send(errand(stem))));
+                        detached.push((branch, subtree));
+                    }
+                }
+                for (branch, child) in children.drain(..).enumerate().rev() {
+                    waiting.push(match detached.pop_if(|(own, _)| *own == branch) {
+                        Some((_, subtree)) => Waiting::Errand(subtree),
+                        None => Waiting::Part(child, depth + 1),
+                    });
+                }
             }
+        });
+        self.insert(errands);
+    }
+
+    /// Puts each finished subtree before the node at its position.
+    fn insert(&mut self, subtrees: Vec<(usize, Receiver<Grown>)>) {
+        let Some(&(mut done, _)) = subtrees.first() else { return };
+        let width = self.totals.len() / self.nodes.len();
+        let mut later_nodes = self.nodes.split_off(done).into_iter();
+        let mut later_totals = self.totals.split_off(done * width).into_iter();
+        for (position, subtree) in subtrees {
+            let (nodes, totals) = subtree.recv().expect("the scope has run every errand");
+            self.nodes.extend(later_nodes.by_ref().take(position - done).chain(nodes));
+            self.totals.extend(later_totals.by_ref().take((position - done) * width).chain(totals));
+            done = position;
         }
+        self.nodes.extend(later_nodes);
+        self.totals.extend(later_totals);
     }
 
     /// Always splits the leaf with the greatest gain, the oldest on a tie.

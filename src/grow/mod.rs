@@ -36,7 +36,6 @@ use self::encode::{Codes, Encoded, Wide};
 pub(crate) use self::histograms::Workspace;
 use self::samples::Sample;
 use self::side::XLogX;
-use self::splitter::RowSplitter;
 use crate::data::{Column, ColumnId, Dataset, Draw};
 use crate::model::{Branch, Test, Tree};
 use crate::plan::{
@@ -157,9 +156,8 @@ impl<'a> Grower<'a> {
             };
             let (objective, samples) =
                 (Objective::Impurity(growing.criterion), draws.iter().map(sample).collect());
-            let (mut splitter, root) =
-                RowSplitter::new(self, objective, samples, columns, column_draw.as_mut());
-            let (mut nodes, mut totals) = frontier::grow(&mut splitter, root, &growing.stop);
+            let (mut nodes, mut totals) =
+                splitter::grow(self, objective, samples, columns, column_draw.as_mut());
             if let Some(stakes) = &stakes {
                 costs::restore(&mut nodes, &mut totals, stakes, growing.criterion, loss);
             }

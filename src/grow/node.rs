@@ -26,7 +26,7 @@ pub(super) struct NodeRows<'a> {
 /// Buffers that searches reuse.
 #[derive(Default)]
 pub(super) struct Scratch {
-    pub tables: [Table; 4],
+    pub tables: [Table; Table::FEW],
     pub sorter: Sorter,
     pub side: Vec<f64>,
 }

@@ -24,6 +24,8 @@ pub(super) struct Samples {
     /// For each presorted column, a list in step with `all`: each node's range is in order of value,
     /// and its positions count from the start of that range, which keeps a small node in cache.
     lists: Vec<Vec<Entry>>,
+    /// Whether columns in buckets still lack their lists.
+    pub awaits_lists: bool,
     /// For each sample of the node being split.
     moves: Vec<Move>,
     spare_samples: Vec<Sample>,
@@ -92,19 +94,29 @@ impl Samples {
                 _ => Vec::new(),
             })
             .collect();
-        Self { all, lists, moves, spare_samples: Vec::new(), spare_entries: Vec::new() }
+        let awaits_lists =
+            columns.iter().flatten().any(|encoded| matches!(encoded.codes, Codes::Buckets(_)));
+        Self { all, lists, awaits_lists, moves, ..Self::default() }
     }
 
-    /// A node's own copy of its rows, with a list for each of `columns` that is in buckets.
-    pub fn sorted_copy(&self, range: Range<usize>, columns: &[ColumnId], grower: &Grower) -> Self {
-        let (all, mut lists) = (self.all[range].to_vec(), vec![Vec::new(); self.lists.len()]);
-        for &column in columns
-            .iter()
-            .filter(|&&column| matches!(grower.encoded(column).codes, Codes::Buckets(_)))
-        {
-            lists[column] = sort_samples(&all, &grower.data.columns[column]);
+    /// A node's own copy of its rows, and of the lists of `columns`.
+    pub fn copy(&self, range: Range<usize>, columns: &[ColumnId]) -> Self {
+        let mut lists = vec![Vec::new(); self.lists.len()];
+        for &column in columns {
+            lists[column] = self.lists[column].get(range.clone()).unwrap_or_default().to_vec();
         }
-        Self { all, lists, ..Self::default() }
+        let all = self.all[range].to_vec();
+        Self { all, lists, awaits_lists: self.awaits_lists, ..Self::default() }
+    }
+
+    /// Makes the list of each of `columns` that is in buckets.
+    pub fn sort_bucketed(&mut self, columns: &[ColumnId], grower: &Grower) {
+        for &column in columns {
+            if matches!(grower.encoded(column).codes, Codes::Buckets(_)) {
+                self.lists[column] = sort_samples(&self.all, &grower.data.columns[column]);
+            }
+        }
+        self.awaits_lists = false;
     }
 
     pub fn len(&self) -> usize {
@@ -125,19 +137,19 @@ impl Samples {
     }
 
     /// Splits a range in two, in place and without a branch per row. Returns where the second starts.
-    /// Only the lists of `columns` are kept in step.
+    /// `goes_right` is given a position and its row. Only the lists of `columns` are kept in step.
     #[inline]
     pub fn halve(
         &mut self,
         range: Range<usize>,
         columns: &[ColumnId],
-        goes_right: impl Fn(u32) -> bool,
+        goes_right: impl Fn(usize, u32) -> bool,
     ) -> usize {
         let samples = &mut self.all[range.clone()];
         let moves = room(&mut self.moves, samples.len());
         let mut rights = 0;
         for ((sample, step), index) in samples.iter().zip(moves.iter_mut()).zip(0..) {
-            let is_right = goes_right(sample.row);
+            let is_right = goes_right(index as usize, sample.row);
             *step = Move::new(
                 std::hint::select_unpredictable(is_right, rights, index - rights),
                 is_right.into(),

@@ -4,35 +4,118 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::encode::Codes;
-use super::frontier::Splitter;
+use super::encode::{Codes, Entry};
+use super::frontier::{self, Errand, Grown, Splitter, Stem};
 use super::gaps::Load;
 use super::node::{NodeRows, Scratch};
 use super::samples::{Sample, Samples};
 use super::summary::Summary;
 use super::{Candidate, ColumnDraw, Grower, Objective, algorithm, buckets};
 use crate::data::ColumnId;
-use crate::model::{Split, Stats, Surrogate};
-use crate::plan::MissingPolicy;
+use crate::model::{Split, Stats, Surrogate, Test};
+use crate::plan::{Ensemble, MissingPolicy};
 
-pub(super) struct RowSplitter<'a, 'r> {
+/// Fewer cells than this are not worth sending to another thread.
+const FEWEST_CELLS_DETACHED: usize = if cfg!(test) { 100 } else { 8192 };
+
+/// Grows a tree on `samples`, splitting on `columns`.
+pub(super) fn grow(
+    grower: &Grower,
+    objective: Objective,
+    samples: Vec<Sample>,
+    columns: &[ColumnId],
+    column_draw: Option<&mut ColumnDraw>,
+) -> Grown {
+    let threads = rayon::current_num_threads();
+    // A forest has other trees for the other threads, and draws of columns must come in order.
+    let is_shared = threads > 1
+        && column_draw.is_none()
+        && !matches!(grower.plan.ensemble, Some(Ensemble::Forest(_)));
+    let setting = Setting {
+        grower,
+        objective,
+        counts_sizes: grower.needs_sizes()
+            && samples.iter().any(|sample| sample.weight as f32 != sample.size),
+        has_unit_rows: grower.plan.growing.missing != MissingPolicy::Fractional
+            && samples.iter().all(|sample| sample.weight == 1.0 && sample.size == 1.0),
+        fewest_detached: match is_shared {
+            true => {
+                (samples.len() / (16 * threads)).max(FEWEST_CELLS_DETACHED / columns.len().max(1))
+            }
+            false => usize::MAX,
+        },
+    };
+    let samples = Samples::new(samples, grower.data.len(), &grower.columns);
+    setting.grow(samples, columns, Stem::default(), column_draw)
+}
+
+/// What holds for every node of a tree.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
     grower: &'a Grower<'a>,
     objective: Objective,
-    column_draw: Option<&'a mut ColumnDraw<'r>>,
     counts_sizes: bool,
     /// Whether every sample has size and weight 1.
     has_unit_rows: bool,
-    side_of_code: Vec<bool>,
+    /// The samples that a subtree needs to grow on another thread.
+    fewest_detached: usize,
+}
+
+impl<'a> Setting<'a> {
+    fn grow(
+        self,
+        samples: Samples,
+        columns: &[ColumnId],
+        stem: Stem,
+        column_draw: Option<&mut ColumnDraw>,
+    ) -> Grown {
+        let root = Part {
+            range: 0..samples.len(),
+            in_use: samples.len(),
+            columns: columns.into(),
+            store: Rc::new(RefCell::new(samples)),
+        };
+        let mut splitter = RowSplitter {
+            setting: self,
+            column_draw,
+            sides: Vec::new(),
+            summary: Summary::default(),
+            scratch: Scratch::default(),
+            shuffled: Vec::new(),
+            constant: Vec::new(),
+        };
+        let stop = &self.grower.plan.growing.stop;
+        frontier::grow(&mut splitter, root, stop, stem, |part, all| self.detach(part, all))
+    }
+
+    /// The largest of the siblings stays, so that no row is copied often.
+    #[inline]
+    fn detach(self, part: &Part, siblings: &[Part]) -> Option<Errand<'a>> {
+        let rank = |part: &Part| (part.range.len(), part.range.start);
+        if part.range.len() < self.fewest_detached
+            || siblings.iter().all(|other| rank(other) <= rank(part))
+        {
+            return None;
+        }
+        let (samples, columns) =
+            (part.store.borrow().copy(part.range.clone(), &part.columns), part.columns.to_vec());
+        Some(Box::new(move |stem| self.grow(samples, &columns, stem, None)))
+    }
+}
+
+struct RowSplitter<'a, 'r> {
+    setting: Setting<'a>,
+    column_draw: Option<&'a mut ColumnDraw<'r>>,
+    /// Which codes, or positions, go right.
+    sides: Vec<bool>,
     summary: Summary,
     scratch: Scratch,
     shuffled: Vec<ColumnId>,
     constant: Vec<ColumnId>,
 }
 
-pub(super) struct Part {
+struct Part {
     store: Rc<RefCell<Samples>>,
-    /// Whether some of the store's wide columns still lack their lists.
-    awaits_lists: bool,
     range: Range<usize>,
     /// How many samples were in use when it was made.
     in_use: usize,
@@ -40,42 +123,7 @@ pub(super) struct Part {
     columns: Rc<[ColumnId]>,
 }
 
-impl<'a, 'r> RowSplitter<'a, 'r> {
-    pub fn new(
-        grower: &'a Grower<'a>,
-        objective: Objective,
-        samples: Vec<Sample>,
-        columns: &[ColumnId],
-        column_draw: Option<&'a mut ColumnDraw<'r>>,
-    ) -> (Self, Part) {
-        let counts_sizes = grower.needs_sizes()
-            && samples.iter().any(|sample| sample.weight as f32 != sample.size);
-        let has_unit_rows = grower.plan.growing.missing != MissingPolicy::Fractional
-            && samples.iter().all(|sample| sample.weight == 1.0 && sample.size == 1.0);
-        let root = Part {
-            awaits_lists: columns
-                .iter()
-                .any(|&column| matches!(grower.encoded(column).codes, Codes::Buckets(_))),
-            range: 0..samples.len(),
-            in_use: samples.len(),
-            columns: columns.into(),
-            store: Rc::new(RefCell::new(Samples::new(samples, grower.data.len(), &grower.columns))),
-        };
-        let splitter = Self {
-            grower,
-            objective,
-            column_draw,
-            counts_sizes,
-            has_unit_rows,
-            side_of_code: Vec::new(),
-            summary: Summary::default(),
-            scratch: Scratch::default(),
-            shuffled: Vec::new(),
-            constant: Vec::new(),
-        };
-        (splitter, root)
-    }
-
+impl RowSplitter<'_, '_> {
     /// Moves the rows of a two-way split that has a place for each.
     fn halve(
         &mut self,
@@ -84,12 +132,13 @@ impl<'a, 'r> RowSplitter<'a, 'r> {
         listed: &[ColumnId],
         candidate: &Candidate,
     ) -> usize {
-        let (encoded, gap) = (self.grower.encoded(candidate.column), candidate.gap.unwrap_or(0));
+        let (encoded, gap) =
+            (self.setting.grower.encoded(candidate.column), candidate.gap.unwrap_or(0));
         let goes_right = |value: f64| candidate.test.branch(value).unwrap_or(gap) == 1;
         let values = encoded.values.as_slice();
         // The search has just brought the codes into cache, unlike the values.
         let by_code = range.len() * 4 >= values.len();
-        let sides = &mut self.side_of_code;
+        let sides = &mut self.sides;
         if by_code {
             sides.clear();
             sides.extend(values.iter().chain([&f64::NAN]).map(|&value| goes_right(value)));
@@ -98,20 +147,36 @@ impl<'a, 'r> RowSplitter<'a, 'r> {
             |code: usize| goes_right(values.get(code).copied().unwrap_or(f64::NAN));
         match &encoded.codes {
             Codes::Bytes(codes) if by_code => {
-                samples.halve(range, listed, |row| sides[usize::from(codes[row as usize])])
+                samples.halve(range, listed, |_, row| sides[usize::from(codes[row as usize])])
             }
             Codes::Words(codes) if by_code => {
-                samples.halve(range, listed, |row| sides[usize::from(codes[row as usize])])
+                samples.halve(range, listed, |_, row| sides[usize::from(codes[row as usize])])
             }
             Codes::Bytes(codes) => {
-                samples.halve(range, listed, |row| code_goes_right(codes[row as usize].into()))
+                samples.halve(range, listed, |_, row| code_goes_right(codes[row as usize].into()))
             }
             Codes::Words(codes) => {
-                samples.halve(range, listed, |row| code_goes_right(codes[row as usize].into()))
+                samples.halve(range, listed, |_, row| code_goes_right(codes[row as usize].into()))
             }
             _ => {
-                let values = self.grower.data.columns[candidate.column].as_slice();
-                samples.halve(range, listed, |row| goes_right(values[row as usize]))
+                let cells = self.setting.grower.data.columns[candidate.column].as_slice();
+                let list = samples.lists()[candidate.column].get(range.clone());
+                let (Some(list), Test::AtMost(threshold)) = (list, &candidate.test) else {
+                    return samples.halve(range, listed, |_, row| goes_right(cells[row as usize]));
+                };
+                // The list is in cache too.
+                let cell =
+                    |entry: &Entry| cells[samples.of(range.clone())[entry.position()].row as usize];
+                let first = list.partition_point(|entry| cell(entry) <= *threshold);
+                let end = if gap == 1 || !encoded.has_gaps {
+                    list.len()
+                } else {
+                    list.partition_point(|entry| !cell(entry).is_nan())
+                };
+                sides.clear();
+                sides.resize(list.len(), false);
+                list[first..end].iter().for_each(|entry| sides[entry.position()] = true);
+                samples.halve(range, listed, |position, _| sides[position])
             }
         }
     }
@@ -119,7 +184,7 @@ impl<'a, 'r> RowSplitter<'a, 'r> {
     /// What each branch holds of the rows that the test can place.
     fn loads(&self, samples: &[Sample], candidate: &Candidate) -> Vec<Load> {
         let (mut loads, values) =
-            (vec![Load::default(); candidate.branches as usize], &self.grower.data.columns);
+            (vec![Load::default(); candidate.branches as usize], &self.setting.grower.data.columns);
         for sample in samples {
             if let Some(branch) =
                 candidate.test.branch(values[candidate.column][sample.row as usize])
@@ -138,14 +203,14 @@ impl Splitter for RowSplitter<'_, '_> {
     fn examine(&mut self, part: &Part, totals: &mut Vec<f64>) -> (Stats, bool) {
         let store = part.store.borrow();
         let samples = store.of(part.range.clone());
-        let is_mixed = match (self.objective, self.grower.data.schema.classes()) {
+        let is_mixed = match (self.setting.objective, self.setting.grower.data.schema.classes()) {
             (Objective::Impurity(criterion), Some(classes)) => {
                 let start = totals.len();
                 totals.resize(start + classes.len(), 0.0);
                 self.summary.of_classes(samples, criterion, &mut totals[start..])
             }
             _ => {
-                let (value, is_mixed) = self.summary.of_numbers(samples, self.objective);
+                let (value, is_mixed) = self.summary.of_numbers(samples, self.setting.objective);
                 totals.push(value);
                 is_mixed
             }
@@ -154,21 +219,20 @@ impl Splitter for RowSplitter<'_, '_> {
     }
 
     fn search(&mut self, part: &mut Part) -> Option<(Self::Found, f64)> {
-        if part.awaits_lists && part.range.len() <= buckets::MOST_ROWS_SORTED {
-            let copy =
-                part.store.borrow().sorted_copy(part.range.clone(), &part.columns, self.grower);
-            (part.range, part.awaits_lists, part.store) =
-                (0..copy.len(), false, Rc::new(RefCell::new(copy)));
+        if part.range.len() <= buckets::MOST_ROWS_SORTED && part.store.borrow().awaits_lists {
+            let mut copy = part.store.borrow().copy(part.range.clone(), &part.columns);
+            copy.sort_bucketed(&part.columns, self.setting.grower);
+            (part.range, part.store) = (0..copy.len(), Rc::new(RefCell::new(copy)));
         }
         let store = part.store.borrow();
         let samples = store.of(part.range.clone());
         self.summary.prepare(samples);
         let node = NodeRows {
-            grower: self.grower,
-            objective: self.objective,
+            grower: self.setting.grower,
+            objective: self.setting.objective,
             samples,
             summary: &self.summary,
-            counts_sizes: self.counts_sizes,
+            counts_sizes: self.setting.counts_sizes,
             lists: store.lists(),
             range: part.range.clone(),
         };
@@ -184,7 +248,7 @@ impl Splitter for RowSplitter<'_, '_> {
                 draw.until_found(&mut self.shuffled, search)
             }
         }?;
-        let ranked = if self.grower.plan.growing.missing == MissingPolicy::Surrogate {
+        let ranked = if self.setting.grower.plan.growing.missing == MissingPolicy::Surrogate {
             algorithm::surrogates(&node, &candidate, &part.columns, &mut self.scratch)
         } else {
             Box::default()
@@ -210,18 +274,18 @@ impl Splitter for RowSplitter<'_, '_> {
         is_last: bool,
         parts: &mut Vec<Part>,
     ) -> Split {
-        let Part { store, awaits_lists, range, columns, .. } = part;
+        let Part { store, range, columns, .. } = part;
         let mut samples = store.borrow_mut();
-        let (data, policy) = (self.grower.data, self.grower.plan.growing.missing);
-        let listed = if is_last || !self.grower.has_lists { &[] } else { &*columns };
-        let has_gaps = self.grower.encoded(candidate.column).has_gaps;
+        let (data, policy) = (self.setting.grower.data, self.setting.grower.plan.growing.missing);
+        let listed = if is_last || !self.setting.grower.has_lists { &[] } else { &*columns };
+        let has_gaps = self.setting.grower.encoded(candidate.column).has_gaps;
         let learns = matches!(policy, MissingPolicy::Learn | MissingPolicy::Category);
         let (split, ranges, halves, scattered);
         // Where the policy has no row to place, the branches' loads are known after the rows move.
         if candidate.branches == 2 && (learns || !has_gaps) {
             let middle = self.halve(&mut samples, range.clone(), listed, &candidate);
             halves = [range.start..middle, middle..range.end];
-            let loads = halves.clone().map(|half| match self.has_unit_rows {
+            let loads = halves.clone().map(|half| match self.setting.has_unit_rows {
                 true => Load { size: half.len() as f64, weight: half.len() as f64 },
                 false => samples.of(half).iter().fold(Load::default(), Load::with),
             });
@@ -238,7 +302,6 @@ impl Splitter for RowSplitter<'_, '_> {
         let in_use = samples.len();
         parts.extend(ranges.iter().map(|range| Part {
             store: Rc::clone(&store),
-            awaits_lists,
             range: range.clone(),
             in_use,
             columns: Rc::clone(&columns),

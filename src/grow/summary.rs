@@ -49,8 +49,6 @@ pub(super) struct Summary {
     pub totals: Vec<f64>,
     /// Subtracted from targets, so that a large offset costs no precision.
     pub centre: f64,
-    /// The least and the greatest of numeric targets.
-    pub extremes: [f64; 2],
     /// The classes in the node, ascending.
     pub classes: Vec<usize>,
     /// Where the stride is 2: each sample's two sums.
@@ -108,7 +106,6 @@ impl Summary {
             least = if sample.target < least { sample.target } else { least };
             greatest = if sample.target > greatest { sample.target } else { greatest };
         }
-        self.extremes = [least, greatest];
         let is_mixed = least < greatest;
         let mean = if is_mixed { first + offset / weight } else { first };
         let mut value = mean;

@@ -84,6 +84,9 @@ impl<'a> Bins<'a> {
 }
 
 impl Table {
+    /// The most tables that one pass over the rows fills.
+    pub const FEW: usize = 4;
+
     #[inline]
     pub fn bins<'a>(&'a self, encoded: &'a Encoded) -> Bins<'a> {
         let values = if self.values.is_empty() { &encoded.values } else { &self.values };
@@ -121,6 +124,25 @@ impl Table {
         self.layout = layout;
         if self.sums.len() < bin_count * layout.stride() {
             self.sums.resize(bin_count * layout.stride(), 0.0);
+        }
+    }
+
+    /// As [`Self::fill`], for up to [`Self::FEW`] columns.
+    #[inline]
+    pub fn fill_few<C: Copy + Into<usize>>(
+        tables: &mut [Self],
+        node: &NodeRows,
+        columns: &[(&[C], &Encoded)],
+    ) {
+        fn first<const N: usize>(tables: &mut [Table]) -> &mut [Table; N] {
+            tables.first_chunk_mut().expect("each column has a table")
+        }
+        match *columns {
+            [] => {}
+            [a] => Self::fill(first(tables), node, [a]),
+            [a, b] => Self::fill(first(tables), node, [a, b]),
+            [a, b, c] => Self::fill(first(tables), node, [a, b, c]),
+            [a, b, c, d, ..] => Self::fill(first(tables), node, [a, b, c, d]),
         }
     }
 

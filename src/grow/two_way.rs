@@ -1,12 +1,11 @@
 //! A column's best two-way split: a threshold, or a subset of its levels.
 
-use super::encode::Codes;
 use super::median::MedianSide;
 use super::node::{NodeRows, Scratch};
 use super::subset::{self, Subset, Subsets};
 use super::sweep::{Cut, Rules, SortedRows, Sweep, best_cut};
 use super::table::Bins;
-use super::{Candidate, Grower, Objective, buckets};
+use super::{Candidate, Grower, Objective};
 use crate::data::ColumnId;
 use crate::expr::Float;
 use crate::model::{Branch, Test};
@@ -63,11 +62,6 @@ impl NodeRows<'_> {
         if !self.is_by_median() && (!is_ordered || self.suits_histogram(self.encoded(column))) {
             let bins = self.table(column, &mut scratch.tables[0], &mut scratch.sorter);
             return self.two_way_of_bins(column, &bins, rules, &mut scratch.side);
-        }
-        if let Codes::Buckets(codes) = &self.encoded(column).codes
-            && self.lists[column].is_empty()
-        {
-            return buckets::two_way(self, column, codes, rules, scratch);
         }
         let sorted = self.sorted(column, &mut scratch.sorter);
         if !sorted[1..].iter().any(|entry| entry.starts_value()) {

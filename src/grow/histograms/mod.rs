@@ -13,7 +13,7 @@ pub(super) use self::matrix::Matrix;
 use self::matrix::{Histogram, bytes};
 use self::shard::Shard;
 use super::cart::Contest;
-use super::frontier::{self, Splitter};
+use super::frontier::{self, Splitter, Stem};
 use super::gaps::Load;
 use super::node::NodeRows;
 use super::summary::{Layout, Summary};
@@ -68,7 +68,8 @@ impl Workspace {
         };
         let root = splitter.root(draws);
         let stop = &grower.plan.growing.stop;
-        let (mut nodes, totals) = frontier::grow(&mut splitter, root, stop);
+        let (mut nodes, totals) =
+            frontier::grow(&mut splitter, root, stop, Stem::default(), |_, _| None);
         if stop.max_leaves.is_some() || draws.len() < gradients.len() {
             self.preorder.clear();
         }

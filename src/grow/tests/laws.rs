@@ -150,3 +150,18 @@ fn kept_histograms_grow_the_tree_that_rows_do() {
         assert!(kept.outputs().iter().zip(by_rows.outputs()).all(|(a, b)| (a - b).abs() < 1e-9));
     }
 }
+
+#[test]
+fn subtrees_grown_on_other_threads_are_the_same() {
+    use MissingPolicy::{Fractional, Learn, Surrogate};
+    for (seed, (criterion, classes)) in (0..).zip(CRITERIA) {
+        let data = table(seed, Shape { rows: 400, classes, has_gaps: true, is_weighted: true });
+        let mut plan = cart(criterion);
+        plan.growing.missing = [Learn, Fractional, Surrogate][seed as usize % 3];
+        (plan.growing.stop.max_depth, plan.growing.stop.min_gain) = (Some(7), 0.001);
+        let [alone, shared] = [1, 4].map(|threads| {
+            crate::threads::scoped(threads.try_into().ok(), || Ok(grow(&data, &plan))).unwrap()
+        });
+        assert_eq!(alone, shared, "{criterion:?}");
+    }
+}
