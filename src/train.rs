@@ -94,7 +94,7 @@ pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Trained {
         checks,
         importance,
     };
-    let model = Model { schema, predictor, emit: job.emit.clone(), record };
+    let model = Model::new(schema, predictor, job.emit.clone(), record);
     Trained { model, failures }
 }
 

@@ -131,8 +131,7 @@ impl Model {
     /// If a row's length is not the number of features.
     pub fn predict_rows(&self, rows: &[impl AsRef<[f64]> + Sync]) -> Result<Predictions, Error> {
         rows.iter().try_for_each(|row| self.expect_width(row.as_ref().len()))?;
-        let answers = Batch::new(&self.schema, &self.predictor)
-            .inputs(rows.len(), |row, column| rows[row].as_ref()[column]);
+        let answers = Batch::of(self).inputs(rows.len(), |row, column| rows[row].as_ref()[column]);
         Ok(Predictions { schema: Arc::clone(&self.schema), answers, warnings: Vec::new() })
     }
 
@@ -149,7 +148,7 @@ impl Model {
     /// # Errors
     /// If a column is absent, or a cell is not of its column's type.
     pub fn predict(&self, rows: impl Into<Rows>) -> Result<Predictions, Error> {
-        let batch = Batch::new(&self.schema, &self.predictor);
+        let batch = Batch::of(self);
         let mut answers = Answers { outputs: Vec::new(), classes: Vec::new() };
         let warnings = stream_rows(&rows.into().0, &self.schema, Format::default(), |rows| {
             let more = batch.cells(rows.len, |row, column| rows.columns[column][row]);
@@ -200,7 +199,7 @@ impl Model {
     ) -> Result<Explanations, Error> {
         let class = class.map(|label| self.class_index(label)).transpose()?;
         let explainer = Explainer::new(self);
-        let batch = Batch::new(&self.schema, &self.predictor);
+        let batch = Batch::of(self);
         let columns: Vec<_> =
             self.schema.columns.iter().map(|column| column.name.clone()).collect();
         let (mut bases, mut values) = (Vec::new(), Vec::new());

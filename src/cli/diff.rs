@@ -47,7 +47,7 @@ pub(super) fn run(args: Args) -> Result<()> {
 /// Each model reads the file for itself, since their columns and levels may differ.
 fn decide<'a>(model: &'a Model, rows: &Path, format: &Format) -> Result<Decisions<'a>> {
     let (schema, mut answers) = (&*model.schema, Vec::new());
-    let predictor = Batch::new(schema, &model.predictor);
+    let predictor = Batch::of(model);
     let warnings = stream_rows(&Input::file(rows), schema, format.clone(), |batch| {
         let answered = predictor.cells(batch.len, |row, column| batch.columns[column][row]);
         match schema.classes() {

@@ -34,7 +34,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let class = args.class.map(|label| find_class(schema, &label)).transpose()?;
     // Set if each row is explained for the class that it is given.
     let labels = schema.classes().filter(|_| class.is_none());
-    let predictor = labels.map(|_| Batch::new(schema, &opened.model.predictor));
+    let predictor = labels.map(|_| Batch::of(&opened.model));
     let explainer = Explainer::new(&opened.model);
     let bases = vec![OnceLock::new(); schema.width()];
     let width = schema.columns.len();

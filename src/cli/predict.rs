@@ -29,7 +29,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         };
         headings.extend(classes.ok_or_else(refuse)?.iter().map(|label| format!("proba_{label}")));
     }
-    let batch = Batch::new(schema, &opened.model.predictor);
+    let batch = Batch::of(&opened.model);
     args.sheet.write(
         &opened,
         &headings,

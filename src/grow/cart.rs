@@ -20,21 +20,32 @@ pub(super) fn search(
     constant: &mut Vec<ColumnId>,
 ) -> Option<Candidate> {
     let mut contest = Contest::new(node.rules(), constant);
+    let sparse =
+        node.grower.sparse().filter(|sparse| !node.is_by_median() && sparse.suits(columns));
+    if let Some(sparse) = sparse {
+        sparse.search(node, columns, &mut scratch.tallies, &mut scratch.side, &mut contest);
+    }
+    let dense = columns.iter().copied().enumerate();
+    let dense = dense.filter(|&(_, column)| !sparse.is_some_and(|sparse| sparse.holds(column)));
     if node.samples.len() < FEWEST_ROWS_BATCHED || node.is_by_median() {
         let perfect =
             node.summary.stats.weight * node.summary.stats.impurity - node.summary.slack();
-        for (place, &column) in columns.iter().enumerate() {
-            contest.enter(place, column, |rules| node.two_way(column, rules, scratch));
-            if contest.leader.as_ref().is_some_and(|(_, best)| best.cut.gain >= perfect) {
+        for (place, column) in dense {
+            if contest
+                .leader
+                .as_ref()
+                .is_some_and(|(own, best)| best.cut.gain >= perfect && *own < place)
+            {
                 break;
             }
+            contest.enter(place, column, |rules| node.two_way(column, rules, scratch));
         }
     } else {
         let any = node.encoded(*columns.first()?);
         let (mut bytes, mut words) = (Batch::new(any), Batch::new(any));
         let refined = buckets::tables(node, columns);
         let mut refined = refined.iter().peekable();
-        for (place, &column) in columns.iter().enumerate() {
+        for (place, column) in dense {
             if let Some((_, table)) = refined.next_if(|(own, _)| *own == place) {
                 let bins = table.bins(node.summary.layout);
                 contest.enter(place, column, |rules| {

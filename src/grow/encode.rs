@@ -62,13 +62,17 @@ pub(super) struct Encoded {
 impl Encoded {
     /// `max_bins` is below [`NARROW`].
     pub fn new(column: &[f64], max_bins: Option<usize>, wide: Wide) -> Self {
-        let indexed = index_whole_numbers(column).or_else(|| index_values(column));
+        // A short column is quicker to sort than to hash.
+        let is_short = column.len() < NARROW;
+        let indexed = index_whole_numbers(column)
+            .or_else(|| if is_short { None } else { index_values(column) });
         if let Some(narrow) =
             indexed.and_then(|(seen, indices)| Self::narrow(&seen, &indices, max_bins))
         {
             return narrow;
         }
         let has_gaps = column.iter().any(|value| value.is_nan());
+        let max_bins = max_bins.or(is_short.then_some(NARROW - 1));
         let (codes, values) = match (max_bins, wide) {
             (Some(max_bins), _) => {
                 return Self::binned(column, &sort_rows(column), max_bins, has_gaps);
@@ -81,6 +85,10 @@ impl Encoded {
             }
         };
         Self { codes, values, has_gaps }
+    }
+
+    pub fn bytes(&self) -> Option<&[u8]> {
+        if let Codes::Bytes(codes) = &self.codes { Some(codes) } else { None }
     }
 
     /// How many codes a narrow column uses.

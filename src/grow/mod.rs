@@ -18,6 +18,7 @@ mod node;
 mod radix;
 mod samples;
 mod side;
+mod sparse;
 mod splitter;
 mod subset;
 mod summary;
@@ -26,6 +27,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod two_way;
+
+use std::sync::OnceLock;
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
@@ -36,6 +39,7 @@ use self::encode::{Codes, Encoded, Wide};
 pub(crate) use self::histograms::Workspace;
 use self::samples::Sample;
 use self::side::XLogX;
+use self::sparse::SparseRows;
 use crate::data::{Column, ColumnId, Dataset, Draw};
 use crate::model::{Branch, Test, Tree};
 use crate::plan::{
@@ -52,6 +56,8 @@ pub(crate) struct Grower<'a> {
     /// never breaks a tie.
     tie_order: Vec<ColumnId>,
     has_lists: bool,
+    /// Made by the first search that could use it.
+    sparse: OnceLock<Option<SparseRows>>,
     /// What all the rows count towards `min_samples_*`.
     size: f64,
     x_log_x: XLogX,
@@ -137,7 +143,7 @@ impl<'a> Grower<'a> {
             _ => XLogX::default(),
         };
         let size = (0..data.len()).map(|row| data.weight(row).max(1.0)).sum();
-        Self { data, plan, columns, tie_order, has_lists, size, x_log_x }
+        Self { data, plan, columns, tie_order, has_lists, sparse: OnceLock::new(), size, x_log_x }
     }
 
     pub fn grow(&self, draws: &[Draw]) -> Tree {
@@ -168,6 +174,13 @@ impl<'a> Grower<'a> {
     #[inline]
     fn encoded(&self, column: ColumnId) -> &Encoded {
         self.columns[column].as_ref().expect("searches are offered only encoded columns")
+    }
+
+    #[inline]
+    fn sparse(&self) -> Option<&SparseRows> {
+        let Self { data, columns, .. } = self;
+        let make = || SparseRows::new(columns, data.len(), data.schema.width().max(2));
+        self.sparse.get_or_init(make).as_ref()
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use super::algorithm::ChiSquaredSide;
 use super::encode::{Codes, Encoded, Entry};
 use super::samples::{Sample, sort_samples};
 use super::side::{BinSide, ClassSide, Gini, Majority, Newton, PairSide, Poisson, Variance};
+use super::sparse::Tallies;
 use super::summary::{Layout, Summary};
 use super::table::{Bins, Table};
 use super::{Grower, Objective, radix};
@@ -28,6 +29,7 @@ pub(super) struct NodeRows<'a> {
 pub(super) struct Scratch {
     pub tables: [Table; Table::FEW],
     pub sorter: Sorter,
+    pub tallies: Tallies,
     pub side: Vec<f64>,
 }
 
@@ -123,8 +125,9 @@ impl<'a> NodeRows<'a> {
     /// How many of a column's sorted samples have a value.
     #[inline]
     pub fn known_count(&self, column: ColumnId, sorted: &[Entry]) -> usize {
-        if self.encoded(column).has_gaps {
-            sorted.partition_point(|entry| !self.value_at(column, entry.position()).is_nan())
+        let is_gap = |entry: &Entry| self.value_at(column, entry.position()).is_nan();
+        if self.encoded(column).has_gaps && sorted.last().is_some_and(is_gap) {
+            sorted.iter().rposition(|entry| entry.starts_value()).unwrap_or(0)
         } else {
             sorted.len()
         }

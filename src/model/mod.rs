@@ -34,4 +34,16 @@ pub struct Model {
     pub(crate) predictor: Predictor,
     pub(crate) emit: EmitOptions,
     pub(crate) record: Record,
+    prepared: Arc<batch::Prepared>,
+}
+
+impl Model {
+    pub(crate) fn new(
+        schema: Arc<Schema>,
+        predictor: Predictor,
+        emit: EmitOptions,
+        record: Record,
+    ) -> Self {
+        Self { schema, predictor, emit, record, prepared: Arc::default() }
+    }
 }

@@ -45,7 +45,7 @@ pub(crate) fn of_scoring(metrics: &Metrics, dropped: Dropped) -> String {
 }
 
 fn overview(model: &Model, dropped: Dropped) -> String {
-    let Model { schema, predictor, record, emit } = model;
+    let Model { schema, predictor, record, emit, .. } = model;
     format!(
         "{HEADING}{}{HEADING:#}: {}; {}, depth {}\nPredicts {} from {}\n{}",
         printable(&emit.name),

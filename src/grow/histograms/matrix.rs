@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use crate::data::ColumnId;
-use crate::grow::encode::Codes;
 use crate::grow::{Gradient, Grower};
 
 const GROUP: usize = 8;
@@ -27,7 +26,7 @@ impl Matrix {
     pub fn new(grower: &Grower) -> Option<Self> {
         let columns = grower.tie_order.clone();
         let codes: Vec<_> =
-            columns.iter().map(|&column| bytes(grower, column)).collect::<Option<_>>()?;
+            columns.iter().map(|&column| grower.encoded(column).bytes()).collect::<Option<_>>()?;
         let code_counts =
             columns.iter().filter_map(|&column| grower.encoded(column).code_count()).collect();
         let interleave = |group: &[&[u8]]| {
@@ -77,10 +76,6 @@ impl Matrix {
             pairs.for_each(|(ours, theirs)| *ours += sign * theirs);
         }
     }
-}
-
-pub(super) fn bytes<'a>(grower: &'a Grower, column: ColumnId) -> Option<&'a [u8]> {
-    if let Codes::Bytes(codes) = &grower.encoded(column).codes { Some(codes) } else { None }
 }
 
 fn add<const N: usize>(

@@ -9,8 +9,8 @@ mod shard;
 
 use rayon::prelude::*;
 
+use self::matrix::Histogram;
 pub(super) use self::matrix::Matrix;
-use self::matrix::{Histogram, bytes};
 use self::shard::Shard;
 use super::cart::Contest;
 use super::frontier::{self, Splitter, Stem};
@@ -278,7 +278,7 @@ impl Splitter for HistogramSplitter<'_, '_> {
 
         let first = self.workspace.shards[0].ranges.len();
         let lighter = usize::from(totals[1][1] < totals[0][1]);
-        let codes = bytes(grower, candidate.column).unwrap_or_default();
+        let codes = grower.encoded(candidate.column).bytes().unwrap_or_default();
         let rows = self.workspace.shards.iter().map(|shard| shard.ranges[node].len()).sum();
         let halve = |_, shard: &mut Shard| shard.halve(node, codes, &side_of_code);
         let smaller = self.on_each_shard(rows, halve, (!is_last).then_some(first + lighter));

@@ -1,7 +1,9 @@
 //! The slow twin: every split is tried, and its impurities come straight from their definitions.
 
+use std::sync::Arc;
+
 use super::{CRITERIA, Shape, cart, grow, table};
-use crate::data::{Dataset, Draw};
+use crate::data::{Column, Dataset, Draw};
 use crate::grow::Grower;
 use crate::grow::encode::{Codes, Encoded, Wide};
 use crate::model::Tree;
@@ -153,5 +155,29 @@ fn buckets_find_the_cuts_that_sorting_does() {
         let mut sorting = Grower::new(&data, &plan);
         sorting.columns[2] = Some(Encoded::new(&data.columns[2], None, Wide::Ranks));
         assert_eq!(sorting.grow(&data.draws()), from_buckets, "{criterion:?} {seed}");
+    }
+}
+
+#[test]
+fn sparse_columns_split_as_dense_ones_do() {
+    for (seed, (criterion, classes)) in (0..).zip(CRITERIA.into_iter().cycle().take(18)) {
+        let shape = Shape { rows: 240, classes, has_gaps: true, is_weighted: seed >= 9 };
+        let mut data = table(seed, shape);
+        let schema = Arc::make_mut(&mut data.schema);
+        for (extra, like) in (0..12).zip([0, 3].into_iter().cycle()) {
+            let cells = data.columns[like].iter().enumerate();
+            let rare = cells.map(|(row, &cell)| if row % 12 == extra { cell } else { 2.0 });
+            data.columns.push(rare.collect());
+            schema
+                .columns
+                .push(Column { name: format!("{extra}"), ..schema.columns[like].clone() });
+        }
+        let mut plan = cart(criterion);
+        plan.growing.stop.min_samples_leaf = [1, 3][seed as usize % 2];
+        plan.withheld = vec![0, 1, 3];
+        let [sparse, dense] = [(); 2].map(|()| Grower::new(&data, &plan));
+        dense.sparse.get_or_init(|| None);
+        assert!(sparse.sparse().is_some_and(|rows| rows.suits(&sparse.tie_order)));
+        assert_eq!(sparse.grow(&data.draws()), dense.grow(&data.draws()), "{criterion:?} {seed}");
     }
 }

@@ -1,5 +1,7 @@
 //! Chooses a kernel for some trees, and builds its tables.
 
+use rayon::prelude::*;
+
 use super::kernels::keys::{Key, key};
 use super::{Routes, Sliced, Walk, leaf_answer};
 use crate::data::ColumnId;
@@ -63,7 +65,7 @@ pub(crate) fn scores_of(predictor: &Predictor, role: Role) -> (usize, usize) {
 
 /// Each member's routes, whose values are what it adds to its scores.
 pub(crate) fn addends(predictor: &Predictor) -> Vec<Routes> {
-    let routes = predictor.members.iter().map(|member| {
+    let routes = predictor.members.par_iter().map(|member| {
         Routes::new(&member.tree, |leaf| {
             let answer = leaf_answer(predictor.float, &member.tree, leaf);
             let Role::Vote(_) = member.role else { return answer };

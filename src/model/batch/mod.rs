@@ -10,7 +10,9 @@ mod sliced;
 mod tests;
 mod walk;
 
-use std::sync::OnceLock;
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use block::{Scratch, Tables};
 use kernels::keys::ROWS;
@@ -20,7 +22,7 @@ pub(crate) use routes::{Routes, UNSETTLED, leaf_answer};
 pub(crate) use sliced::Sliced;
 pub(crate) use walk::Walk;
 
-use super::Predictor;
+use super::{Model, Predictor};
 use crate::data::{ColumnId, Dataset, Schema};
 use crate::expr::Float;
 
@@ -37,8 +39,46 @@ pub(crate) struct Answers {
 pub(crate) struct Batch<'a> {
     schema: &'a Schema,
     predictor: &'a Predictor,
-    /// Built by the first call that has rows enough to repay it.
+    prepared: Arc<Prepared>,
+}
+
+/// What one predictor's batches share: its tables, once enough rows have come to repay them.
+#[derive(Default)]
+pub(crate) struct Prepared {
     tables: OnceLock<Option<Tables>>,
+    rows_seen: AtomicUsize,
+}
+
+impl Prepared {
+    fn tables(&self, predictor: &Predictor, rows: usize) -> Option<&Tables> {
+        /// How many nodes can be laid out in the time that a row takes through a tree without them.
+        const NODES_PER_ROW: usize = 4;
+        // A short block costs as much as a whole one.
+        if rows < ROWS / 8 {
+            return None;
+        }
+        if self.tables.get().is_none() {
+            let seen = self.rows_seen.fetch_add(rows, Ordering::Relaxed) + rows;
+            if NODES_PER_ROW * seen * predictor.members.len() >= predictor.node_count() {
+                // Not `get_or_init`: building runs other jobs of the pool, which may come here too.
+                let _ = self.tables.set(Tables::new(predictor));
+            }
+        }
+        self.tables.get()?.as_ref()
+    }
+}
+
+/// It follows from the predictor, so it tells no two models apart.
+impl PartialEq for Prepared {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for Prepared {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Prepared").finish_non_exhaustive()
+    }
 }
 
 /// The rows of one block, and the place for their answers.
@@ -57,7 +97,13 @@ struct Work {
 
 impl<'a> Batch<'a> {
     pub fn new(schema: &'a Schema, predictor: &'a Predictor) -> Self {
-        Self { schema, predictor, tables: OnceLock::new() }
+        Self { schema, predictor, prepared: Arc::default() }
+    }
+
+    /// One that keeps its tables in the model, for later batches.
+    pub fn of(model: &'a Model) -> Self {
+        let Model { schema, predictor, prepared, .. } = model;
+        Self { schema, predictor, prepared: Arc::clone(prepared) }
     }
 
     pub fn dataset(&self, data: &Dataset) -> Answers {
@@ -99,15 +145,7 @@ impl<'a> Batch<'a> {
         rows: usize,
         fill: impl Fn(Option<&Tables>, Block, &mut Work) + Sync,
     ) -> Answers {
-        let predictor = self.predictor;
-        let repays = rows >= ROWS / 4 && rows * predictor.members.len() >= predictor.node_count();
-        let tables = if repays {
-            Some(self.tables.get_or_init(|| Tables::new(predictor)))
-        } else {
-            self.tables.get()
-        };
-        let tables = tables.and_then(Option::as_ref);
-
+        let tables = self.prepared.tables(self.predictor, rows);
         let width = self.schema.width();
         let (mut outputs, mut classes) = (vec![0.0; rows * width], vec![0; rows]);
         let blocks = outputs.par_chunks_mut(ROWS * width).zip(classes.par_chunks_mut(ROWS));
@@ -143,10 +181,11 @@ impl<'a> Batch<'a> {
                     *class = alone(row, output);
                     continue;
                 };
-                *class = known.classes[answer];
-                match output {
-                    [number] => *number = known.outputs[answer],
-                    _ => output.copy_from_slice(&known.outputs[answer * width..][..width]),
+                if let [number] = output {
+                    *number = known.outputs[answer];
+                } else {
+                    *class = known.classes[answer];
+                    output.copy_from_slice(&known.outputs[answer * width..][..width]);
                 }
             }
             return;

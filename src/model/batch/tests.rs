@@ -17,9 +17,9 @@ fn assert_same_as_one_at_a_time(model: &Model) {
         expected.classes.push(model.predictor.predict(|column| row[column], &mut output));
         expected.outputs.extend(&output);
     }
-    let batch = Batch::new(&model.schema, &model.predictor);
+    let batch = Batch::of(model);
     let found = batch.inputs(rows.len(), |row, column| rows[row][column]);
-    assert!(batch.tables.get().is_some_and(Option::is_some));
+    assert!(batch.prepared.tables.get().is_some_and(Option::is_some));
     assert!(bits(found) == bits(expected));
 }
 

@@ -95,7 +95,7 @@ impl<'a> Stored<'a> {
         validate::emit(&self.emit)?;
         validate::record(&self.record, &self.schema)?;
         let (emit, record) = (self.emit.into_owned(), self.record.into_owned());
-        Ok(Model { schema: self.schema, predictor, emit, record })
+        Ok(Model::new(self.schema, predictor, emit, record))
     }
 }
 

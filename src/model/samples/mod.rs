@@ -35,7 +35,7 @@ pub(crate) fn schema(float: Float, columns: Vec<Column>, classes: Option<Vec<Str
 
 pub(crate) fn model(schema: Schema, predictor: Predictor) -> Model {
     let emit = EmitOptions::named("sample");
-    Model { schema: Arc::new(schema), predictor, emit, record: Default::default() }
+    Model::new(Arc::new(schema), predictor, emit, Default::default())
 }
 
 pub(crate) fn node(split: Option<Split>) -> Node {
