@@ -117,7 +117,7 @@ impl Model {
     /// # Errors
     /// If the row's length is not the number of features.
     pub fn predict_row(&self, row: &[f64]) -> Result<Prediction<'_>, Error> {
-        self.expect_width(row.len())?;
+        self.expect_widths([row.len()].into_iter())?;
         let mut cells = Vec::with_capacity(self.schema.columns.len());
         self.schema.complete_row(row, &mut cells);
         let mut output = vec![0.0; self.schema.width()];
@@ -130,7 +130,7 @@ impl Model {
     /// # Errors
     /// If a row's length is not the number of features.
     pub fn predict_rows(&self, rows: &[impl AsRef<[f64]> + Sync]) -> Result<Predictions, Error> {
-        rows.iter().try_for_each(|row| self.expect_width(row.as_ref().len()))?;
+        self.expect_widths(rows.iter().map(|row| row.as_ref().len()))?;
         let answers = Batch::of(self).inputs(rows.len(), |row, column| rows[row].as_ref()[column]);
         Ok(Predictions { schema: Arc::clone(&self.schema), answers, warnings: Vec::new() })
     }
@@ -226,11 +226,9 @@ impl Model {
         })
     }
 
-    fn expect_width(&self, width: usize) -> Result<(), Diagnostic> {
+    fn expect_widths(&self, mut widths: impl Iterator<Item = usize>) -> Result<(), Diagnostic> {
         let features = self.schema.inputs().len();
-        if width == features {
-            return Ok(());
-        }
+        let Some(width) = widths.find(|&width| width != features) else { return Ok(()) };
         let message = format!("a row has {width} values, but the model has {features} features");
         Err(Diagnostic::error(message).help("`Model::features` lists them in order"))
     }

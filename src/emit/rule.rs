@@ -3,6 +3,7 @@
 use super::scope::Module;
 use super::text::{array, indented, put, string_literal, table};
 use crate::data::Schema;
+use crate::expr::Float;
 use crate::model::{Condition, NodeId, Tree, Values};
 
 const TYPES: &str = r#"/// The conditions that lead to the row's [`leaf`].
@@ -82,36 +83,47 @@ impl ::core::fmt::Display for Condition {
 
 const SEARCH: &str = r#"use super::{Condition, Values};
 
-/// A node below the root, in preorder: the first node and the first leaf after its subtree, then
-/// all that the path to it asks of one column. That is the column, an entry of `SETS` or else the
-/// bounds, whether a gap gets through, and the wording.
-type Node = (u32, u32, u32, u32, $F, $F, bool, &'static str);
+/// A node below the root, in preorder, with all that the path to it asks of one column: four
+/// numbers, the bits of two bounds, and the wording. They are packed, as rustc is slow on literals.
+type Node = (u128, u128, &'static str);
 
-const NO: $F = $F::NAN;
+/// The first node and the first leaf after the subtree, the column, and twice the entry of `SETS`
+/// plus one if a gap gets through.
+#[inline]
+fn numbers(node: &Node) -> [usize; 4] {
+    [96, 64, 32, 0].map(|shift| (node.0 >> shift) as u32 as usize)
+}
+
+#[inline]
+fn bound(bits: u128) -> Option<$F> {
+    Some($F::from_bits(bits as _)).filter(|bound| !bound.is_nan())
+}
 
 #[inline]
 fn path(leaf: usize) -> impl Iterator<Item = &'static Node> + Clone {
     let mut next = 0..NODES.len();
     ::core::iter::from_fn(move || loop {
         let node = NODES.get(next.next()?)?;
-        if leaf < node.1 as usize {
-            next.end = node.0 as usize;
+        let [end, leaves, ..] = numbers(node);
+        if leaf < leaves {
+            next.end = end;
             return Some(node);
         }
-        next.start = node.0 as usize;
+        next.start = end;
     })
 }
 
 #[inline]
 pub(super) fn conditions(leaf: usize) -> impl Iterator<Item = Condition> + Clone {
     path(leaf).enumerate().filter_map(move |(depth, node)| {
-        let mut alike = path(leaf).enumerate().filter(|(_, other)| other.2 == node.2);
+        let column = numbers(node)[2];
+        let mut alike = path(leaf).enumerate().filter(|(_, other)| numbers(other)[2] == column);
         let first = alike.next().filter(|first| first.0 == depth)?;
-        let (_, &(_, _, column, set, above, at_most, missing, wording)) = alike.last().unwrap_or(first);
-        let bound = |bound: $F| (!bound.is_nan()).then_some(bound);
-        let range = Values::Range { above: bound(above), at_most: bound(at_most) };
-        let values = SETS.get((set as usize).wrapping_sub(1)).copied().unwrap_or(range);
-        Some(Condition { column: COLUMNS.get(column as usize)?, values, missing, wording })
+        let (_, last) = alike.last().unwrap_or(first);
+        let range = Values::Range { above: bound(last.1 >> 64), at_most: bound(last.1) };
+        let (set, missing) = (numbers(last)[3] / 2, numbers(last)[3] % 2 == 1);
+        let values = SETS.get(set.wrapping_sub(1)).copied().unwrap_or(range);
+        Some(Condition { column: COLUMNS.get(column)?, values, missing, wording: last.2 })
     })
 }
 "#;
@@ -127,21 +139,24 @@ pub(super) fn write(out: &mut String, items: &mut String, module: &Module, tree:
     }
     let (mut nodes, mut sets) = (Vec::new(), Vec::new());
     for_each_condition(tree, schema, |node, condition| {
-        let bound =
-            |bound: Option<f64>| bound.map_or("NO".to_owned(), |bound| module.literal(bound));
-        let values = match &condition.values {
-            &Values::Range { above, at_most } => format!("0, {}, {}", bound(above), bound(at_most)),
+        let (set, bounds) = match &condition.values {
+            &Values::Range { above, at_most } => (0, [above, at_most]),
             Values::Levels(levels) => {
                 sets.push(label_set(schema, condition, levels));
-                format!("{}, NO, NO", sets.len())
+                (sets.len(), [None; 2])
             }
         };
-        let (end, wording) = (tree.subtree(node).end, string_literal(&condition.wording(schema)));
-        let (column, missing) = (condition.column, condition.missing);
+        let [above, at_most] = bounds.map(|bound| match (bound, module.float()) {
+            (None, _) => u64::MAX,
+            (Some(bound), Float::F32) => (bound as f32).to_bits().into(),
+            (Some(bound), Float::F64) => bound.to_bits(),
+        });
+        let (end, set) = (tree.subtree(node).end, 2 * set + usize::from(condition.missing));
+        let (leaves, column) = (leaves_before[end], condition.column);
         nodes.push(format!(
-            "({}, {}, {column}, {values}, {missing}, {wording})",
+            "({:#x}_{leaves:08x}_{column:08x}_{set:08x}, {above:#x}_{at_most:016x}, {})",
             end - 1,
-            leaves_before[end]
+            string_literal(&condition.wording(schema))
         ));
     });
     let columns: Vec<_> =

@@ -13,6 +13,8 @@ const ROWS_PER_UNUSUAL: usize = 6;
 /// An unusual cell costs about as much as this many of a dense column.
 const COST_OF_A_CELL: usize = 4;
 const FEWEST_COLUMNS: usize = 8;
+/// Every bin is looked at, however small the node.
+const MOST_CODES: usize = 32;
 /// The most sums, over all sparse columns.
 const MOST_SUMS: usize = 1 << 22;
 
@@ -53,7 +55,8 @@ impl SparseRows {
         let mut bin_count = 0;
         let mut describe = |encoded: &Option<Encoded>| {
             let encoded = encoded.as_ref()?;
-            let (usual, count) = (usual_code(encoded.bytes()?)?, encoded.code_count()?);
+            let count = encoded.code_count().filter(|&count| count <= MOST_CODES)?;
+let usual = usual_code(encoded.bytes()?)?;
             bin_count += count;
             Some(SparseColumn { first_bin: bin_count - count, bin_count: count, usual })
         };

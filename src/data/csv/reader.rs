@@ -19,6 +19,8 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Small enough for a block and its index to stay in the cache while each column is read.
 const BLOCK_BYTES: usize = 128 << 10;
+/// Enough for the header and a sample of rows, in most files.
+const FIRST_BYTES: usize = 32 << 10;
 /// A block of a wide file still has some rows, to share the cost of visiting each column.
 const BLOCK_BYTES_PER_COLUMN: usize = 256;
 
@@ -103,7 +105,7 @@ impl Reader {
     }
 
     fn read_header(&mut self, delimiter: Option<u8>, wanted: &[&str]) -> Result<()> {
-        let mut size = BLOCK_BYTES;
+        let mut size = FIRST_BYTES;
         let (text, layout) = loop {
             let text = self.take_text(size)?;
             let is_enough = self.is_exhausted || size > MAX_ROW_BYTES;
@@ -268,7 +270,7 @@ impl Reader {
     }
 
     fn put_back(&mut self, text: &str) {
-        self.rest.splice(..0, text.bytes());
+        self.rest = [text.as_bytes(), &self.rest].concat();
     }
 
     fn error(&self, line: usize, message: String) -> Diagnostic {

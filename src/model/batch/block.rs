@@ -10,7 +10,7 @@ use crate::expr::Float;
 use crate::model::{Predictor, Role};
 
 /// How many keys can be made ahead in the time that one takes on demand.
-const KEYS_PER_READ: usize = 1;
+const KEYS_PER_READ: usize = 5;
 
 /// A predictor's trees, laid out for cells of `f64`.
 pub(super) struct Tables {
