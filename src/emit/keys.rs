@@ -1,4 +1,4 @@
-//! Numbers as ordered integers. Selects over many trees compare each number hundreds of times, and
+//! Numbers as ordered integers. Many trees compare each number hundreds of times, and
 //! a processor makes several integer comparisons in the time of one between floats.
 
 use super::scope::{Module, Scope, View};

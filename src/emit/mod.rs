@@ -23,6 +23,8 @@ mod tests;
 mod text;
 mod types;
 
+use std::ops::Range;
+
 use names::Names;
 use scope::{Entry, Module, Scope, View};
 
@@ -33,6 +35,9 @@ use crate::plan::EmitOptions;
 
 /// With more inputs than this, copying a row into `Features` takes about as long as one tree does.
 const MOST_COPIED_INPUTS: usize = 32;
+/// A tree of this many nodes loses a fifth of its speed to that copy. A smaller one is inlined, which
+/// removes the copy, and a larger one takes too long to compile twice.
+const NODES_WRITTEN_TWICE: Range<usize> = 64..10_000;
 
 /// The same module as [`body`], as an item: `VISIBILITY mod NAME { … }`.
 pub(crate) fn module(model: &Model) -> Result<String> {
@@ -109,7 +114,9 @@ fn rows_need_their_own_trees(module: &Module, tree: Option<&Tree>) -> bool {
     let inputs = module.schema.inputs();
     let mut read = inputs.iter().zip(&module.is_read).filter(|(_, is_read)| **is_read);
     read.any(|(column, _)| matches!(column.kind, Kind::Integer(_) | Kind::Bool))
-        || tree.is_some() && inputs.len() > MOST_COPIED_INPUTS
+        || tree.is_some_and(|tree| {
+            inputs.len() > MOST_COPIED_INPUTS || NODES_WRITTEN_TWICE.contains(&tree.len())
+        })
 }
 
 fn blends(tree: &Tree) -> bool {

@@ -57,7 +57,7 @@ impl<'a> Module<'a> {
             Self { model, schema, names, form, is_read, orders_numbers: false, helpers };
         let numbers = (0..schema.columns.len()).filter(|&id| module.is_ordered_number(id)).count();
         let worth_ordering = 1..=KEYS_PER_TREE * (model.predictor.members.len() - 1);
-        module.orders_numbers = form == Form::Selects && worth_ordering.contains(&numbers);
+        module.orders_numbers = worth_ordering.contains(&numbers);
         module
     }
 

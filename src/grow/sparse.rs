@@ -56,7 +56,7 @@ impl SparseRows {
         let mut describe = |encoded: &Option<Encoded>| {
             let encoded = encoded.as_ref()?;
             let count = encoded.code_count().filter(|&count| count <= MOST_CODES)?;
-let usual = usual_code(encoded.bytes()?)?;
+            let usual = usual_code(encoded.bytes()?)?;
             bin_count += count;
             Some(SparseColumn { first_bin: bin_count - count, bin_count: count, usual })
         };

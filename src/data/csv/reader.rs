@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,10 +18,10 @@ use crate::error::{Diagnostic, Place};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// Small enough for a block and its index to stay in the cache while each column is read.
-const BLOCK_BYTES: usize = 128 << 10;
-/// Enough for the header and a sample of rows, in most files.
-const FIRST_BYTES: usize = 32 << 10;
+/// The largest block stays in the cache with its index while each column is read. A small file has
+/// small ones, since fresh memory costs more than they do. The first has the header in most files.
+const BLOCK_BYTES: RangeInclusive<usize> = 32 << 10..=256 << 10;
+const BLOCKS_PER_FILE: u64 = 64;
 /// A block of a wide file still has some rows, to share the cost of visiting each column.
 const BLOCK_BYTES_PER_COLUMN: usize = 256;
 
@@ -105,7 +106,7 @@ impl Reader {
     }
 
     fn read_header(&mut self, delimiter: Option<u8>, wanted: &[&str]) -> Result<()> {
-        let mut size = FIRST_BYTES;
+        let mut size = *BLOCK_BYTES.start();
         let (text, layout) = loop {
             let text = self.take_text(size)?;
             let is_enough = self.is_exhausted || size > MAX_ROW_BYTES;
@@ -148,7 +149,10 @@ impl Reader {
 
     /// The next rows, unless the file has ended.
     pub fn next(&mut self) -> Result<Option<Block>> {
-        let usual = BLOCK_BYTES.max(self.names.len() * BLOCK_BYTES_PER_COLUMN);
+        let share = self.size.map_or(usize::MAX, |size| (size / BLOCKS_PER_FILE) as usize);
+        let usual = share
+            .clamp(*BLOCK_BYTES.start(), *BLOCK_BYTES.end())
+            .max(self.names.len() * BLOCK_BYTES_PER_COLUMN);
         while !self.is_exhausted || !self.rest.is_empty() {
             let waiting = self.rest.len();
             let text = self.take_text(usual.max(2 * waiting))?;

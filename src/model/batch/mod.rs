@@ -125,10 +125,10 @@ impl<'a> Batch<'a> {
         if count == columns.len() {
             if columns.iter().all(|column| column.kind.level_count().is_none()) {
                 // A call for each precision keeps the test out of the kernels.
-return match float {
-Float::F32 => self.cells(rows, |row, id| Float::F32.round(input(row, id))),
-Float::F64 => self.cells(rows, input),
-};
+                return match float {
+                    Float::F32 => self.cells(rows, |row, id| Float::F32.round(input(row, id))),
+                    Float::F64 => self.cells(rows, input),
+                };
             }
             return self.cells(rows, |row, id| columns[id].kind.admit(float.round(input(row, id))));
         }
