@@ -6,6 +6,7 @@ use crate::data::Dataset;
 use crate::error::{Diagnostic, Result};
 use crate::eval::{explain, metrics, require, tune};
 use crate::fit::{Fitted, OverBudget, Progress, fit_within};
+use crate::model::batch::Batch;
 use crate::model::{MetricSets, Metrics, Model, Record, Tuning};
 use crate::plan::{Algorithm, EmitOptions, Ensemble, MaxFeatures, Plan};
 use crate::spec::Job;
@@ -102,14 +103,15 @@ fn measure(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSe
     let Fitted { predictor, held_out, left_out, .. } = fitted;
     let all = 0..job.train.len() as u32;
     let grown_on: Vec<_> = all.filter(|row| held_out.binary_search(row).is_err()).collect();
+    let batch = Batch::new(&job.train.schema, predictor);
     MetricSets {
         train: Metrics {
             leaf_impurity: predictor.only_tree().and_then(metrics::leaf_impurity),
-            ..metrics::measure_rows(predictor, &job.train, &grown_on)
+            ..metrics::measure_rows(&batch, &job.train, &grown_on)
         },
         validation: validation.map(|data| metrics::measure(predictor, data)),
         test: job.test.as_ref().map(|data| metrics::measure(predictor, data)),
-        oob: (left_out.as_ref().and_then(|rows| rows.answers(predictor, &job.train)))
+        oob: (left_out.as_ref().and_then(|rows| rows.answers(&batch, &job.train)))
             .map(|answers| metrics::measure_out_of_bag(&answers, &job.train, &predictor.loss)),
     }
 }

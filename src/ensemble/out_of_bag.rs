@@ -1,9 +1,7 @@
 //! What a forest answers for each training row from the trees that did not draw it.
 
-use rayon::prelude::*;
-
 use crate::data::{Dataset, Draw};
-use crate::model::Predictor;
+use crate::model::batch::Batch;
 
 /// For each member, a bit for each row that it left out.
 pub(crate) struct LeftOut(Vec<Vec<u64>>);
@@ -33,26 +31,10 @@ impl LeftOut {
     }
 
     /// None if every tree drew every row.
-    pub fn answers(&self, forest: &Predictor, data: &Dataset) -> Option<OutOfBag> {
-        let width = forest.base.len();
-        let (mut scores, mut voters) = (vec![0.0; data.len() * width], vec![0; data.len()]);
-        // Tree by tree over many rows, so that a large tree is in cache while it is used.
-        let share = data.len().div_ceil(rayon::current_num_threads());
-        let blocks = scores.par_chunks_mut(share * width).zip(voters.par_chunks_mut(share));
-        blocks.enumerate().for_each(|(block, (scores, voters))| {
-            let mut answer = vec![0.0; width];
-            for (index, member) in forest.members.iter().enumerate() {
-                let rows =
-                    (block * share..).zip(scores.chunks_exact_mut(width).zip(voters.iter_mut()));
-                for (row, (scores, voters)) in
-                    rows.filter(|(row, _)| self.contains(index, *row as u32))
-                {
-                    member.tree.answer(forest.float, data.cells(row), &mut answer);
-                    forest.add(member.role, &answer, scores);
-                    *voters += 1;
-                }
-            }
-        });
+    pub fn answers(&self, batch: &Batch, data: &Dataset) -> Option<OutOfBag> {
+        let (forest, width) = (batch.predictor, data.schema.width());
+        let (scores, voters) =
+            batch.partial_scores(data, |member, row| self.contains(member, row as u32));
         let mut answers = OutOfBag::default();
         for ((scores, &voters), row) in scores.chunks_exact(width).zip(&voters).zip(0..) {
             if voters > 0 {

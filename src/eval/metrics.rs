@@ -15,12 +15,15 @@ const LEAST_PROBABILITY: f64 = 1e-15;
 const OUTPUTS_PER_BLOCK: usize = 1 << 20;
 
 pub(crate) fn measure(predictor: &Predictor, data: &Dataset) -> Metrics {
-    measure_rows(predictor, data, &(0..data.len() as u32).collect::<Vec<_>>())
+    measure_rows(
+        &Batch::new(&data.schema, predictor),
+        data,
+        &(0..data.len() as u32).collect::<Vec<_>>(),
+    )
 }
 
-pub(crate) fn measure_rows(predictor: &Predictor, data: &Dataset, rows: &[u32]) -> Metrics {
-    let batch = Batch::new(&data.schema, predictor);
-    let mut tally = Tally::new(data, &predictor.loss);
+pub(crate) fn measure_rows(batch: &Batch, data: &Dataset, rows: &[u32]) -> Metrics {
+    let mut tally = Tally::new(data, &batch.predictor.loss);
     for rows in rows.chunks(OUTPUTS_PER_BLOCK.div_ceil(data.schema.width())) {
         let answers = batch.cells(rows.len(), |at, column| data.columns[column][rows[at] as usize]);
         tally.add(rows, &answers.outputs, &answers.classes);

@@ -19,11 +19,13 @@ pub(crate) struct StepGrower<'a> {
 
 impl<'a> StepGrower<'a> {
     pub fn new(grower: &'a Grower<'a>, boosting: &Boosting) -> Self {
-        // Histograms hold neither sizes nor the squares that impurity and pruning need.
-        let sums_suffice = !grower.needs_sizes()
-            && grower.plan.growing.stop.min_impurity == 0.0
+        // Histograms do not hold the squares that impurity and pruning need.
+        let sums_suffice = grower.plan.growing.stop.min_impurity == 0.0
             && grower.plan.pruning.is_empty()
-            && grower.plan.growing.missing != MissingPolicy::Majority;
+            && matches!(
+                grower.plan.growing.missing,
+                MissingPolicy::Learn | MissingPolicy::Category
+            );
         let objective =
             Objective::Newton { l2: boosting.l2, min_weight: boosting.min_child_weight };
         Self { grower, objective, matrix: sums_suffice.then(|| Matrix::new(grower)).flatten() }

@@ -6,8 +6,9 @@ use super::node::{NodeRows, Scratch};
 use super::sweep::Rules;
 use super::table::Table;
 use super::two_way::{Outcome, TwoWay};
-use super::{Candidate, buckets};
+use super::{Candidate, Objective, buckets};
 use crate::data::ColumnId;
+use crate::plan::Criterion;
 
 /// In a smaller node, going column by column and stopping at a perfect split is quicker.
 const FEWEST_ROWS_BATCHED: usize = 48;
@@ -19,33 +20,41 @@ pub(super) fn search(
     scratch: &mut Scratch,
     constant: &mut Vec<ColumnId>,
 ) -> Option<Candidate> {
-    let mut contest = Contest::new(node.rules(), constant);
-    let sparse =
-        node.grower.sparse().filter(|sparse| !node.is_by_median() && sparse.suits(columns));
-    if let Some(sparse) = sparse {
-        sparse.search(node, columns, &mut scratch.tallies, &mut scratch.side, &mut contest);
+    let known_constant = constant.len();
+    let best = best_of(node, columns, scratch, constant)?;
+    if node.objective == Objective::Impurity(Criterion::Error)
+        && best.cut.gain <= node.summary.slack()
+    {
+        // Every split ties. The first would take off a row at a time, so Gini chooses.
+        let by_gini = NodeRows { objective: Objective::Impurity(Criterion::Gini), ..node.clone() };
+        constant.truncate(known_constant);
+        let best = best_of(&by_gini, columns, scratch, constant).unwrap_or(best);
+        return Some(Candidate { gain: 0.0, ..best.candidate(node.grower) });
     }
-    let dense = columns.iter().copied().enumerate();
-    let dense = dense.filter(|&(_, column)| !sparse.is_some_and(|sparse| sparse.holds(column)));
+    Some(best.candidate(node.grower))
+}
+
+fn best_of(
+    node: &NodeRows,
+    columns: &[ColumnId],
+    scratch: &mut Scratch,
+    constant: &mut Vec<ColumnId>,
+) -> Option<TwoWay> {
+    let mut contest = Contest::new(node.rules(), constant);
     if node.samples.len() < FEWEST_ROWS_BATCHED || node.is_by_median() {
-        let perfect =
-            node.summary.stats.weight * node.summary.stats.impurity - node.summary.slack();
-        for (place, column) in dense {
-            if contest
-                .leader
-                .as_ref()
-                .is_some_and(|(own, best)| best.cut.gain >= perfect && *own < place)
-            {
+        let perfect = node.impurity() - node.summary.slack();
+        for (place, &column) in columns.iter().enumerate() {
+            contest.enter(place, column, |rules| node.two_way(column, rules, scratch));
+            if contest.leader.as_ref().is_some_and(|(_, best)| best.cut.gain >= perfect) {
                 break;
             }
-            contest.enter(place, column, |rules| node.two_way(column, rules, scratch));
         }
     } else {
         let any = node.encoded(*columns.first()?);
         let (mut bytes, mut words) = (Batch::new(any), Batch::new(any));
         let refined = buckets::tables(node, columns);
         let mut refined = refined.iter().peekable();
-        for (place, column) in dense {
+        for (place, &column) in columns.iter().enumerate() {
             if let Some((_, table)) = refined.next_if(|(own, _)| *own == place) {
                 let bins = table.bins(node.summary.layout);
                 contest.enter(place, column, |rules| {
@@ -55,7 +64,9 @@ pub(super) fn search(
             }
             let encoded = node.encoded(column);
             match &encoded.codes {
-                Codes::Bytes(codes) if node.suits_histogram(encoded) => {
+                Codes::Bytes(codes)
+                    if node.suits_histogram(encoded) && node.tally(column).is_none() =>
+                {
                     if bytes.push((place, column), (codes, encoded)) {
                         bytes.flush(node, scratch, &mut contest);
                     }
@@ -71,7 +82,7 @@ pub(super) fn search(
         bytes.flush(node, scratch, &mut contest);
         words.flush(node, scratch, &mut contest);
     }
-    contest.winner().map(|best| best.candidate(node.grower))
+    contest.winner()
 }
 
 /// The best split so far, among columns that may come in any order.

@@ -27,6 +27,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod two_way;
+mod x_log_x;
 
 use std::sync::OnceLock;
 
@@ -38,8 +39,8 @@ pub(crate) use self::boosting::{Gradient, StepGrower};
 use self::encode::{Codes, Encoded, Wide};
 pub(crate) use self::histograms::Workspace;
 use self::samples::Sample;
-use self::side::XLogX;
 use self::sparse::SparseRows;
+use self::x_log_x::XLogX;
 use crate::data::{Column, ColumnId, Dataset, Draw};
 use crate::model::{Branch, Test, Tree};
 use crate::plan::{
@@ -140,7 +141,7 @@ impl<'a> Grower<'a> {
             .any(|encoded| matches!(encoded.codes, Codes::Sorted(_) | Codes::Buckets(_)));
         let x_log_x = match plan.growing.criterion {
             Criterion::Entropy | Criterion::GainRatio => XLogX::up_to(data.len()),
-            _ => XLogX::default(),
+            _ => XLogX::up_to(0),
         };
         let size = (0..data.len()).map(|row| data.weight(row).max(1.0)).sum();
         Self { data, plan, columns, tie_order, has_lists, sparse: OnceLock::new(), size, x_log_x }

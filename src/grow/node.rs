@@ -6,13 +6,14 @@ use super::algorithm::ChiSquaredSide;
 use super::encode::{Codes, Encoded, Entry};
 use super::samples::{Sample, sort_samples};
 use super::side::{BinSide, ClassSide, Gini, Majority, Newton, PairSide, Poisson, Variance};
-use super::sparse::Tallies;
+use super::sparse::{SparseRows, Tallies, Tally};
 use super::summary::{Layout, Summary};
 use super::table::{Bins, Table};
 use super::{Grower, Objective, radix};
 use crate::data::ColumnId;
 use crate::plan::{Algorithm, Criterion};
 
+#[derive(Clone)]
 pub(super) struct NodeRows<'a> {
     pub grower: &'a Grower<'a>,
     pub objective: Objective,
@@ -22,6 +23,8 @@ pub(super) struct NodeRows<'a> {
     pub counts_sizes: bool,
     pub lists: &'a [Vec<Entry>],
     pub range: Range<usize>,
+    /// Present where that is the quick way through the sparse columns.
+    pub tallied: Option<(&'a SparseRows, &'a Tallies)>,
 }
 
 /// Buffers that searches reuse.
@@ -29,7 +32,6 @@ pub(super) struct NodeRows<'a> {
 pub(super) struct Scratch {
     pub tables: [Table; Table::FEW],
     pub sorter: Sorter,
-    pub tallies: Tallies,
     pub side: Vec<f64>,
 }
 
@@ -51,6 +53,11 @@ impl<'a> NodeRows<'a> {
     #[inline]
     pub fn encoded(&self, column: ColumnId) -> &'a Encoded {
         self.grower.encoded(column)
+    }
+
+    #[inline]
+    pub fn tally(&self, column: ColumnId) -> Option<Tally<'a>> {
+        self.tallied.and_then(|(sparse, tallies)| sparse.part(tallies, column))
     }
 
     /// What the sample at `position` counts towards `min_samples_leaf`.
@@ -89,6 +96,10 @@ impl<'a> NodeRows<'a> {
         'a: 't,
     {
         let encoded = self.encoded(column);
+        if let Some(tally) = self.tally(column) {
+            table.fill_from_tally(self, tally, encoded);
+            return table.bins(encoded);
+        }
         match &encoded.codes {
             Codes::Bytes(codes) => {
                 Table::fill(std::array::from_mut(table), self, [(codes, encoded)])
@@ -131,6 +142,21 @@ impl<'a> NodeRows<'a> {
         } else {
             sorted.len()
         }
+    }
+
+    /// The summed impurity, which no split's gain exceeds.
+    #[inline]
+    pub fn impurity(&self) -> f64 {
+        let Summary { stats, totals, .. } = self.summary;
+        stats.weight
+            * match self.objective {
+                Objective::Impurity(criterion)
+                    if criterion != self.grower.plan.growing.criterion =>
+                {
+                    criterion.impurity(totals)
+                }
+                _ => stats.impurity,
+            }
     }
 
     /// Absolute error has no sums to bin, so its callers use `MedianSide` instead.

@@ -1,7 +1,10 @@
 //! The criteria, as running sums: rows or bins move to the left side one by one, and the gain
 //! W·I − W_L·I_L − W_R·I_R is at hand after each.
 
+use std::f64::consts::LN_2;
+
 use super::samples::Sample;
+use super::x_log_x::XLogX;
 
 pub(super) trait Side {
     /// Moves the node's sample at `position` to the left.
@@ -36,26 +39,6 @@ pub(super) trait BinSide: Side {
     fn add_bin(&mut self, sums: &[f64]);
 }
 
-/// x·log₂x, from a table for whole numbers.
-#[derive(Default)]
-pub(super) struct XLogX(Vec<f64>);
-
-impl XLogX {
-    pub fn up_to(count: usize) -> Self {
-        Self((0..=count.min(1 << 20)).map(|x| Self::default().of(x as f64)).collect())
-    }
-
-    #[inline]
-    pub fn of(&self, x: f64) -> f64 {
-        let whole = x as u32;
-        match self.0.get(whole as usize) {
-            Some(&known) if f64::from(whole) == x => known,
-            _ if x > 0.0 => x * libm::log2(x),
-            _ => 0.0,
-        }
-    }
-}
-
 /// A criterion on two sums: a number's moments, or the weights of two classes.
 pub(super) trait PairRule: Copy {
     const IS_OF_CLASSES: bool;
@@ -65,6 +48,12 @@ pub(super) trait PairRule: Copy {
 
     /// The gain as a numerator and a denominator, so that a comparison needs no division.
     fn gain(self, left: [f64; 2], totals: [f64; 2], constant: f64) -> [f64; 2];
+
+    /// A quick test that is false only if the gain is not above `bar`.
+    #[inline]
+    fn may_beat(self, _left: [f64; 2], _totals: [f64; 2], _bar: f64) -> bool {
+        true
+    }
 
     #[inline]
     fn weight(sums: [f64; 2]) -> f64 {
@@ -105,6 +94,11 @@ pub(super) trait Purity: Copy {
     fn damping(self) -> f64 {
         0.0
     }
+
+    #[inline]
+    fn may_gain(self, _left: [f64; 2], _totals: [f64; 2], _bar: f64) -> bool {
+        true
+    }
 }
 
 impl<P: Purity> PairRule for P {
@@ -120,6 +114,11 @@ impl<P: Purity> PairRule for P {
         [self.of(left) + self.of([totals[0] - left[0], totals[1] - left[1]]) - parent, 1.0]
     }
 
+    #[inline]
+    fn may_beat(self, left: [f64; 2], totals: [f64; 2], bar: f64) -> bool {
+        self.may_gain(left, totals, bar)
+    }
+
     fn value(self, sums: [f64; 2]) -> f64 {
         sums[usize::from(P::IS_OF_CLASSES)] / (Self::weight(sums) + self.damping())
     }
@@ -131,6 +130,15 @@ impl Purity for &XLogX {
     #[inline]
     fn of(self, [first, second]: [f64; 2]) -> f64 {
         XLogX::of(self, first) + XLogX::of(self, second) - XLogX::of(self, first + second)
+    }
+
+    /// In nats, the gain is at most Pearson's χ².
+    #[inline]
+    fn may_gain(self, left: [f64; 2], totals: [f64; 2], bar: f64) -> bool {
+        let (weight, all) = (left[0] + left[1], totals[0] + totals[1]);
+        let contrast = left[0] * totals[1] - left[1] * totals[0];
+        let needed = bar.max(0.0) * LN_2 * totals[0] * totals[1] / all;
+        contrast * contrast >= needed * weight * (all - weight)
     }
 }
 
@@ -213,8 +221,10 @@ impl<R: PairRule> Side for PairSide<'_, R> {
 
     #[inline]
     fn beats(&self, bar: f64) -> bool {
-        let [numerator, denominator] = self.rule.gain(self.left, self.totals, self.constant);
-        numerator > bar * denominator
+        self.rule.may_beat(self.left, self.totals, bar) && {
+            let [numerator, denominator] = self.rule.gain(self.left, self.totals, self.constant);
+            numerator > bar * denominator
+        }
     }
 
     #[inline]

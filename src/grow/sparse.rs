@@ -1,11 +1,10 @@
 //! Columns that nearly always have one value, such as indicators. A node reads only the cells that
 //! differ, and the usual value's sums are what those leave of its totals.
 
-use super::cart::Contest;
+use std::ops::Range;
+
 use super::encode::Encoded;
 use super::node::NodeRows;
-use super::table::{Bins, list_occupied};
-use super::two_way::Outcome;
 use crate::data::ColumnId;
 
 /// A column is sparse if at most one row in this many has an unusual value.
@@ -36,14 +35,23 @@ struct SparseColumn {
     usual: u8,
 }
 
-/// The histograms of all sparse columns, which are zero between searches.
+/// One node's histograms of all sparse columns, with nothing in the usual values' bins.
 #[derive(Default)]
 pub(super) struct Tallies {
+    stride: usize,
     sums: Vec<f64>,
+    /// Empty where sizes are weights, or are not needed.
     sizes: Vec<f64>,
     /// By column id, how many of the node's samples are unusual.
     unusual: Vec<u32>,
-    occupied: Vec<u32>,
+}
+
+/// One column's part of the [`Tallies`].
+pub(super) struct Tally<'a> {
+    pub sums: &'a [f64],
+    pub sizes: &'a [f64],
+    pub usual: usize,
+    pub unusual_samples: usize,
 }
 
 impl SparseRows {
@@ -85,14 +93,9 @@ impl SparseRows {
         Some(Self { columns, bin_count, starts, cells })
     }
 
-    #[inline]
-    pub fn holds(&self, column: ColumnId) -> bool {
-        self.columns[column].is_some()
-    }
-
     /// Whether reading all unusual cells is quicker than reading just these columns.
     pub fn suits(&self, columns: &[ColumnId]) -> bool {
-        let held = columns.iter().filter(|&&column| self.holds(column)).count();
+        let held = columns.iter().filter(|&&column| self.columns[column].is_some()).count();
         held * (self.starts.len() - 1) > COST_OF_A_CELL * self.cells.len()
     }
 
@@ -100,18 +103,16 @@ impl SparseRows {
         &self.cells[self.starts[row as usize]..self.starts[row as usize + 1]]
     }
 
-    /// Enters those of `columns` that it holds.
-    pub fn search(
-        &self,
-        node: &NodeRows,
-        columns: &[ColumnId],
-        tallies: &mut Tallies,
-        side: &mut Vec<f64>,
-        contest: &mut Contest,
-    ) {
-        let (layout, stride) = (node.summary.layout, node.summary.layout.stride());
-        let Tallies { sums, sizes, unusual, occupied } = tallies;
-        sums.resize(sums.len().max(self.bin_count * stride), 0.0);
+    pub fn tally(&self, node: &NodeRows, tallies: &mut Tallies) {
+        let Tallies { stride, sums, sizes, unusual } = tallies;
+        for (count, column) in unusual.iter_mut().zip(&self.columns) {
+            if let (1.., Some(column)) = (std::mem::take(count), column) {
+                sums[column.range(*stride)].fill(0.0);
+                sizes.get_mut(column.range(1)).unwrap_or_default().fill(0.0);
+            }
+        }
+        *stride = node.summary.layout.stride();
+        sums.resize(sums.len().max(self.bin_count * *stride), 0.0);
         sizes.resize(if node.counts_sizes { self.bin_count } else { 0 }, 0.0);
         unusual.resize(self.columns.len(), 0);
         for (position, sample) in node.samples.iter().enumerate() {
@@ -120,53 +121,31 @@ impl SparseRows {
                 node.summary.add(
                     node.samples,
                     position,
-                    &mut sums[bin as usize * stride..][..stride],
+                    &mut sums[bin as usize * *stride..][..*stride],
                 );
                 if let Some(size) = sizes.get_mut(bin as usize) {
                     *size += f64::from(sample.size);
                 }
             }
         }
-        for (place, &id) in columns.iter().enumerate() {
-            let Some(column) = self.columns[id] else { continue };
-            contest.enter(place, id, |rules| {
-                if unusual[id] == 0 {
-                    return Outcome::Constant;
-                }
-                let (sums, sizes) = (column.part(sums, stride), column.part(sizes, 1));
-                if (unusual[id] as usize) < node.samples.len() {
-                    column.give_remainder(sums, &node.summary.totals);
-                    column.give_remainder(sizes, &[node.summary.stats.rows]);
-                }
-                list_occupied(sums, stride, occupied);
-                let values = &node.encoded(id).values;
-                let has_gaps = occupied.last() == Some(&(values.len() as u32));
-                let bins = Bins { layout, occupied, has_gaps, sums, sizes, values };
-                node.two_way_of_bins(id, &bins, rules, side)
-            });
-        }
-        for (count, column) in unusual.iter_mut().zip(&self.columns) {
-            if let (1.., Some(column)) = (std::mem::take(count), column) {
-                column.part(sums, stride).fill(0.0);
-                column.part(sizes, 1).fill(0.0);
-            }
-        }
+    }
+
+    /// None unless the column is sparse.
+    #[inline]
+    pub fn part<'a>(&self, tallies: &'a Tallies, id: ColumnId) -> Option<Tally<'a>> {
+        let column = self.columns[id]?;
+        Some(Tally {
+            sums: &tallies.sums[column.range(tallies.stride)],
+            sizes: tallies.sizes.get(column.range(1)).unwrap_or_default(),
+            usual: column.usual.into(),
+            unusual_samples: tallies.unusual[id] as usize,
+        })
     }
 }
 
 impl SparseColumn {
-    /// Empty if `all` is.
-    fn part(self, all: &mut [f64], stride: usize) -> &mut [f64] {
-        all.get_mut(self.first_bin * stride..(self.first_bin + self.bin_count) * stride)
-            .unwrap_or_default()
-    }
-
-    /// Fills the usual value's bin with what the others leave of `totals`.
-    fn give_remainder(self, bins: &mut [f64], totals: &[f64]) {
-        for (slot, total) in totals.iter().enumerate().take(bins.len()) {
-            let others: f64 = bins[slot..].iter().step_by(totals.len()).sum();
-            bins[usize::from(self.usual) * totals.len() + slot] = total - others;
-        }
+    fn range(self, stride: usize) -> Range<usize> {
+        self.first_bin * stride..(self.first_bin + self.bin_count) * stride
     }
 }
 

@@ -9,6 +9,7 @@ use super::frontier::{self, Errand, Grown, Splitter, Stem};
 use super::gaps::Load;
 use super::node::{NodeRows, Scratch};
 use super::samples::{Sample, Samples};
+use super::sparse::Tallies;
 use super::summary::Summary;
 use super::{Candidate, ColumnDraw, Grower, Objective, algorithm, buckets};
 use crate::data::ColumnId;
@@ -80,6 +81,7 @@ impl<'a> Setting<'a> {
             column_draw,
             sides: Vec::new(),
             summary: Summary::default(),
+            tallies: Tallies::default(),
             scratch: Scratch::default(),
             shuffled: Vec::new(),
             constant: Vec::new(),
@@ -109,6 +111,7 @@ struct RowSplitter<'a, 'r> {
     /// Which codes, or positions, go right.
     sides: Vec<bool>,
     summary: Summary,
+    tallies: Tallies,
     scratch: Scratch,
     shuffled: Vec<ColumnId>,
     constant: Vec<ColumnId>,
@@ -227,7 +230,7 @@ impl Splitter for RowSplitter<'_, '_> {
         let store = part.store.borrow();
         let samples = store.of(part.range.clone());
         self.summary.prepare(samples);
-        let node = NodeRows {
+        let mut node = NodeRows {
             grower: self.setting.grower,
             objective: self.setting.objective,
             samples,
@@ -235,7 +238,16 @@ impl Splitter for RowSplitter<'_, '_> {
             counts_sizes: self.setting.counts_sizes,
             lists: store.lists(),
             range: part.range.clone(),
+            tallied: None,
         };
+        let offered =
+            self.column_draw.as_ref().map_or(usize::MAX, |draw| draw.count).min(part.columns.len());
+        if let Some(sparse) =
+            node.grower.sparse().filter(|sparse| sparse.suits(&part.columns[..offered]))
+        {
+            sparse.tally(&node, &mut self.tallies);
+            node.tallied = Some((sparse, &self.tallies));
+        }
         self.constant.clear();
         let mut search = |columns: &[ColumnId]| {
             algorithm::search(&node, columns, &mut self.scratch, &mut self.constant)

@@ -3,6 +3,7 @@
 use super::encode::{Encoded, Entry, NARROW};
 use super::node::NodeRows;
 use super::samples::Sample;
+use super::sparse::Tally;
 use super::summary::Layout;
 
 /// A histogram and the list of its occupied bins. Every other bin is always zero, so a small node
@@ -248,6 +249,26 @@ impl Table {
                 self.bins.truncate(listed);
             }
         }
+    }
+
+    /// Fills the table from a sparse column's tally: the usual value has what the others leave.
+    pub fn fill_from_tally(&mut self, node: &NodeRows, tally: Tally, encoded: &Encoded) {
+        let (layout, stride) = (node.summary.layout, node.summary.layout.stride());
+        self.reset(layout, tally.sums.len() / stride);
+        let sums = &mut self.sums[..tally.sums.len()];
+        sums.copy_from_slice(tally.sums);
+        self.sizes.extend_from_slice(tally.sizes);
+        if tally.unusual_samples < node.samples.len() {
+            for (slot, total) in node.summary.totals.iter().enumerate() {
+                let others: f64 = tally.sums[slot..].iter().step_by(stride).sum();
+                sums[tally.usual * stride + slot] = total - others;
+            }
+            if let Some(size) = self.sizes.get_mut(tally.usual) {
+                *size = node.summary.stats.rows - tally.sizes.iter().sum::<f64>();
+            }
+        }
+        list_occupied(sums, stride, &mut self.bins);
+        self.has_gaps = self.bins.last() == Some(&(encoded.values.len() as u32));
     }
 
     /// Fills the table from a column's sorted samples, with a bin per value in the node.

@@ -58,6 +58,9 @@ impl NodeRows<'_> {
 
     #[inline]
     pub fn two_way(&self, column: ColumnId, rules: &Rules, scratch: &mut Scratch) -> Outcome {
+        if self.tally(column).is_some_and(|tally| tally.unusual_samples == 0) {
+            return Outcome::Constant;
+        }
         let is_ordered = self.grower.is_ordered(column);
         if !self.is_by_median() && (!is_ordered || self.suits_histogram(self.encoded(column))) {
             let bins = self.table(column, &mut scratch.tables[0], &mut scratch.sorter);

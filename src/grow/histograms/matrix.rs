@@ -6,6 +6,7 @@ use crate::data::ColumnId;
 use crate::grow::{Gradient, Grower};
 
 const GROUP: usize = 8;
+const ROWS_PER_BIN: usize = if cfg!(test) { 1 } else { 8 };
 
 /// One column's sums by code. Longer than 256, so that columns do not share cache sets.
 pub(super) type ColumnSums = [Gradient; 260];
@@ -22,13 +23,16 @@ pub(in crate::grow) struct Matrix {
 }
 
 impl Matrix {
-    /// None unless every column fits a byte.
+    /// None unless every column fits a byte, and there are rows enough to repay whole histograms.
     pub fn new(grower: &Grower) -> Option<Self> {
         let columns = grower.tie_order.clone();
         let codes: Vec<_> =
             columns.iter().map(|&column| grower.encoded(column).bytes()).collect::<Option<_>>()?;
-        let code_counts =
+        let code_counts: Vec<_> =
             columns.iter().filter_map(|&column| grower.encoded(column).code_count()).collect();
+        if code_counts.iter().sum::<usize>() * ROWS_PER_BIN > grower.data.len() * columns.len() {
+            return None;
+        }
         let interleave = |group: &[&[u8]]| {
             let mut rows = vec![[0; GROUP]; grower.data.len()];
             for (place, column) in group.iter().enumerate() {

@@ -21,7 +21,7 @@ use super::sweep::Rules;
 use super::table::{Bins, list_occupied};
 use super::two_way::Outcome;
 use super::{Candidate, ColumnDraw, Gradient, Grower, Objective};
-use crate::data::Draw;
+use crate::data::{ColumnId, Draw};
 use crate::model::{Node, Split, Stats, Tree};
 
 /// Below this many cells, waking another thread costs more than it saves.
@@ -53,12 +53,13 @@ impl Workspace {
             if matrix.is_wide() { 1 } else { threads.min(draws.len().div_ceil(4096)).max(1) };
         self.shards.resize_with(shard_count, Shard::default);
         self.preorder.clear();
-        round_for_exact_sums(gradients, shard_count);
+        let heaviest = round_for_exact_sums(gradients, shard_count);
         let mut splitter = HistogramSplitter {
             grower,
             matrix,
             objective,
             gradients,
+            heaviest,
             column_draw,
             shares_columns: threads > 1 && matrix.is_wide(),
             workspace: self,
@@ -75,6 +76,16 @@ impl Workspace {
         }
         measure_from_leaves(&mut nodes);
         (nodes, totals)
+    }
+
+    /// What a node's rows with each of a column's codes count towards `min_samples_leaf`.
+    fn sizes(&self, grower: &Grower, node: usize, column: ColumnId) -> [f64; 256] {
+        let (codes, mut sizes) = (grower.encoded(column).bytes().unwrap_or_default(), [0.0; _]);
+        for &row in self.shards.iter().flat_map(|shard| shard.rows_of(node)) {
+            sizes[usize::from(codes[row as usize])] +=
+                grower.data.size(Draw { row, copies: 1, weight: 1.0 });
+        }
+        sizes
     }
 
     /// Adds the last tree's outputs to each row's score, if the rows' leaves are still known.
@@ -103,6 +114,8 @@ struct HistogramSplitter<'a, 'r> {
     matrix: &'a Matrix,
     objective: Objective,
     gradients: &'a [Gradient],
+    /// No row weighs more.
+    heaviest: f64,
     column_draw: Option<ColumnDraw<'r>>,
     shares_columns: bool,
     workspace: &'a mut Workspace,
@@ -214,6 +227,7 @@ impl Splitter for HistogramSplitter<'_, '_> {
             counts_sizes: false,
             lists: &[],
             range: 0..0,
+            tallied: None,
         };
         let slack = -summary.stats.error * 1e-12;
         let rules = Rules { bar: slack, slack, ..node.rules() };
@@ -240,7 +254,26 @@ impl Splitter for HistogramSplitter<'_, '_> {
                         sizes: &[],
                         values,
                     };
-                    node.two_way_of_bins(column, &bins, rules, &mut Vec::new())
+                    let unsized_rules = &Rules { min_size: 0.0, ..*rules };
+                    match node.two_way_of_bins(column, &bins, unsized_rules, &mut Vec::new()) {
+                        // Rows are counted only where the weights leave a side's size in doubt.
+                        Outcome::Split(best)
+                            if best
+                                .cut
+                                .weights
+                                .iter()
+                                .any(|&side| side < rules.min_size * self.heaviest) =>
+                        {
+                            let sizes = &self.workspace.sizes(grower, part.node, column);
+                            node.two_way_of_bins(
+                                column,
+                                &Bins { sizes, ..bins },
+                                rules,
+                                &mut Vec::new(),
+                            )
+                        }
+                        outcome => outcome,
+                    }
                 });
             }
             contest.winner()
@@ -327,15 +360,16 @@ fn sum<'a>(gradients: impl Iterator<Item = &'a Gradient>) -> Gradient {
     gradients.fold([0.0; 2], |sum, next| [sum[0] + next[0], sum[1] + next[1]])
 }
 
-/// Keeps about 51 − log₂(rows) bits of the largest, and every weight above 0.
-fn round_for_exact_sums(gradients: &mut [Gradient], threads: usize) {
+/// Keeps about 51 − log₂(rows) bits of the largest, and every weight above 0. Returns a bound on those.
+fn round_for_exact_sums(gradients: &mut [Gradient], threads: usize) -> f64 {
     let greater = |a: f64, b: f64| if b > a { b } else { a };
     let larger = |a: Gradient, b: Gradient| [greater(a[0], b[0].abs()), greater(a[1], b[1])];
     let share = gradients.len().div_ceil(threads);
     let largest =
         gradients.par_chunks(share).map(|chunk| chunk.iter().copied().fold([0.0; 2], larger));
     // Adding a power of two that exceeds any sum drops the bits that a sum could not hold.
-    let ceilings = largest.reduce(|| [0.0; 2], larger).map(|largest| {
+    let largest = largest.reduce(|| [0.0; 2], larger);
+    let ceilings = largest.map(|largest| {
         f64::from_bits((largest * gradients.len() as f64 * 4.0).to_bits() & f64::INFINITY.to_bits())
     });
     gradients.par_chunks_mut(share).for_each(|chunk| {
@@ -344,6 +378,7 @@ fn round_for_exact_sums(gradients: &mut [Gradient], threads: usize) {
             *weight = greater(*weight + ceilings[1] - ceilings[1], ceilings[1] * f64::EPSILON);
         }
     });
+    largest[1] + ceilings[1] * f64::EPSILON
 }
 
 /// Histograms give each node's loss only up to a term per row. This counts it from the leaves'.

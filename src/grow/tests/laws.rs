@@ -135,6 +135,7 @@ fn kept_histograms_grow_the_tree_that_rows_do() {
             let mut plan = cart(Criterion::SquaredError);
             (plan.pruning, plan.growing.max_bins, plan.growing.stop.max_depth) =
                 (pruning, Some(255), Some(6));
+            plan.growing.stop.min_samples_leaf = [1, 150, 40, 1][seed as usize];
             let mut gradients: Vec<Gradient> = (0..data.len()).map(gradient).collect();
             let grower = Grower::new(&data, &plan);
             StepGrower::new(&grower, &boosting).grow(

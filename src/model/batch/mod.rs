@@ -22,7 +22,7 @@ pub(crate) use routes::{Routes, UNSETTLED, leaf_answer};
 pub(crate) use sliced::Sliced;
 pub(crate) use walk::Walk;
 
-use super::{Model, Predictor};
+use super::{Member, Model, Predictor, Role};
 use crate::data::{ColumnId, Dataset, Schema};
 use crate::expr::Float;
 
@@ -38,7 +38,7 @@ pub(crate) struct Answers {
 /// A predictor laid out for speed. Each call runs on the current thread pool.
 pub(crate) struct Batch<'a> {
     schema: &'a Schema,
-    predictor: &'a Predictor,
+    pub predictor: &'a Predictor,
     prepared: Arc<Prepared>,
 }
 
@@ -142,6 +142,48 @@ impl<'a> Batch<'a> {
             }
             self.predict(tables, block, |row, column| cells[row * columns.len() + column], work);
         })
+    }
+
+    /// Each row's scores from only the members that `includes(member, row)`, and how many those are.
+    pub fn partial_scores(
+        &self,
+        data: &Dataset,
+        includes: impl Fn(usize, usize) -> bool + Sync,
+    ) -> (Vec<f64>, Vec<u32>) {
+        let (predictor, width) = (self.predictor, self.predictor.base.len());
+        let tables = self.prepared.tables(predictor, data.len());
+        let (mut scores, mut counts) = (vec![0.0; data.len() * width], vec![0; data.len()]);
+        let blocks = scores.par_chunks_mut(ROWS * width).zip(counts.par_chunks_mut(ROWS));
+        blocks.enumerate().for_each_init(
+            Scratch::default,
+            |scratch, (number, (scores, counts))| {
+                let (first, last, mut alone) = (number * ROWS, counts.len() - 1, vec![0.0; width]);
+                let mut add = |member: usize, answers: &[u32; ROWS]| {
+                    for row in (0..=last).filter(|row| includes(member, first + row)) {
+                        let scores = &mut scores[row * width..][..width];
+                        counts[row] += 1;
+                        match tables
+                            .and_then(|tables| tables.routes[member].value(answers[row], width))
+                        {
+                            Some(addend) => predictor.add(Role::Answer, addend, scores),
+                            None => {
+                                let Member { tree, role } = &predictor.members[member];
+                                tree.answer(predictor.float, data.cells(first + row), &mut alone);
+                                predictor.add(*role, &alone, scores);
+                            }
+                        }
+                    }
+                };
+                let cell =
+                    |row: usize, column: ColumnId| data.columns[column][first + row.min(last)];
+                match tables {
+                    Some(tables) => tables.route(cell, scratch, add).expect(TABLES_FIT),
+                    None => (0..predictor.members.len())
+                        .for_each(|member| add(member, &[UNSETTLED; ROWS])),
+                }
+            },
+        );
+        (scores, counts)
     }
 
     fn in_blocks(

@@ -47,3 +47,37 @@ fn no_rows_get_no_answers() {
     let answers = Batch::new(&model.schema, &model.predictor).inputs(0, |_, _| unreachable!());
     assert_eq!(answers, Answers { outputs: Vec::new(), classes: Vec::new() });
 }
+
+#[test]
+fn partial_scores_are_the_sums_of_the_included_members() {
+    let models = (0..60).map(samples::random);
+    for model in models.filter(|model| model.predictor.link == crate::model::Link::Mean) {
+        let (schema, predictor) = (&model.schema, &model.predictor);
+        let (mut columns, mut row) = (vec![Vec::new(); schema.columns.len()], Vec::new());
+        for inputs in probes(&model, 300) {
+            schema.complete_row(&inputs, &mut row);
+            columns.iter_mut().zip(&row).for_each(|(column, &cell)| column.push(cell));
+        }
+        let targets = vec![0.0; columns[0].len()];
+        let data = Dataset {
+            schema: Arc::clone(schema),
+            columns,
+            targets,
+            weights: None,
+            groups: None,
+            times: None,
+        };
+        let includes = |member: usize, row: usize| (member + row) % 3 == 1;
+        let (mut expected, mut answer) =
+            (vec![0.0; data.len() * schema.width()], predictor.base.clone());
+        for (row, scores) in expected.chunks_exact_mut(schema.width()).enumerate() {
+            for (_, member) in
+                predictor.members.iter().enumerate().filter(|(at, _)| includes(*at, row))
+            {
+                member.tree.answer(schema.float, data.cells(row), &mut answer);
+                predictor.add(member.role, &answer, scores);
+            }
+        }
+        assert_eq!(Batch::of(&model).partial_scores(&data, includes).0, expected);
+    }
+}
