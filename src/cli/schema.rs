@@ -4,7 +4,7 @@ use super::output;
 use crate::error::Result;
 use crate::spec::json_schema;
 
-/// Print the JSON Schema of a spec, with which editors complete and check it
+/// Prints the JSON Schema of a spec, with which editors complete and check it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  treespec schema > treespec.schema.json\n  \
     then start a spec with the line  #:schema ./treespec.schema.json")]

@@ -4,11 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::cells::date::{self, Order};
 use super::cells::number;
-use super::cells::text::{self, Gaps, quoted, toml_key, toml_string};
+use super::cells::text::{self, Gaps, quoted};
+use super::fault::Fault;
+use super::limits::{MAX_TARGET, MAX_WEIGHT};
 use super::origin::Origin;
 use super::raw::{Cell, Mode, RawColumn};
 use super::{Integer, Kind};
-use crate::error::{Diagnostic, suggest};
+use crate::error::Diagnostic;
 use crate::expr::Float;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -40,20 +42,6 @@ pub(super) struct Stranger {
     pub label: String,
     /// The level that it is but for case, width or a full stop.
     pub taken_for: Option<String>,
-}
-
-/// Why a cell cannot be a value of its column.
-#[derive(Clone, Copy)]
-enum Fault<'a> {
-    NotNumber,
-    Infinite,
-    Gap(&'static str),
-    NotInteger(Integer),
-    Inexact,
-    NotBool,
-    NotLevel(&'a [String]),
-    NotTime,
-    Negative,
 }
 
 type Verdict<'a> = std::result::Result<f64, Fault<'a>>;
@@ -101,9 +89,24 @@ impl Field<'_> {
         let weights = self.checked_numbers(raw, |weight| match weight {
             _ if weight < 0.0 => Err(Fault::Negative),
             _ if weight.is_infinite() => Err(Fault::Infinite),
+            _ if weight > MAX_WEIGHT => Err(Fault::Beyond(MAX_WEIGHT)),
             _ => Ok(weight),
         })?;
         self.without_gaps(weights, "a weight")
+    }
+
+    /// Refuses numeric targets whose squares a float cannot hold.
+    pub fn check_scale(&self, targets: &[f64]) -> Result<()> {
+        let kept = (0..targets.len()).filter(|&row| self.fates[row] == Fate::Kept);
+        let Some(row) = kept.max_by(|&a, &b| targets[a].abs().total_cmp(&targets[b].abs())) else {
+            return Ok(());
+        };
+        let limit = match targets[row].abs() {
+            largest if largest > MAX_TARGET => MAX_TARGET,
+            largest if largest > 0.0 && largest < MAX_TARGET.recip() => MAX_TARGET.recip(),
+            _ => return Ok(()),
+        };
+        Err(self.refuse(row, &Float::F64.spell(targets[row]), Fault::Beyond(limit)))
     }
 
     /// A hash of each cell. A row without a group is in one with the other such rows.
@@ -294,86 +297,6 @@ impl Field<'_> {
             };
         }
         Ok(cells)
-    }
-
-    #[cold]
-    fn refuse(&self, row: usize, cell: &str, fault: Fault) -> Diagnostic {
-        let name = quoted(self.name);
-        let (problem, remedy) = match fault {
-            Fault::Gap(what) => {
-                let remedy = format!(
-                    "fill it in, or drop such rows with `filter = \"not is_missing({name})\"`"
-                );
-                return self
-                    .origin
-                    .error_in(row, |row| {
-                        format!("column {name} has a gap on {row}, where {what} is needed")
-                    })
-                    .help(remedy);
-            }
-            Fault::NotNumber => ("is not a number".into(), self.remedy_for_text(row, cell)),
-            Fault::Infinite if number::infinity(cell).is_none() => {
-                ("is too large for `f32`".into(), "set `float = \"f64\"`".into())
-            }
-            Fault::Infinite => (
-                "is infinite".into(),
-                format!(
-                    "correct it, or make it a gap with `missing = [\"\", {}]`",
-                    toml_string(cell)
-                ),
-            ),
-            Fault::NotInteger(integer) => {
-                let (least, greatest) = integer.bounds();
-                (
-                    format!("does not fit `{}`", integer.spelling()),
-                    format!("that type holds whole numbers from {least} to {greatest}"),
-                )
-            }
-            Fault::Inexact => (
-                "is an integer that `float` cannot hold exactly".into(),
-                "declare the column as \"number\", which is rounded; `f64` is exact up to 2^53"
-                    .into(),
-            ),
-            Fault::NotBool => (
-                "is not true or false".into(),
-                "a bool is spelt true or false, yes or no, or 1 or 0".into(),
-            ),
-            Fault::NotLevel(levels) => (
-                "is not one of the labels in `[data.columns]`".into(),
-                suggest(cell, levels.iter().map(String::as_str)),
-            ),
-            Fault::NotTime => (
-                "is not a time".into(),
-                "`time` takes a column of numbers, or one of dates such as 2024-01-31 09:30".into(),
-            ),
-            Fault::Negative => ("is a negative weight".into(), "a weight is 0 or more".into()),
-        };
-        self.origin
-            .error_in(row, |row| format!("{} in column {name} on {row} {problem}", quoted(cell)))
-            .help(remedy)
-    }
-
-    fn remedy_for_text(&self, row: usize, cell: &str) -> String {
-        let first = match number::unit(cell) {
-            _ if number::resembles(cell) => super::format::DECIMAL_REMEDY.into(),
-            Some(_) => "write the number without its unit".into(),
-            None if super::totals::is_word(cell) => "if this is a row of totals, delete it".into(),
-            None if row == 0 && !cell.contains(|c: char| c.is_ascii_digit()) => {
-                "if this is a row of units, delete it; else correct the cell".into()
-            }
-            None if !self.is_training || cell.len() > 20 => "correct the cell, or empty it".into(),
-            None => format!(
-                "correct the cell, or make it a gap with `missing = [\"\", {}]`",
-                toml_string(cell)
-            ),
-        };
-        match self.is_training {
-            true => format!(
-                "{first}\nif the column holds labels, add `{} = \"category\"` to `[data.columns]`",
-                toml_key(self.name)
-            ),
-            false => first,
-        }
     }
 }
 

@@ -7,3 +7,6 @@ pub(super) const MAX_ROW_BYTES: usize = 16 << 20;
 pub(super) const MAX_LABEL_BYTES: usize = 4_096;
 pub(super) const MAX_LEVELS: usize = 65_535;
 pub(super) const MAX_CLASSES: usize = 1_000;
+/// Within these, no product that a split search forms overflows or vanishes.
+pub(super) const MAX_TARGET: f64 = 1e100;
+pub(super) const MAX_WEIGHT: f64 = 1e24;

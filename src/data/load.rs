@@ -29,6 +29,7 @@ pub(crate) fn load(request: &Request) -> Result<Loaded> {
     let schema = Arc::clone(&train.schema);
     let mut read_held_out = |input| {
         inputs.push(input);
+        warnings.extend(also_trained_on(input, &request.input));
         rows::read_held_out(input, &schema, &mut filter, &mut warnings)
     };
     let validation = request.validation.as_ref().map(&mut read_held_out).transpose()?;
@@ -51,6 +52,17 @@ pub(crate) fn load(request: &Request) -> Result<Loaded> {
         warnings,
         files: inputs.into_iter().filter_map(path).collect(),
     })
+}
+
+fn also_trained_on(held_out: &Input, training: &Input) -> Option<Diagnostic> {
+    let (Input::File { path, place, .. }, Input::File { path: other, .. }) = (held_out, training)
+    else {
+        return None;
+    };
+    let warning =
+        Diagnostic::warning("this is the training file, so its scores say nothing of new rows");
+    (path.canonicalize().ok()? == other.canonicalize().ok()?)
+        .then(|| warning.at(place.clone()).help("name another file, or give a share such as 0.2"))
 }
 
 fn split_off_test(train: &mut Dataset, fraction: &Placed<f64>, seed: u64) -> Result<Dataset> {
@@ -168,6 +180,9 @@ fn read_training(
 
     let name = roles.header.names[roles.target].clone();
     let (targets, _) = field(roles.target).convert(raw_targets, &kind)?;
+    if kind == Kind::Number {
+        field(roles.target).check_scale(&targets)?;
+    }
     let classes = kind
         .level_count()
         .map(|count| (0..count as u32).map(|class| kind.label(class).into()).collect());

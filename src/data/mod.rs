@@ -5,6 +5,7 @@ mod cells;
 mod convert;
 mod csv;
 mod dataset;
+mod fault;
 mod folds;
 mod format;
 mod formulas;
@@ -42,7 +43,9 @@ pub(crate) use output::CsvText;
 pub(crate) use request::{
     Declared, DeclaredKind, Dropped, HeldOut, Input, Loaded, Placed, Request,
 };
-pub(crate) use rows::{RowBatch, read_labelled, stream_rows};
+#[cfg(feature = "cli")]
+pub(crate) use rows::RowBatch;
+pub(crate) use rows::{read_labelled, stream_rows};
 pub(crate) use schema::{Column, ColumnId, Integer, Kind, Schema, Target, Task};
 pub use table::Table;
 #[cfg(feature = "cli")]

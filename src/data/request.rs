@@ -106,6 +106,7 @@ pub(crate) struct Dropped {
 }
 
 impl<T> Placed<T> {
+    #[cfg(any(feature = "cli", test))]
     pub fn nowhere(value: T) -> Self {
         Self { value, place: Place::Nowhere }
     }

@@ -10,7 +10,7 @@ use super::format::DECIMAL_REMEDY;
 use super::header::Header;
 use super::limits::{MAX_COLUMNS, MAX_LABEL_BYTES, MAX_LEVELS, MAX_ROWS};
 use super::origin::Origin;
-use super::raw::{Mode, RawColumn};
+use super::raw::{Cell, Mode, RawColumn};
 use super::table::Values;
 use super::totals::{self, Signs, Totals};
 use super::{Format, Input, Table};
@@ -106,7 +106,7 @@ impl<'a> Sheet<'a> {
                 .ok_or_else(|| part.origin.error("the file changed while it was being read"))?;
             lost.iter().zip(labels.columns).for_each(|(&at, column)| part.columns[at] = column);
         }
-        self.check_marks(wants, &part)?;
+        self.check(wants, &part)?;
         Ok(part)
     }
 
@@ -126,7 +126,7 @@ impl<'a> Sheet<'a> {
             if part.len == 0 {
                 return Ok(());
             }
-            self.check_marks(wants, &part)?;
+            self.check(wants, &part)?;
             each(part)?;
         }
     }
@@ -190,6 +190,28 @@ impl<'a> Sheet<'a> {
             }
         }
         Ok(Part { columns: columns.iter_mut().map(RawColumn::take).collect(), len, origin })
+    }
+
+    fn check(&self, wants: &[Want], part: &Part) -> Result<()> {
+        if let Some(row) = self.repeated_header(wants, part) {
+            let error = part.origin.error_in(row, |row| format!("{row} repeats the header"));
+            return Err(error.help("delete it: files that are joined need only one"));
+        }
+        self.check_marks(wants, part)
+    }
+
+    /// The first row in which each of several columns holds its own name.
+    fn repeated_header(&self, wants: &[Want], part: &Part) -> Option<usize> {
+        let own_name = |(column, want): (&RawColumn, &Want)| {
+            column.spellings.iter().position(|text| *text == self.header.names[want.position])
+        };
+        let names: Vec<_> = part.columns.iter().zip(wants).map(own_name).collect::<Option<_>>()?;
+        let is_header = |&row: &usize| {
+            let mut cells =
+                part.columns.iter().map(|column| Cell::of(column.cells[row])).zip(&names);
+            cells.all(|(cell, &name)| matches!(cell, Cell::Text(at) if at == name))
+        };
+        (0..part.len).filter(|_| names.len() > 1).find(is_header)
     }
 
     /// Fails unless the numbers leave no doubt about the decimal mark.

@@ -30,7 +30,7 @@ pub(super) fn write(out: &mut String, module: &Module) {
         out,
         "
 #![cfg_attr(rustfmt, rustfmt::skip)]
-// What the data dictates, from names and exact thresholds to sizes, is no matter of style.
+// Names, thresholds and sizes come from the data, so style lints do not apply.
 #![allow(clippy::all, clippy::pedantic, clippy::nursery)]
 #![allow(clippy::arithmetic_side_effects, clippy::as_conversions, clippy::indexing_slicing)]
 #![allow(dead_code, unreachable_pub, unused_parens, unused_variables)]
@@ -45,7 +45,8 @@ pub const MODEL_ID: &str = \"{}\";
 fn summary(metrics: &Metrics) -> String {
     let spell = |(name, value): (_, Option<f64>)| Some(format!(", {name} {:.4}", value?));
     let figures = metrics.figures().into_iter().filter_map(spell);
-    format!("{} rows{}", metrics.rows, figures.collect::<String>())
+    let noun = if metrics.rows == 1 { "row" } else { "rows" };
+    format!("{} {noun}{}", metrics.rows, figures.collect::<String>())
 }
 
 fn write_spec(out: &mut String, text: &str, overrides: &[String]) {

@@ -1,6 +1,7 @@
 //! Identifiers for columns and labels: ASCII, distinct, and the same in whatever order the texts
 //! come.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
@@ -113,8 +114,8 @@ impl Style {
         let mut numbers = BTreeMap::new();
         for text in left {
             let stem = self.identifier(text, Punctuation::Dropped);
-            if !owners.contains_key(&stem) {
-                owners.insert(stem, text);
+            if let Entry::Vacant(free) = owners.entry(stem.clone()) {
+                free.insert(text);
                 continue;
             }
             let number = numbers.entry(stem.clone()).or_insert(2);

@@ -53,6 +53,9 @@ pub(super) fn assign(column: &[f64]) -> (Vec<u16>, usize) {
     (codes, buckets.into())
 }
 
+/// A column's place in a tie, its id, and each row's bucket.
+type Bucketed<'a> = (usize, ColumnId, &'a [u16]);
+
 /// A column's buckets, unless the node has it sorted.
 fn codes<'a>(node: &NodeRows<'a>, column: ColumnId) -> Option<&'a [u16]> {
     match &node.encoded(column).codes {
@@ -71,7 +74,7 @@ pub(super) fn tables(node: &NodeRows, columns: &[ColumnId]) -> Vec<(usize, Refin
         .filter_map(|(place, &column)| Some((place, column, codes(node, column)?)))
         .collect();
     let mut tables: Vec<_> = bucketed.iter().map(|_| Table::default()).collect();
-    let fill = |(tables, group): (&mut [Table], &[(usize, ColumnId, &[u16])])| {
+    let fill = |(tables, group): (&mut [Table], &[Bucketed])| {
         let columns: Vec<_> =
             group.iter().map(|&(_, id, codes)| (codes, node.encoded(id))).collect();
         Table::fill_few(tables, node, &columns);
@@ -88,9 +91,10 @@ pub(super) fn tables(node: &NodeRows, columns: &[ColumnId]) -> Vec<(usize, Refin
     let rows: Vec<_> = node.samples.iter().map(|sample| sample.row).collect();
     let refined = tables.par_iter().zip(&bucketed).map(|(table, &(place, column, codes))| {
         let buckets = &table.bins(node.encoded(column));
-        let row_buckets = rows.iter().map(|&row| codes[row as usize]);
         let bounds = Bounds { node, codes, buckets, rules: &rules(column), bar };
         let may_win = node.with_side(&mut Vec::new(), bounds);
+        let rows = if may_win.contains(&true) { &rows[..] } else { &[] };
+        let row_buckets = rows.iter().map(|&row| codes[row as usize]);
         (place, refine(node, column, row_buckets, buckets, &may_win))
     });
     refined.collect()
@@ -185,10 +189,14 @@ impl Bounds<'_> {
         [[surplus, 0.0], [deficit, 0.0], [even + surplus, weight], [even + deficit, weight]]
     }
 
-    /// False, too, where an empty side leaves the gain undefined.
+    /// With an empty side, the gain is 0 for classes and has no bound for numbers.
     fn is_below_bar(&self, side: &impl BinSide) -> bool {
-        side.gain() < self.bar
-            && side.weights().iter().all(|&weight| weight > self.rules.min_weight)
+        let least = self.rules.min_weight;
+        if side.weights().iter().all(|&weight| weight > least) {
+            side.gain() < self.bar
+        } else {
+            self.buckets.layout != Layout::Moments && self.bar > 1000.0 * least
+        }
     }
 }
 
@@ -216,6 +224,10 @@ impl WithSide for Bounds<'_> {
                     Layout::Moments => {
                         corners
                             .extend(self.box_of(sums, surpluses[bucket as usize]).as_flattened());
+                        true
+                    }
+                    Layout::Classes(2) => {
+                        corners.extend([0.0, 0.0, sums[0], 0.0, 0.0, sums[1], sums[0], sums[1]]);
                         true
                     }
                     Layout::Classes(_) => simplex_of(sums, &right, &mut corners),

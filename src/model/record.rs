@@ -126,7 +126,7 @@ pub(crate) struct StepReport {
     pub method: String,
     pub leaves_before: usize,
     pub leaves_after: usize,
-    /// The mean loss on the training rows.
+    /// The mean loss on the training rows. In an ensemble, the members' mean of that.
     #[serde(with = "number")]
     pub error_before: f64,
     #[serde(with = "number")]

@@ -35,7 +35,9 @@ pub(crate) fn shrink_forest(
         Scores::new(tallies.collect(), &scored, scored_by).choose(candidates, false)
     });
     let lambda = selection.as_ref().map_or(0.0, |selection| winner(selection).parameter);
-    let error = |trees: &[Tree]| trees.iter().map(|tree| training_error(tree, loss)).sum();
+    let error = |trees: &[Tree]| {
+        trees.iter().map(|tree| training_error(tree, loss)).sum::<f64>() / trees.len() as f64
+    };
     let error_before = error(trees);
     trees.par_iter_mut().for_each(|tree| shrinker.shrink(tree, lambda));
     StepReport {
@@ -49,8 +51,8 @@ pub(crate) fn shrink_forest(
     }
 }
 
-/// One report per step, with the members' leaves and errors summed. It names a parameter only if
-/// all members have the same.
+/// One report per step, with the members' leaves summed and their errors averaged. It names a
+/// parameter only if all members have the same.
 pub(crate) fn sum_reports(members: &[Vec<StepReport>]) -> Vec<StepReport> {
     let Some((first, rest)) = members.split_first() else { return Vec::new() };
     let mut sums = first.clone();
@@ -63,6 +65,10 @@ pub(crate) fn sum_reports(members: &[Vec<StepReport>]) -> Vec<StepReport> {
             sum.parameter.take_if(|own| Some(&*own) != report.parameter.as_ref());
             sum.selection = None;
         }
+    }
+    for sum in &mut sums {
+        sum.error_before /= members.len() as f64;
+        sum.error_after /= members.len() as f64;
     }
     sums
 }

@@ -22,9 +22,11 @@ pub(crate) struct Job {
     /// The pruning set, if a file gives it.
     pub validation: Option<Dataset>,
     pub test: Option<Dataset>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub dropped: Dropped,
     pub warnings: Vec<Diagnostic>,
     /// Every data file read.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub files: Vec<PathBuf>,
 }
 

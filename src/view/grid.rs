@@ -9,9 +9,6 @@ use super::number::count;
 use super::style::DIM;
 use crate::model::printable;
 
-/// A cell wider than this pushes its own row out of line, rather than widening every row.
-const WIDEST_COLUMN: usize = 80;
-
 /// A header and rows, each on a line of its own. Without rows it prints nothing.
 pub(crate) struct Grid {
     pub(super) rows: Vec<Vec<(Style, String)>>,
@@ -20,6 +17,9 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
+    /// A cell wider than this pushes its own row out of line, rather than widening every row.
+    pub const WIDEST_COLUMN: usize = 80;
+
     pub fn new(header: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut grid = Self { rows: Vec::new(), left: 1 };
         grid.styled_row(DIM, header);
@@ -56,7 +56,7 @@ impl Grid {
         // A row of one cell is a remark, which runs across the columns.
         for row in self.rows.iter().filter(|row| row.len() > 1) {
             for (width, (_, text)) in widths.iter_mut().zip(row) {
-                *width = text.width().min(WIDEST_COLUMN).max(*width);
+                *width = text.width().min(Self::WIDEST_COLUMN).max(*width);
             }
         }
         widths

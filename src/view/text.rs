@@ -5,6 +5,7 @@ use anstyle::Style;
 use super::number::{count, percent, short};
 use super::outline::{Entry, depth_within, outline};
 use super::style::{DIM, of_class, paint};
+use super::wrap::wrap;
 use super::{Grid, Subject};
 use crate::model::{Importance, Model};
 
@@ -45,7 +46,14 @@ pub(crate) fn tree(subject: Subject, max_depth: Option<usize>) -> String {
             } else if let Some(leaves) = folded {
                 line += &format!(" … {leaves}");
             }
-            grid.styled_cells(answer_row(subject, *node, children.is_empty(), vec![line]));
+            let (twig, label) =
+                line.split_at(line.char_indices().nth(3 * depth).map_or(0, |(at, _)| at));
+            let room = (Grid::WIDEST_COLUMN - 3 * depth - 2) as f64;
+            let mut lines = wrap(label, room, usize::MAX).into_iter();
+            let first = format!("{twig}{}", lines.next().unwrap_or_default());
+            grid.styled_cells(answer_row(subject, *node, children.is_empty(), vec![first]));
+            let trunk = if continues || children.is_empty() { ' ' } else { '│' };
+            lines.for_each(|more| grid.row([format!("{indent}{trunk} {more}")]));
             if continues || children.is_empty() {
                 continue;
             }

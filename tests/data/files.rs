@@ -105,6 +105,10 @@ fn a_broken_file_is_refused_at_the_place() {
         ("x,z,y\n\"two\nlines\",2,a\n1,b\n", ["data.csv:4", "2 cells"]),
         ("x,y\n1,a\n1,5,b\n2,a\n", ["data.csv:3", "3 cells"]),
         ("x,y\n1,a\n2,\"b\n3,a\n", ["data.csv:3", "never closed"]),
+        ("x,y\nu,a\nx,y\nv,b\n", ["data.csv:3", "repeats the header"]),
+        ("x,y\n1,a\n2,a\nx,y\n3,b\n", ["data.csv:4", "repeats the header"]),
+        ("x,y\n1,0.5\n2,-1e308\n", ["data.csv:3", "limit of 1e100"]),
+        ("x,y\n1,2e-200\n2,1e-200\n", ["data.csv:2", "limit of 1e-100"]),
         ("y\na\nb\n", ["data.csv", "no column to learn from"]),
         ("x,y\n1,\n", ["data.csv", "1 without a target"]),
     ] {
@@ -154,4 +158,18 @@ fn each_limit_is_named() {
         let keys = if file.starts_with('x') { "features = [\"x\"]" } else { "" };
         assert_mentions(&refusal(file, keys), &[limit]);
     }
+}
+
+#[test]
+fn a_no_break_space_is_a_space() {
+    let rows = "x,y\nnew car,a\nnew car,a\nold car,b\n";
+    assert_eq!(tree(rows.replacen(' ', "\u{a0}", 1), ""), tree(rows, ""));
+}
+
+#[test]
+fn weights_have_a_limit_and_testing_on_the_training_file_is_pointed_out() {
+    let refused = refusal("x,w,y\n1,1,a\n2,1e308,b\n", "weight = 'w'");
+    assert_mentions(&refused, &["data.csv:3", "limit of 1e24"]);
+    let ran = crate::sandbox("x,y\n1,a\n2,b\n", "test = './data.csv'").run(&["check", "spec.toml"]);
+    assert_mentions(&ran.expect(0).stderr, &["this is the training file"]);
 }

@@ -51,7 +51,7 @@ impl<'a> Short<'a> {
         let (first, last) = (both as u64, (both >> 64) as u64);
         let (digits, decimals) = match len {
             0 => return None,
-            ..=8 => eight(last, len, mark)?,
+            1..=8 => eight(last, len, mark)?,
             _ => match (eight(first, len - 8, mark)?, eight(last, 8, mark)?) {
                 ((high, None), (low, Some(decimals))) => (high * 10_000_000 + low, Some(decimals)),
                 ((high, decimals), (low, None)) => {

@@ -38,13 +38,13 @@ pub(in crate::data) fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'))
 }
 
-/// The one spelling of a label or a name: trimmed, with composed accents and `\n` line ends.
+/// The one spelling of a label or a name: trimmed, with composed accents, plain spaces and `\n` line ends.
 pub(in crate::data) fn tidy(text: &str) -> Cow<'_, str> {
     let text = trim(text);
-    if is_nfc(text) && !text.contains('\r') {
+    if is_nfc(text) && !text.contains(['\r', '\u{a0}']) {
         return text.into();
     }
-    text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect()
+    text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ").nfc().collect()
 }
 
 /// What is left of a label without its case, its width, and a final full stop or `.0`.

@@ -107,7 +107,8 @@ fn cost_complexity_is_the_smallest_pruning_with_the_least_penalised_risk() {
 #[test]
 fn a_sequence_scored_in_one_pass_equals_its_members_scored_alone() {
     let alpha = |x| PruneStep::CostComplexity { penalty: Penalty::Alpha(x), risk: Risk::Error };
-    let sequences: [(PruneStep, fn(f64) -> PruneStep); 4] = [
+    type Member = fn(f64) -> PruneStep;
+    let sequences: [(PruneStep, Member); 4] = [
         (cost_complexity(Choice::Validation), alpha),
         (PruneStep::MinimumError { m: None }, |m| PruneStep::MinimumError { m: Some(m) }),
         (PruneStep::CriticalValue { threshold: None }, |x| PruneStep::CriticalValue {
