@@ -71,7 +71,16 @@ def main(threads):
         ratios.append(theirs / ours)
         times = [f"{ours:.3f}", f"{theirs:.3f}", f"{ratios[-1]:.1f}x"]
         lines.append([name, depth or "full", rows, our_leaves, their_leaves, *times])
-    header = ["dataset", "depth", "rows", "leaves", "shap's leaves", "treespec s", "shap s", "ratio"]
+    header = [
+        "dataset",
+        "depth",
+        "rows",
+        "leaves",
+        "shap's leaves",
+        "treespec s",
+        "shap s",
+        "ratio",
+    ]
     print_table(f"SHAP values of {TREES} trees, threads: {threads}", header, lines)
     print(f"\n{ratio_summary(ratios, target=2)}")
 

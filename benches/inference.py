@@ -9,7 +9,16 @@ import numpy as np
 
 import datasets
 import inference_peers as peers
-from harness import BENCH_DIR, BINARY, best_of, print_table, ratio_summary, timed, treespec, write_spec
+from harness import (
+    BENCH_DIR,
+    BINARY,
+    best_of,
+    print_table,
+    ratio_summary,
+    timed,
+    treespec,
+    write_spec,
+)
 from inference_peers import run, rustc
 
 FOLDER = BENCH_DIR / "inference"
@@ -37,23 +46,40 @@ def numeric_copy(name):
     if not (folder / "rows.f32").exists():
         folder.mkdir(parents=True, exist_ok=True)
         data.frame.assign(**{data.target: y}).to_csv(folder / "train.csv", index=False)
-        np.ascontiguousarray(data.arrays(test=True, dtype=np.float32)[0][:ROWS]).tofile(folder / "rows.f32")
-    keys = {"path": folder / "train.csv", "target": data.target, "task": "regression", "float": "f32"}
+        np.ascontiguousarray(data.arrays(test=True, dtype=np.float32)[0][:ROWS]).tofile(
+            folder / "rows.f32"
+        )
+    keys = {
+        "path": folder / "train.csv",
+        "target": data.target,
+        "task": "regression",
+        "float": "f32",
+    }
     return {**keys, "features": data.features}, X, y.astype(np.float64)
 
 
 def build_ours(shape, folder, data, columns):
     spec = write_spec(folder / "model.toml", {"data": data, **settings(shape)})
-    (folder / "summary.json").write_text(treespec("train", spec, "--json", "-o", folder / "model.tree.json")[0])
+    (folder / "summary.json").write_text(
+        treespec("train", spec, "--json", "-o", folder / "model.tree.json")[0]
+    )
     for form in "branches", "selects":
         treespec("compile", spec, "--set", f"emit.form={form}", "-o", folder / f"{form}.rs")
     fields = re.findall(r"^    pub (\w+): f32,", (folder / "selects.rs").read_text(), re.M)
-    (folder / "features.rs").write_text(f"|&[{', '.join(fields)}]: &[f32; {columns}]| Features {{ {', '.join(fields)} }}")
+    (folder / "features.rs").write_text(
+        f"|&[{', '.join(fields)}]: &[f32; {columns}]| Features {{ {', '.join(fields)} }}"
+    )
     for target, flags in TARGETS.items():
         rustc(folder, "treespec.rs", target, *flags)
     (folder / "columns.rs").write_text(str(columns))
     built = BINARY.parent
-    rustc(folder, "library.rs", "library", f"--extern=treespec={built}/libtreespec.rlib", f"-L{built}/deps")
+    rustc(
+        folder,
+        "library.rs",
+        "library",
+        f"--extern=treespec={built}/libtreespec.rlib",
+        f"-L{built}/deps",
+    )
 
 
 def build(name, shape, sides):
@@ -100,24 +126,48 @@ def report(cases):
     times, sizes = [], []
     for name, shape in cases:
         folder = FOLDER / name / shape
-        times.append({label: time for label, (time, _) in json.loads((folder / "times.json").read_text()).items()})
+        times.append(
+            {
+                label: time
+                for label, (time, _) in json.loads((folder / "times.json").read_text()).items()
+            }
+        )
         ours = json.loads((folder / "summary.json").read_text())["leaves"]
         sizes.append([name, shape, f"{ours} / {peers.leaves(folder)}"])
 
     compiled = ["tl2cgen", "m2cgen"]
     contests = [
-        ("Batch", ["oneDAL", "onnxruntime", *compiled], {"native batch": (2, None), "default batch": (1.5, None)}),
+        (
+            "Batch",
+            ["oneDAL", "onnxruntime", *compiled],
+            {"native batch": (2, None), "default batch": (1.5, None)},
+        ),
         ("One row at a time", compiled, {"native selects": (2, None), "native branches": (1, 1)}),
-        ("The same through predict_row", compiled, {"native selects_row": (), "native branches_row": ()}),
+        (
+            "The same through predict_row",
+            compiled,
+            {"native selects_row": (), "native branches_row": ()},
+        ),
         ("A model loaded at run time", ["onnxruntime"], {"library": (1, 1)}),
     ]
     for title, rivals, goals in contests:
-        ratios = {ours: [min(row[rival] for rival in rivals) / row[ours] for row in times] for ours in goals}
+        ratios = {
+            ours: [min(row[rival] for rival in rivals) / row[ours] for row in times]
+            for ours in goals
+        }
         lines = [
-            [*size, *(f"{row[rival]:.1f}" for rival in rivals), *(f"{row[ours]:.1f} ({ratios[ours][at]:.2f}x)" for ours in goals)]
+            [
+                *size,
+                *(f"{row[rival]:.1f}" for rival in rivals),
+                *(f"{row[ours]:.1f} ({ratios[ours][at]:.2f}x)" for ours in goals),
+            ]
             for at, (size, row) in enumerate(zip(sizes, times))
         ]
-        print_table(f"{title}, ns per row", ["dataset", "model", "leaves, ours / theirs", *rivals, *goals], lines)
+        print_table(
+            f"{title}, ns per row",
+            ["dataset", "model", "leaves, ours / theirs", *rivals, *goals],
+            lines,
+        )
         print()
         for ours, goal in goals.items():
             print(f"{ours}: {ratio_summary(ratios[ours], *goal)}")
@@ -131,7 +181,9 @@ def compile_cost(folder, source, call):
     flags = "--edition=2024", "-Copt-level=3", "-Awarnings", "--crate-type=lib", "--emit=obj"
     run("time", "--format=%e %M", "--output=cost", "rustc", *flags, "lib.rs", cwd=folder)
     seconds, peak = map(float, (folder / "cost").read_text().split())
-    sections = re.findall(r"^\.(?:text|rodata|data)\S* +(\d+)", run("size", "-A", folder / "lib.o"), re.M)
+    sections = re.findall(
+        r"^\.(?:text|rodata|data)\S* +(\d+)", run("size", "-A", folder / "lib.o"), re.M
+    )
     return seconds, peak / 1024, sum(map(int, sections))
 
 
@@ -139,7 +191,11 @@ def build_cost(sizes, sides):
     """A crate that calls one tree of so many nodes. Sources are kept, so a second run only compiles."""
     data, X, y = numeric_copy("flights_numeric")
     # The class gives too few nodes, and many equal leaves.
-    data = {**data, "target": "dep_delay", "features": [*(name for name in data["features"] if name != "dep_delay"), data["target"]]}
+    data = {
+        **data,
+        "target": "dep_delay",
+        "features": [*(name for name in data["features"] if name != "dep_delay"), data["target"]],
+    }
     column = datasets.load("flights_numeric").features.index("dep_delay")
     X, y = np.column_stack([np.delete(X, column, axis=1), y]), X[:, column]
     lines = []
@@ -149,8 +205,14 @@ def build_cost(sizes, sides):
         sources = {}
         if "treespec" in sides:
             for form in "branches", "selects":
-                spec = write_spec(folder / "model.toml", {"data": data, **settings(nodes // 2), "emit": {"form": form}})
-                sources[form] = treespec("compile", spec)[0], "(x: &model::Features) -> f32 { model::predict(x) }"
+                spec = write_spec(
+                    folder / "model.toml",
+                    {"data": data, **settings(nodes // 2), "emit": {"form": form}},
+                )
+                sources[form] = (
+                    treespec("compile", spec)[0],
+                    "(x: &model::Features) -> f32 { model::predict(x) }",
+                )
         if "peers" in sides:
             if not (folder / "m2cgen.rs").exists():
                 (folder / "m2cgen.rs").write_text(peers.m2cgen_source(peers.fit(nodes // 2, X, y)))
@@ -159,7 +221,11 @@ def build_cost(sizes, sides):
         for name, (source, call) in sources.items():
             seconds, megabytes, size = compile_cost(folder, source, call)
             lines.append([nodes, name, f"{seconds:.2f}", f"{megabytes:.0f}", f"{size / nodes:.1f}"])
-    print_table("A release build of one tree", ["nodes", "code", "seconds", "peak MB", "bytes per node"], lines)
+    print_table(
+        "A release build of one tree",
+        ["nodes", "code", "seconds", "peak MB", "bytes per node"],
+        lines,
+    )
 
 
 def main():
@@ -167,8 +233,12 @@ def main():
     parser.add_argument("steps", nargs="+", choices=["build", "time", "report", "build-cost"])
     parser.add_argument("--datasets", nargs="+", default=DATASETS)
     parser.add_argument("--shapes", nargs="+", default=SHAPES)
-    parser.add_argument("--sides", nargs="+", default=["treespec", "peers"], choices=["treespec", "peers"])
-    parser.add_argument("--nodes", nargs="+", type=int, default=[5_000, 50_000], help="for build-cost")
+    parser.add_argument(
+        "--sides", nargs="+", default=["treespec", "peers"], choices=["treespec", "peers"]
+    )
+    parser.add_argument(
+        "--nodes", nargs="+", type=int, default=[5_000, 50_000], help="for build-cost"
+    )
     arguments = parser.parse_args()
     cases = [(name, shape) for name in arguments.datasets for shape in arguments.shapes]
     for step in arguments.steps:

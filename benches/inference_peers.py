@@ -12,14 +12,26 @@ DRIVERS = Path(__file__).with_name("inference_drivers")
 
 def run(*command, **options):
     """The output of a command that must succeed."""
-    return subprocess.run(map(str, command), check=True, text=True, stdout=subprocess.PIPE, **options).stdout
+    return subprocess.run(
+        map(str, command), check=True, text=True, stdout=subprocess.PIPE, **options
+    ).stdout
 
 
 def rustc(folder, driver, output, *flags):
     """Builds one of the Rust drivers beside the modules in `folder`."""
     for name in driver, "timing.rs":
         shutil.copy(DRIVERS / name, folder)
-    run("rustc", "--edition=2024", "-Copt-level=3", "-Awarnings", *flags, driver, "-o", output, cwd=folder)
+    run(
+        "rustc",
+        "--edition=2024",
+        "-Copt-level=3",
+        "-Awarnings",
+        *flags,
+        driver,
+        "-o",
+        output,
+        cwd=folder,
+    )
 
 
 def fit(shape, X, y):
@@ -29,9 +41,13 @@ def fit(shape, X, y):
     from sklearn.tree import DecisionTreeRegressor
 
     if shape == "forest":
-        model = RandomForestRegressor(30, max_depth=8, max_features="sqrt", random_state=0, n_jobs=2)
+        model = RandomForestRegressor(
+            30, max_depth=8, max_features="sqrt", random_state=0, n_jobs=2
+        )
     elif shape == "boosting":
-        model = LGBMRegressor(max_depth=6, num_leaves=64, min_child_samples=1, reg_lambda=1, verbose=-1)
+        model = LGBMRegressor(
+            max_depth=6, num_leaves=64, min_child_samples=1, reg_lambda=1, verbose=-1
+        )
     else:
         model = DecisionTreeRegressor(max_leaf_nodes=int(shape), random_state=0)
     return model.fit(X, y)

@@ -44,7 +44,9 @@ def times(names):
         for dataset in loaded:
             peer, own = pandas_seconds(dataset, threads), treespec_seconds(dataset, threads)
             ratios.append(peer / own)
-            rows.append([dataset.name, f"{peer * 1e3:.1f}", f"{own * 1e3:.1f}", f"{peer / own:.1f}x"])
+            rows.append(
+                [dataset.name, f"{peer * 1e3:.1f}", f"{own * 1e3:.1f}", f"{peer / own:.1f}x"]
+            )
         header = ["dataset", f"pandas {pd.__version__}", "treespec", "speed-up"]
         print_table(f"Loading in ms, threads: {threads}", header, rows)
         print("\n" + ratio_summary(ratios, target=2))

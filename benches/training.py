@@ -12,6 +12,15 @@ from peers import PEERS, Timing, can_train, cutoff, fastest
 from workloads import WORKLOADS
 
 SAVED = harness.BENCH_DIR / "peer-timings.json"
+ON_A_PRUNING_SET = ["rep", "mep", "cvp", "opp"]
+ON_THE_TRAINING_ROWS = [
+    {"method": "ccp", "cp": 0.0001},
+    {"method": "pep"},
+    {"method": "ebp"},
+    {"method": "hs", "lambda": 100},
+    {"method": "lbs", "lambda": 100},
+    {"method": "ccp", "select": "cv"},
+]
 
 
 def time_treespec(spec, threads):
@@ -84,6 +93,22 @@ def scale(options):
     print("targets on 5 million rows: at most 13x the time of 500,000, and 2.5x the values' memory")
 
 
+def passes(_options):
+    """What each pruning step adds to growing the full flights tree."""
+    dataset = datasets.load("flights_numeric")
+
+    def fit(step, data=None):
+        return time_treespec(dataset.spec(data=data, prune=[step]), threads=1)
+
+    (growing, full), rows = fit({"method": "none"}), []
+    steps = [({"method": name}, {"validation": dataset.test_csv}) for name in ON_A_PRUNING_SET]
+    for step, data in steps + [(step, None) for step in ON_THE_TRAINING_ROWS]:
+        seconds, summary = fit(step, data)
+        rows.append([harness.toml(step), summary["leaves"], f"{seconds / growing - 1:.2f}x"])
+    title = f"Pruning {full['leaves']:,} leaves, which grew in {1000 * growing:.0f} ms"
+    harness.print_table(title, ["step", "leaves", "of the time to grow"], rows)
+
+
 def quality(options):
     if options.folder:
         found = map(datasets.Dataset.from_csv, sorted(options.folder.glob("*.train.csv")))
@@ -93,7 +118,7 @@ def quality(options):
 
 
 def main():
-    others = {"scale": scale, "quality": quality}
+    others = {"passes": passes, "scale": scale, "quality": quality}
     suites = [*WORKLOADS, *others]
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument

@@ -172,7 +172,7 @@ impl Booster<'_> {
     fn as_regression(&self, rows: Rows, gradients: &[Gradient]) -> (Dataset, Vec<Draw>) {
         let targets = gradients
             .iter()
-            .map(|&[pull, weight]| if weight > 0.0 { pull / weight } else { 0.0 })
+            .map(|&[pull, weight]| if weight > 0.0 { without_noise(pull / weight) } else { 0.0 })
             .collect();
         let draws =
             rows.draws.iter().map(|&draw| Draw { weight: gradients[draw.row as usize][1], ..draw });
@@ -181,4 +181,10 @@ impl Booster<'_> {
             draws.collect(),
         )
     }
+}
+
+/// Steps that are equal on paper must tie, or rounding would choose their rows' folds.
+fn without_noise(step: f64) -> f64 {
+    const NOISY_BITS: u32 = 16;
+    f64::from_bits((step.to_bits() + (1 << (NOISY_BITS - 1))) >> NOISY_BITS << NOISY_BITS)
 }
