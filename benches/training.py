@@ -23,14 +23,14 @@ ON_THE_TRAINING_ROWS = [
 ]
 
 
-def time_treespec(spec, threads):
+def time_treespec(spec, threads, budget=2):
     """The least seconds of a fit, and that run's summary."""
 
     def measure():
         summary = harness.train(spec, threads=threads)
         return summary["seconds"]["fit"], summary
 
-    return harness.best_of(measure, budget=2)
+    return harness.best_of(measure, budget=budget)
 
 
 def time_peers(suite, dataset, options):
@@ -82,7 +82,8 @@ def scale(options):
     for name in options.datasets or ["rows_500k", "rows_5m"]:
         dataset = datasets.load(name)
         spec = dataset.spec(stop={"max_depth": 12}, prune=[{"method": "none"}])
-        seconds, summary = time_treespec(spec, threads=1)
+        # Five fits of each size, so that their ratio compares like with like.
+        seconds, summary = time_treespec(spec, threads=1, budget=120)
         times.append(seconds)
         peak, values = summary["peak_bytes"], 8 * len(dataset.frame) * len(dataset.features)
         load = summary["seconds"]["load"]
