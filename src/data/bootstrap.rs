@@ -50,19 +50,19 @@ impl<'a> Bootstrap<'a> {
         (0..blocks).for_each(|_| copies[rng.random_range(0..blocks) as usize] += 1);
         let first_out =
             if is_timed { copies.iter().rposition(|&count| count > 0).unwrap_or(0) } else { 0 };
-        let mut bag = Bag { draws: Vec::new(), out_of_bag: Vec::new() };
+        // Each draw is written to both lists, and kept in at most one: a branch would be a coin toss.
+        let (mut draws, mut out_of_bag) = (self.rows.draws.to_vec(), self.rows.draws.to_vec());
+        let (mut drawn, mut left) = (0, 0);
         for (&draw, &block) in self.rows.draws.iter().zip(&self.block_of) {
-            match copies[block as usize] {
-                0 if block as usize >= first_out => bag.out_of_bag.push(draw),
-                0 => {}
-                count => bag.draws.push(Draw {
-                    row: draw.row,
-                    copies: draw.copies * count,
-                    weight: draw.weight * f64::from(count),
-                }),
-            }
+            let count = copies[block as usize];
+            let (copies, weight) = (draw.copies * count, draw.weight * f64::from(count));
+            (draws[drawn], out_of_bag[left]) = (Draw { copies, weight, ..draw }, draw);
+            drawn += usize::from(count > 0);
+            left += usize::from((count == 0) & (block as usize >= first_out));
         }
-        bag
+        draws.truncate(drawn);
+        out_of_bag.truncate(left);
+        Bag { draws, out_of_bag }
     }
 
     /// A `share` of the blocks, and at least one, without replacement. The draws ascend.

@@ -37,8 +37,7 @@ pub(super) fn grow(
         objective,
         counts_sizes: grower.needs_sizes()
             && samples.iter().any(|sample| sample.weight as f32 != sample.size),
-        has_unit_rows: grower.plan.growing.missing != MissingPolicy::Fractional
-            && samples.iter().all(|sample| sample.weight == 1.0 && sample.size == 1.0),
+        has_unit_rows: samples.iter().all(|sample| sample.size == 1.0),
         fewest_detached: match is_shared {
             true => {
                 (samples.len() / (16 * threads)).max(FEWEST_CELLS_DETACHED / columns.len().max(1))
@@ -56,7 +55,7 @@ struct Setting<'a> {
     grower: &'a Grower<'a>,
     objective: Objective,
     counts_sizes: bool,
-    /// Whether every sample has size and weight 1.
+    /// Whether every sample starts with size 1.
     has_unit_rows: bool,
     /// The samples that a subtree needs to grow on another thread.
     fewest_detached: usize,
@@ -184,6 +183,29 @@ impl RowSplitter<'_, '_> {
         }
     }
 
+    /// Only a blend needs the weights. Else the shorter half is counted, and the node's `size` gives the other.
+    fn loads_of_halves(
+        &self,
+        samples: &Samples,
+        halves: &[Range<usize>; 2],
+        size: f64,
+    ) -> [Load; 2] {
+        let load =
+            |half: usize| samples.of(halves[half].clone()).iter().fold(Load::default(), Load::with);
+        if self.setting.grower.plan.growing.missing == MissingPolicy::Fractional {
+            return [load(0), load(1)];
+        }
+        let shorter = usize::from(halves[1].len() < halves[0].len());
+        let own = if self.setting.has_unit_rows {
+            halves[shorter].len() as f64
+        } else {
+            load(shorter).size
+        };
+        let mut loads = [Load { size: size - own, weight: 0.0 }; 2];
+        loads[shorter].size = own;
+        loads
+    }
+
     /// What each branch holds of the rows that the test can place.
     fn loads(&self, samples: &[Sample], candidate: &Candidate) -> Vec<Load> {
         let (mut loads, values) =
@@ -201,7 +223,8 @@ impl RowSplitter<'_, '_> {
 
 impl Splitter for RowSplitter<'_, '_> {
     type Part = Part;
-    type Found = (Candidate, Box<[Surrogate]>);
+    /// With its surrogates, and the size of the node.
+    type Found = (Candidate, Box<[Surrogate]>, f64);
 
     fn examine(&mut self, part: &Part, totals: &mut Vec<f64>) -> (Stats, bool) {
         let store = part.store.borrow();
@@ -276,13 +299,13 @@ impl Splitter for RowSplitter<'_, '_> {
                 .collect();
         }
         let gain = candidate.gain;
-        Some(((candidate, ranked), gain))
+        Some(((candidate, ranked, self.summary.stats.rows), gain))
     }
 
     fn divide(
         &mut self,
         part: Part,
-        (candidate, ranked): Self::Found,
+        (candidate, ranked, size): Self::Found,
         is_last: bool,
         parts: &mut Vec<Part>,
     ) -> Split {
@@ -297,10 +320,7 @@ impl Splitter for RowSplitter<'_, '_> {
         if candidate.branches == 2 && (learns || !has_gaps) {
             let middle = self.halve(&mut samples, range.clone(), listed, &candidate);
             halves = [range.start..middle, middle..range.end];
-            let loads = halves.clone().map(|half| match self.setting.has_unit_rows {
-                true => Load { size: half.len() as f64, weight: half.len() as f64 },
-                false => samples.of(half).iter().fold(Load::default(), Load::with),
-            });
+            let loads = self.loads_of_halves(&samples, &halves, size);
             split = candidate.into_split(policy, data.schema.float, &loads, ranked);
             ranges = halves.as_slice();
         } else {
@@ -321,7 +341,7 @@ impl Splitter for RowSplitter<'_, '_> {
         split
     }
 
-    fn branches((candidate, _): &Self::Found) -> usize {
+    fn branches((candidate, ..): &Self::Found) -> usize {
         candidate.branches as usize
     }
 

@@ -85,8 +85,13 @@ impl Summary {
                 rows += f64::from(sample.size);
             }
         }
-        self.classes.clear();
-        self.classes.extend((0..class_weights.len()).filter(|&class| class_weights[class] > 0.0));
+        self.classes.resize(class_weights.len(), 0);
+        let mut present = 0;
+        for (class, &weight) in class_weights.iter().enumerate() {
+            self.classes[present] = class;
+            present += usize::from(weight > 0.0);
+        }
+        self.classes.truncate(present);
         self.totals.clear();
         self.totals.extend(self.classes.iter().map(|&class| class_weights[class]));
         self.layout = Layout::Classes(self.classes.len());
