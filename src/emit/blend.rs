@@ -86,7 +86,7 @@ impl Writer<'_> {
     fn write_function(&self, out: &mut String, name: &str, more_parameters: &str, body: &str) {
         let (name, row) = (self.scope.name(name), self.scope.parameters());
         let (float, width) = (self.scope.module.float_type(), self.tree.width());
-        put!(out, "#[inline]");
+        put!(out, "{}", self.scope.module.inline);
         put!(
             out,
             "const fn {name}({row}, share: {float}, blend: &mut Blend<{width}>{more_parameters}) {{"

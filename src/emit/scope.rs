@@ -15,6 +15,8 @@ use crate::plan::Form;
 
 /// About how many keys can be made in the time that they save in each further tree.
 const KEYS_PER_TREE: usize = 2;
+/// LLVM would join the functions of a wider split into one, and take minutes over it.
+const MOST_INLINED_BRANCHES: u32 = 256;
 
 /// How a row is passed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,16 +36,19 @@ pub(super) struct Module<'a> {
     pub is_read: Vec<bool>,
     /// Whether trees compare numbers by their keys.
     pub orders_numbers: bool,
+    /// The attribute of a tree's private functions.
+    pub inline: &'static str,
     helpers: RefCell<BTreeSet<&'static str>>,
 }
 
 impl<'a> Module<'a> {
     pub fn new(model: &'a Model, names: Names) -> Self {
         let schema = &*model.schema;
-        let mut is_read = vec![false; schema.columns.len()];
+        let (mut is_read, mut widest) = (vec![false; schema.columns.len()], 0);
         for node in model.predictor.trees().flat_map(|tree| tree.nodes()) {
             let Some(split) = &node.split else { continue };
             is_read[split.column] = true;
+            widest = split.branches.max(widest);
             if let Gap::Surrogates { ranked, .. } = &split.gap {
                 ranked.iter().for_each(|surrogate| is_read[surrogate.column] = true);
             }
@@ -53,8 +58,9 @@ impl<'a> Module<'a> {
             if model.predictor.only_tree().is_some() { Form::Branches } else { Form::Selects };
         let form = model.emit.form.unwrap_or(usual);
         let helpers = RefCell::default();
+        let inline = if widest <= MOST_INLINED_BRANCHES { "#[inline]" } else { "#[inline(never)]" };
         let mut module =
-            Self { model, schema, names, form, is_read, orders_numbers: false, helpers };
+            Self { model, schema, names, form, is_read, orders_numbers: false, inline, helpers };
         let numbers = (0..schema.columns.len()).filter(|&id| module.is_ordered_number(id)).count();
         let worth_ordering = 1..=KEYS_PER_TREE * (model.predictor.members.len() - 1);
         module.orders_numbers = worth_ordering.contains(&numbers);
@@ -198,7 +204,8 @@ impl<'a> Scope<'a> {
     /// Writes a private function of the row. `body` is whole lines, indented once.
     pub fn private(&self, out: &mut String, name: &str, returns: &str, body: &str) {
         let (name, parameters) = (self.name(name), self.parameters());
-        put!(out, "#[inline]\nconst fn {name}({parameters}) -> {returns} {{\n{body}}}\n");
+        let inline = self.module.inline;
+        put!(out, "{inline}\nconst fn {name}({parameters}) -> {returns} {{\n{body}}}\n");
     }
 
     pub fn public(&self, out: &mut String, item: Entry, returns: &str, body: &str) {

@@ -9,6 +9,8 @@ use crate::data::Kind;
 
 /// With more labels than this, `from_label` is a binary search.
 const MOST_MATCHED_LABELS: usize = 32;
+/// Deriving `Debug` takes rustc memory in the square of the variants, so a larger enum shows its label.
+const MOST_DERIVED_VARIANTS: usize = 1_000;
 
 pub(super) fn write_features(out: &mut String, scope: &Scope) {
     let module = scope.module;
@@ -101,12 +103,14 @@ pub(super) fn write_enums(out: &mut String, module: &Module) {
 
 fn write_enum(out: &mut String, module: &Module, names: &Enum, labels: &[String], doc: &str) {
     let (name, count) = (&names.name, labels.len());
-    put!(out, "/// {doc}\n#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]");
+    let debug = if count <= MOST_DERIVED_VARIANTS { " Debug," } else { "" };
+    put!(out, "/// {doc}\n#[derive(Clone, Copy,{debug} PartialEq, Eq, PartialOrd, Ord, Hash)]");
     put!(out, "pub enum {name} {{");
     for (variant, label) in names.variants.iter().zip(labels) {
         put!(out, "    /// Spelt {}.\n    {variant},", code_span(label));
     }
-    let all = array(names.variants.iter().map(|variant| format!("Self::{variant}")), 1);
+    // rustc finds `Self::X` by trying each variant.
+    let all = array((0..count).map(|index| names.path(index)), 1);
     let spelt = array(labels.iter().map(|label| string_literal(label)), 2);
     let search = label_search(names, labels);
     put!(
@@ -121,8 +125,8 @@ impl {name} {{
     #[inline]
     #[must_use]
     pub const fn label(self) -> &'static str {{
-        let labels: &[&str; {count}] = &{spelt};
-        labels[self.index()]
+        const LABELS: &[&str; {count}] = &{spelt};
+        LABELS[self.index()]
     }}
 
     /// The value that has exactly this label.
@@ -138,34 +142,42 @@ impl {name} {{
         self as usize
     }}
 }}
-
-impl ::core::fmt::Display for {name} {{
+"
+    );
+    for form in ["Display"].into_iter().chain(debug.is_empty().then_some("Debug")) {
+        put!(
+            out,
+            "impl ::core::fmt::{form} for {name} {{
     #[inline]
     fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{
         f.pad(self.label())
     }}
 }}
 "
-    );
+        );
+    }
     serde::write_enum_impls(out, module, name);
 }
 
 fn label_search(names: &Enum, labels: &[String]) -> String {
-    let mut pairs: Vec<_> = labels.iter().zip(&names.variants).collect();
     let mut code = String::new();
     if labels.len() <= MOST_MATCHED_LABELS {
         put!(code, "        match label {{");
-        for (label, variant) in pairs {
+        for (label, variant) in labels.iter().zip(&names.variants) {
             put!(code, "            {} => Some(Self::{variant}),", string_literal(label));
         }
         put!(code, "            _ => None,\n        }}");
     } else {
-        pairs.sort();
-        let sorted = array(pairs.iter().map(|(_, variant)| format!("Self::{variant}")), 2);
-        put!(code, "        let sorted: &[Self] = &{sorted};");
+        let mut order: Vec<_> = (0..labels.len()).collect();
+        order.sort_by_key(|&index| &labels[index]);
         put!(
             code,
-            "        sorted.get(sorted.binary_search_by(|it| it.label().cmp(label)).ok()?).copied()"
+            "        const SORTED: &[u32] = &{};
+        let all: &[Self] = &Self::ALL;
+        let value = |index: &u32| all.get(*index as usize).copied();
+        let found = SORTED.binary_search_by(|index| value(index).map(Self::label).cmp(&Some(label)));
+        value(SORTED.get(found.ok()?)?)",
+            array(order, 2)
         );
     }
     code
