@@ -109,8 +109,8 @@ fn measure(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSe
             leaf_impurity: predictor.only_tree().and_then(metrics::leaf_impurity),
             ..metrics::measure_rows(&batch, &job.train, &grown_on)
         },
-        validation: validation.map(|data| metrics::measure(predictor, data)),
-        test: job.test.as_ref().map(|data| metrics::measure(predictor, data)),
+        validation: validation.map(|data| metrics::measure(&batch, data)),
+        test: job.test.as_ref().map(|data| metrics::measure(&batch, data)),
         oob: (left_out.as_ref().and_then(|rows| rows.answers(&batch, &job.train)))
             .map(|answers| metrics::measure_out_of_bag(&answers, &job.train, &predictor.loss)),
     }

@@ -172,7 +172,7 @@ impl Model {
     /// If a column is absent, or a cell is not of its column's type.
     pub fn evaluate(&self, rows: impl Into<Rows>) -> Result<Evaluation, Error> {
         let labelled = read_labelled(&rows.into().0, &self.schema, Format::default())?;
-        let metrics = measure(&self.predictor, &labelled.data);
+        let metrics = measure(&Batch::of(self), &labelled.data);
         Ok(Evaluation { metrics, warnings: labelled.warnings })
     }
 

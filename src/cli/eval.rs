@@ -7,6 +7,7 @@ use super::output;
 use crate::data::{Format, Input, read_labelled};
 use crate::error::Result;
 use crate::eval::metrics::measure;
+use crate::model::batch::Batch;
 use crate::train::Purpose;
 use crate::view::summary;
 
@@ -30,7 +31,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let model = args.model.open(Purpose::Use)?.model;
     let labelled = read_labelled(&Input::file(&args.rows), &model.schema, args.format)?;
     output::report(&labelled.warnings);
-    let metrics = measure(&model.predictor, &labelled.data);
+    let metrics = measure(&Batch::of(&model), &labelled.data);
     if args.json {
         return output::print_json(&metrics);
     }

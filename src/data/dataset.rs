@@ -57,7 +57,13 @@ impl Dataset {
 
     /// What a draw counts towards `min_samples_split` and `min_samples_leaf`.
     pub fn size(&self, draw: Draw) -> f64 {
-        f64::from(draw.copies) * self.weight(draw.row as usize).max(1.0)
+        f64::from(draw.copies) * self.row_size(draw.row as usize)
+    }
+
+    /// The same for one copy of a row.
+    #[inline]
+    pub fn row_size(&self, row: usize) -> f64 {
+        self.weight(row).max(1.0)
     }
 
     pub fn truth(&self, row: usize) -> Truth {

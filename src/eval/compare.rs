@@ -7,6 +7,7 @@ use super::outer::{cross_validate, mean_and_standard_error};
 use crate::data::{Dataset, Task};
 use crate::fit::{Progress, fit};
 use crate::model::Metrics;
+use crate::model::batch::Batch;
 use crate::plan::{Choice, Ensemble, Loss, Penalty, Plan, PruneStep, Risk, SizeGoal};
 
 #[derive(Serialize)]
@@ -59,7 +60,11 @@ pub(crate) fn compare(
             let plan = Plan { pruning: pruning.clone(), scores_validation: false, ..plan.clone() };
             let predictor = fit(&plan, train, None, progress).predictor;
             let (leaves, depth) = (predictor.leaf_count(), predictor.depth());
-            Trial { metrics: measure(&predictor, held_out), leaves, depth }
+            Trial {
+                metrics: measure(&Batch::new(&train.schema, &predictor), held_out),
+                leaves,
+                depth,
+            }
         };
         contenders.iter().map(run).collect()
     };

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::data::{Dataset, Truth};
 use crate::fit::OutOfBag;
 use crate::model::batch::Batch;
-use crate::model::{ClassMetrics, Metrics, Predictor, Tree};
+use crate::model::{ClassMetrics, Metrics, Tree};
 use crate::plan::Loss;
 use crate::spec::Measure;
 
@@ -14,12 +14,8 @@ const LEAST_PROBABILITY: f64 = 1e-15;
 /// How many outputs are held at once, however many rows and classes there are.
 const OUTPUTS_PER_BLOCK: usize = 1 << 20;
 
-pub(crate) fn measure(predictor: &Predictor, data: &Dataset) -> Metrics {
-    measure_rows(
-        &Batch::new(&data.schema, predictor),
-        data,
-        &(0..data.len() as u32).collect::<Vec<_>>(),
-    )
+pub(crate) fn measure(batch: &Batch, data: &Dataset) -> Metrics {
+    measure_rows(batch, data, &(0..data.len() as u32).collect::<Vec<_>>())
 }
 
 pub(crate) fn measure_rows(batch: &Batch, data: &Dataset, rows: &[u32]) -> Metrics {

@@ -9,6 +9,7 @@ use super::outer::{cross_validate, mean_and_standard_error};
 use crate::data::Dataset;
 use crate::error::{Diagnostic, Result};
 use crate::fit::{Progress, fit};
+use crate::model::batch::Batch;
 use crate::model::{TunedPoint, Tuning};
 use crate::spec::{GridPoint, Job, Measure, Tune};
 
@@ -26,7 +27,8 @@ pub(crate) fn tune(job: &Job, tune: &Tune, progress: &Progress) -> Result<Tuning
     let trial = |point: &GridPoint, train: &Dataset, held_out: &Dataset| {
         let predictor =
             fit(&point.plan, train, job.validation.as_ref(), &Progress::default()).predictor;
-        let score = metrics::value(&metrics::measure(&predictor, held_out), tune.metric);
+        let measured = metrics::measure(&Batch::new(&train.schema, &predictor), held_out);
+        let score = metrics::value(&measured, tune.metric);
         progress.grown.fetch_add(1, Relaxed);
         Trial { score, leaves: predictor.leaf_count() }
     };

@@ -31,6 +31,16 @@ impl Entry {
     }
 }
 
+/// How many entries of a sorted list have a value. The gaps, if any, are its last run.
+#[inline]
+pub(super) fn known_count(sorted: &[Entry], is_gap: impl FnOnce(&Entry) -> bool) -> usize {
+    if sorted.last().is_some_and(is_gap) {
+        sorted.iter().rposition(|entry| entry.starts_value()).unwrap_or(0)
+    } else {
+        sorted.len()
+    }
+}
+
 pub(super) enum Codes {
     /// For each row, the index of its value in [`Encoded::values`]. A gap's is one past the last.
     Bytes(Vec<u8>),
@@ -91,6 +101,12 @@ impl Encoded {
         if let Codes::Bytes(codes) = &self.codes { Some(codes) } else { None }
     }
 
+    /// Whether some ascending codes include the gaps'.
+    #[inline]
+    pub fn includes_gaps(&self, codes: &[u32]) -> bool {
+        codes.last() == Some(&(self.values.len() as u32))
+    }
+
     /// How many codes a narrow column uses.
     pub fn code_count(&self) -> Option<usize> {
         matches!(self.codes, Codes::Bytes(_) | Codes::Words(_))
@@ -146,7 +162,7 @@ impl Encoded {
     }
 
     fn binned(column: &[f64], sorted: &[Entry], max_bins: usize, has_gaps: bool) -> Self {
-        let known = &sorted[..sorted.partition_point(|entry| !column[entry.position()].is_nan())];
+        let known = &sorted[..known_count(sorted, |entry| column[entry.position()].is_nan())];
         let runs = || known.chunk_by(|_, next| !next.starts_value());
         let mut filler = BinFiller::new(known.len(), runs().count(), max_bins);
         let (mut greatest, mut codes) = (Vec::new(), vec![u16::MAX; column.len()]);

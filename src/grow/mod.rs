@@ -143,7 +143,7 @@ impl<'a> Grower<'a> {
             Criterion::Entropy | Criterion::GainRatio => XLogX::up_to(data.len()),
             _ => XLogX::up_to(0),
         };
-        let size = (0..data.len()).map(|row| data.weight(row).max(1.0)).sum();
+        let size = (0..data.len()).map(|row| data.row_size(row)).sum();
         Self { data, plan, columns, tie_order, has_lists, sparse: OnceLock::new(), size, x_log_x }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::algorithm::ChiSquaredSide;
-use super::encode::{Codes, Encoded, Entry};
+use super::encode::{Codes, Encoded, Entry, known_count};
 use super::samples::{Sample, sort_samples};
 use super::side::{BinSide, ClassSide, Gini, Majority, Newton, PairSide, Poisson, Variance};
 use super::sparse::{SparseRows, Tallies, Tally};
@@ -136,12 +136,8 @@ impl<'a> NodeRows<'a> {
     /// How many of a column's sorted samples have a value.
     #[inline]
     pub fn known_count(&self, column: ColumnId, sorted: &[Entry]) -> usize {
-        let is_gap = |entry: &Entry| self.value_at(column, entry.position()).is_nan();
-        if self.encoded(column).has_gaps && sorted.last().is_some_and(is_gap) {
-            sorted.iter().rposition(|entry| entry.starts_value()).unwrap_or(0)
-        } else {
-            sorted.len()
-        }
+        let has_gaps = self.encoded(column).has_gaps;
+        known_count(sorted, |entry| has_gaps && self.value_at(column, entry.position()).is_nan())
     }
 
     /// The summed impurity, which no split's gain exceeds.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::encode::{Codes, Entry};
+use super::encode::{Codes, Entry, known_count};
 use super::frontier::{self, Errand, Grown, Splitter, Stem};
 use super::gaps::Load;
 use super::node::{NodeRows, Scratch};
@@ -139,7 +139,7 @@ impl RowSplitter<'_, '_> {
         let goes_right = |value: f64| candidate.test.branch(value).unwrap_or(gap) == 1;
         let values = encoded.values.as_slice();
         // The search has just brought the codes into cache, unlike the values.
-        let by_code = range.len() * 4 >= values.len();
+        let by_code = encoded.code_count().is_some() && range.len() * 4 >= values.len();
         let sides = &mut self.sides;
         if by_code {
             sides.clear();
@@ -170,11 +170,8 @@ impl RowSplitter<'_, '_> {
                 let cell =
                     |entry: &Entry| cells[samples.of(range.clone())[entry.position()].row as usize];
                 let first = list.partition_point(|entry| cell(entry) <= *threshold);
-                let end = if gap == 1 || !encoded.has_gaps {
-                    list.len()
-                } else {
-                    list.partition_point(|entry| !cell(entry).is_nan())
-                };
+                let end =
+                    known_count(list, |entry| gap == 0 && encoded.has_gaps && cell(entry).is_nan());
                 sides.clear();
                 sides.resize(list.len(), false);
                 list[first..end].iter().for_each(|entry| sides[entry.position()] = true);

@@ -173,7 +173,7 @@ impl Table {
             tables.iter_mut().zip(words).for_each(|(table, words)| table.list_by_bits(words));
         }
         for ((table, (codes, encoded)), count) in tables.iter_mut().zip(columns).zip(counts) {
-            table.has_gaps = table.bins.last() == Some(&(encoded.values.len() as u32));
+            table.has_gaps = encoded.includes_gaps(&table.bins);
             if node.counts_sizes {
                 table.sizes.resize(count, 0.0);
                 node.samples
@@ -268,7 +268,7 @@ impl Table {
             }
         }
         list_occupied(sums, stride, &mut self.bins);
-        self.has_gaps = self.bins.last() == Some(&(encoded.values.len() as u32));
+        self.has_gaps = encoded.includes_gaps(&self.bins);
     }
 
     /// Fills the table from a column's sorted samples, with a bin per value in the node.

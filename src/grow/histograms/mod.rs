@@ -70,8 +70,7 @@ impl Workspace {
     fn sizes(&self, grower: &Grower, node: usize, column: ColumnId) -> [f64; 256] {
         let (codes, mut sizes) = (grower.encoded(column).bytes().unwrap_or_default(), [0.0; _]);
         for &row in self.shards.iter().flat_map(|shard| shard.rows_of(node)) {
-            sizes[usize::from(codes[row as usize])] +=
-                grower.data.size(Draw { row, copies: 1, weight: 1.0 });
+            sizes[usize::from(codes[row as usize])] += grower.data.row_size(row as usize);
         }
         sizes
     }

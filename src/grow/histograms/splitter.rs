@@ -120,9 +120,7 @@ impl<'a, 'r> HistogramSplitter<'a, 'r> {
             (self.round.grower.data, self.workspace.shards.iter().map(|shard| shard.rows_of(node)));
         match data.weights {
             None => rows.map(<[_]>::len).sum::<usize>() as f64,
-            Some(_) => {
-                rows.flatten().map(|&row| data.size(Draw { row, copies: 1, weight: 1.0 })).sum()
-            }
+            Some(_) => rows.flatten().map(|&row| data.row_size(row as usize)).sum(),
         }
     }
 
@@ -182,7 +180,7 @@ impl Splitter for HistogramSplitter<'_, '_> {
                     }
                     let (sums, occupied) = (sums.as_flattened(), &mut self.occupied);
                     list_occupied(sums, 2, occupied);
-                    let has_gaps = occupied.last() == Some(&(values.len() as u32));
+                    let has_gaps = grower.encoded(column).includes_gaps(occupied);
                     let bins = Bins {
                         layout: Layout::Moments,
                         occupied,
