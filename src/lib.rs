@@ -40,11 +40,7 @@
 //! turn it off with `default-features = false`.
 
 // The stages, in the order that data flows. Each imports only those above it.
-mod error;
-
-mod atomic;
-
-mod threads;
+mod support;
 
 mod expr;
 
@@ -56,27 +52,17 @@ mod spec;
 
 mod model;
 
-mod grow;
-
-mod prune;
-
-mod ensemble;
-
-mod fit;
-
-mod eval;
+mod predict;
 
 mod train;
 
-mod emit;
+mod eval;
 
-mod cache;
+mod codegen;
 
-mod door;
+mod job;
 
-mod cargo;
-
-mod api;
+mod frontend;
 
 #[cfg(feature = "cli")]
 mod view;
@@ -85,10 +71,12 @@ mod view;
 #[doc(hidden)]
 pub mod cli;
 
-pub use api::{Evaluation, Explanations, Prediction, Predictions, Rows, Spec, Training};
-pub use cargo::build;
-#[doc(hidden)]
-pub use cargo::{Expansion, expand, intended_name};
 pub use data::Table;
-pub use error::{Diagnostic, Error};
+pub use frontend::cargo::build;
+#[doc(hidden)]
+pub use frontend::cargo::{Expansion, expand, intended_name};
+pub use frontend::library::{
+    Evaluation, Explanations, Prediction, Predictions, Rows, Spec, Training,
+};
 pub use model::{ClassMetrics, Importance, MetricSets, Metrics, Model};
+pub use support::error::{Diagnostic, Error};

@@ -3,9 +3,9 @@
 use super::input::SpecArg;
 use super::output;
 use crate::data::{Column, Dataset, Kind};
-use crate::error::Result;
 use crate::model::printable;
 use crate::spec::Job;
+use crate::support::error::Result;
 use crate::view::Grid;
 use crate::view::number::{count, counted, percent, short};
 use crate::view::style::{GOOD, HEADING, paint};

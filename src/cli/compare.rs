@@ -4,8 +4,8 @@ use clap::value_parser;
 
 use super::input::SpecArg;
 use super::{output, progress};
-use crate::error::{Diagnostic, Result};
 use crate::eval::compare::{Comparison, Standing, compare};
+use crate::support::error::{Diagnostic, Result};
 use crate::view::Grid;
 use crate::view::number::{count, counted, percent, short};
 use crate::view::style::HEADING;

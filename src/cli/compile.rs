@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::input::ModelArg;
 use super::output;
-use crate::emit;
-use crate::error::{Diagnostic, Place, Result};
-use crate::train::Purpose;
+use crate::codegen;
+use crate::job::Purpose;
+use crate::support::error::{Diagnostic, Place, Result};
 
 /// Writes a model as a Rust module that depends on nothing
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let opened = args.model.open(Purpose::Emit)?;
-    let source = emit::body(&opened.model)?;
+    let source = codegen::body(&opened.model)?;
     match args.output.as_deref() {
         Some(file) if args.check => check(file, &source),
         file => output::write(file, &opened.files, |out| out.write_all(source.as_bytes())),

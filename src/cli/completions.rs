@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::{Cli, output};
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// Prints a script that completes treespec's commands in a shell
 #[derive(clap::Args)]

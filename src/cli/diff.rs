@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::input::{Inspected, Overrides};
 use super::output;
 use crate::data::{Format, Input, stream_rows};
-use crate::error::{Error, Result};
+use crate::job::Purpose;
 use crate::model::Model;
-use crate::model::batch::Batch;
-use crate::train::Purpose;
+use crate::predict::Batch;
+use crate::support::error::{Error, Result};
 use crate::view::diff::{Decisions, diff};
 
 /// Shows what a retrain changed: the interface, metrics, rules and answers

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use super::input::ModelArg;
 use super::output;
 use crate::data::{Format, Input, read_labelled};
-use crate::error::Result;
 use crate::eval::metrics::measure;
-use crate::model::batch::Batch;
-use crate::train::Purpose;
+use crate::job::Purpose;
+use crate::predict::Batch;
+use crate::support::error::Result;
 use crate::view::summary;
 
 /// Scores a model on labelled rows: metrics and the confusion matrix

@@ -7,10 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 use super::input::ModelArg;
 use super::sheet::SheetArgs;
 use crate::data::{RowBatch, Schema};
-use crate::error::{Diagnostic, Result, suggest};
 use crate::eval::explain::Explainer;
-use crate::model::batch::Batch;
-use crate::train::Purpose;
+use crate::job::Purpose;
+use crate::predict::Batch;
+use crate::support::error::{Diagnostic, Result, suggest};
 
 /// Prints each column's part in each row's answer (SHAP values), as CSV
 ///

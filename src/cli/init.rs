@@ -6,8 +6,8 @@ use super::output;
 use crate::data::{
     self, Dataset, Format, Input, Kind, Placed, Request, Survey, Task, toml_key, toml_string,
 };
-use crate::error::{Diagnostic, Result};
 use crate::model::printable;
+use crate::support::error::{Diagnostic, Result};
 use crate::view::number::short;
 
 /// With fewer rows, a test set says little and leaves too little to learn from.

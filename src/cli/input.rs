@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::{output, progress};
-use crate::cache::Cache;
-use crate::door::Origin;
-use crate::error::{Diagnostic, Result};
+use crate::frontend::cache::Cache;
+use crate::frontend::load::Origin;
+use crate::job::{Purpose, Trained, train};
 use crate::model::Model;
 use crate::spec::Job;
-use crate::train::{Purpose, Trained, train};
+use crate::support::error::{Diagnostic, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Overrides {

@@ -24,8 +24,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::error::Result;
-use crate::threads;
+use crate::support::error::Result;
+use crate::support::threads;
 
 /// Trains and prunes a decision tree from a TOML spec and compiles it to branch-only Rust.
 #[derive(Parser)]

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use annotate_snippets::Renderer;
 
-use crate::atomic;
-use crate::error::{Diagnostic, Result};
+use crate::support::atomic;
+use crate::support::error::{Diagnostic, Result};
 
 /// Buffers what `fill` writes to stdout. A closed pipe is no error.
 pub(super) fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

@@ -2,9 +2,9 @@
 
 use super::input::ModelArg;
 use super::sheet::SheetArgs;
-use crate::error::{Diagnostic, Result};
-use crate::model::batch::Batch;
-use crate::train::Purpose;
+use crate::job::Purpose;
+use crate::predict::Batch;
+use crate::support::error::{Diagnostic, Result};
 
 /// Predicts each row of a CSV file, as CSV
 #[derive(clap::Args)]

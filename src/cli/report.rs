@@ -6,9 +6,9 @@ use super::input::{Inspected, ModelArg};
 use super::output;
 use super::show::Part;
 use crate::data::{Format, Input, Schema, stream_rows};
-use crate::error::{Error, Result};
+use crate::job::Purpose;
 use crate::spec::Job;
-use crate::train::Purpose;
+use crate::support::error::{Error, Result};
 use crate::view::{Report, Sample};
 
 /// Writes one self-contained HTML page about a model

@@ -1,8 +1,8 @@
 //! `treespec schema`.
 
 use super::output;
-use crate::error::Result;
 use crate::spec::json_schema;
+use crate::support::error::Result;
 
 /// Prints the JSON Schema of a spec, with which editors complete and check it
 #[derive(clap::Args)]

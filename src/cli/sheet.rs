@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::input::Opened;
 use super::output;
 use crate::data::{CsvText, Format, Input, RowBatch, stream_rows};
-use crate::error::{Diagnostic, Result};
+use crate::support::error::{Diagnostic, Result};
 
 /// How many lines one thread spells at a time.
 const ROWS_PER_TEXT: usize = 1024;

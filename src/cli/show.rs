@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::input::ModelArg;
 use super::output;
-use crate::error::{Diagnostic, Result};
+use crate::job::Purpose;
 use crate::model::Model;
-use crate::train::Purpose;
+use crate::support::error::{Diagnostic, Result};
 use crate::view::{self, Subject};
 
 /// Prints or draws a tree

@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::input::SpecArg;
 use super::{output, progress};
 use crate::data::Dropped;
-use crate::error::{Error, Result};
+use crate::job::{Purpose, Trained, assess, learn};
 use crate::model::{CheckResult, Importance, MetricSets, Model, StepReport, Tuning, file};
-use crate::train::{Purpose, Trained, assess, learn};
+use crate::support::error::{Error, Result};
 use crate::view::summary;
 
 /// Trains a spec and sums up the model: the tree, the pruning, the metrics and the checks

@@ -10,8 +10,8 @@ use super::limits::{MAX_TARGET, MAX_WEIGHT};
 use super::origin::Origin;
 use super::raw::{Cell, Mode, RawColumn};
 use super::{Integer, Kind};
-use crate::error::Diagnostic;
-use crate::expr::Float;
+use crate::support::Float;
+use crate::support::error::Diagnostic;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

@@ -4,7 +4,7 @@ use super::Integer;
 use super::cells::number;
 use super::cells::text::{quoted, toml_key, toml_string};
 use super::convert::Field;
-use crate::error::{Diagnostic, suggest};
+use crate::support::error::{Diagnostic, suggest};
 
 #[derive(Clone, Copy)]
 pub(super) enum Fault<'a> {

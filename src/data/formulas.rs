@@ -10,8 +10,9 @@ use super::raw::RawColumn;
 use super::roles::Roles;
 use super::sheet::Want;
 use super::{Column, Kind};
-use crate::error::{Diagnostic, Result};
-use crate::expr::{Expression, Float, Name, Term, Type};
+use crate::expr::{Expression, Name, Term, Type};
+use crate::support::Float;
+use crate::support::error::{Diagnostic, Result};
 
 /// Appends the derived ones among `positions` to `columns`, which has the others already.
 pub(super) fn check(

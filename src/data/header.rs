@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Placed;
 use super::cells::text::{quoted, tidy};
-use crate::error::{Diagnostic, suggest};
+use crate::support::error::{Diagnostic, suggest};
 
 /// Names, indexed so that a wide file takes no time per pair of columns.
 pub(super) struct Header {

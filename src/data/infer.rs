@@ -9,7 +9,7 @@ use super::limits::{MAX_LABEL_BYTES, MAX_LEVELS};
 use super::origin::Origin;
 use super::raw::{Cell, RawColumn};
 use super::{DeclaredKind, Kind, totals};
-use crate::error::{Diagnostic, listed};
+use crate::support::error::{Diagnostic, listed};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

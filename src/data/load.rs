@@ -16,7 +16,7 @@ use super::{
     Column, Dataset, Dropped, HeldOut, Input, Kind, Loaded, Placed, Reading, Request, Schema,
     Target, Task, hold_out, rows, target,
 };
-use crate::error::{Diagnostic, Result};
+use crate::support::error::{Diagnostic, Result};
 
 pub(crate) fn load(request: &Request) -> Result<Loaded> {
     let sheet = Sheet::open(&request.input, &request.format, &[&request.target.value])?;

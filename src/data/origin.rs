@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::error::{Diagnostic, Place};
+use crate::support::error::{Diagnostic, Place};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Origin {

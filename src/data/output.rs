@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::expr::Float;
+use crate::support::Float;
 
 /// Lines of CSV, gathered in memory so that batches can be written in parallel.
 pub(crate) struct CsvText {

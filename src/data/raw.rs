@@ -6,7 +6,7 @@ use super::cells::Spelt;
 use super::cells::number::{self, NO_MARK};
 use super::cells::short::Short;
 use super::cells::text::{Gaps, tidy, trim};
-use crate::expr::Float;
+use crate::support::Float;
 
 /// No other integer rounds to one that is at most this large.
 const LARGEST_EXACT: f64 = 9_007_199_254_740_991.0;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Dataset, Format, Integer, Table, Task};
-use crate::error::{Diagnostic, Place};
-use crate::expr::{Expression, Float};
+use crate::expr::Expression;
+use crate::support::Float;
+use crate::support::error::{Diagnostic, Place};
 
 /// A value, and where the user wrote it.
 #[derive(Clone, Debug)]

@@ -5,8 +5,8 @@ use super::header::Header;
 use super::raw::Mode;
 use super::sheet::Want;
 use super::{Declared, DeclaredKind, Placed, Request};
-use crate::error::{Diagnostic, Error, Result};
 use crate::expr::Expression;
+use crate::support::error::{Diagnostic, Error, Result};
 
 /// Columns are numbered as in the input, and the derived ones follow.
 pub(super) struct Roles<'a> {

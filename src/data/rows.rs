@@ -13,7 +13,7 @@ use super::raw::{Mode, RawColumn};
 use super::selection::{condemn, count_dropped, refuse_empty};
 use super::sheet::{Part, Sheet, Want};
 use super::{Dataset, Dropped, Format, Input, Schema, target};
-use crate::error::{Diagnostic, Error, Place, Result, listed};
+use crate::support::error::{Diagnostic, Error, Place, Result, listed};
 
 /// Some consecutive rows, as trees see them.
 pub(crate) struct RowBatch {
@@ -208,7 +208,7 @@ fn open<'a, 'w>(
         .iter()
         .map(String::as_str)
         .filter(|name| !name.is_empty() && !names.contains(name));
-    let remedy = match crate::error::nearest(first, spare.take(10_000)) {
+    let remedy = match crate::support::error::nearest(first, spare.take(10_000)) {
         Some(near) => format!("if {} is {}, rename it", quoted(near), quoted(first)),
         None => format!(
             "the columns here are {}; one whose values are unknown can be left empty",

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Reading;
-use crate::expr::{Float, Term};
+use crate::expr::Term;
+use crate::support::Float;
 
 /// A position in [`Schema::columns`].
 pub(crate) type ColumnId = usize;

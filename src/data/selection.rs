@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::convert::Fate;
 use super::origin::Origin;
 use super::{Dataset, Dropped};
-use crate::error::Diagnostic;
+use crate::support::error::Diagnostic;
 
 /// Gives the rows that are kept so far, and for which `applies` holds, another fate.
 pub(super) fn condemn(fates: &mut [Fate], fate: Fate, applies: impl IntoIterator<Item = bool>) {

@@ -14,7 +14,7 @@ use super::raw::{Cell, Mode, RawColumn};
 use super::table::Values;
 use super::totals::{self, Signs, Totals};
 use super::{Format, Input, Table};
-use crate::error::{Diagnostic, Place};
+use crate::support::error::{Diagnostic, Place};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -115,8 +115,8 @@ impl<'a> Sheet<'a> {
         mut self,
         wants: &[Want],
         rows: usize,
-        mut each: impl FnMut(Part) -> crate::error::Result<()>,
-    ) -> crate::error::Result<()> {
+        mut each: impl FnMut(Part) -> crate::support::error::Result<()>,
+    ) -> crate::support::error::Result<()> {
         if let Body::File { reader, .. } = &mut self.body {
             reader.keeps_empty_rows = true;
         }

@@ -7,7 +7,7 @@ use super::raw::{Mode, RawColumn};
 use super::selection::refuse_empty;
 use super::sheet::{Part, Sheet, Want};
 use super::{Request, Task};
-use crate::error::{Diagnostic, Result};
+use crate::support::error::{Diagnostic, Result};
 
 pub(crate) struct Survey {
     /// The columns that a spec must ignore if it is to load, and why.

@@ -1,7 +1,7 @@
 //! Columns in memory.
 
 use super::cells::text::quoted;
-use crate::error::Diagnostic;
+use crate::support::error::Diagnostic;
 
 /// Named columns of equal length, to train on or predict without a file.
 ///

@@ -6,7 +6,7 @@ use super::infer::{Census, few_whole_numbers};
 use super::limits::MAX_CLASSES;
 use super::raw::{Cell, RawColumn};
 use super::{DeclaredKind, Kind, Request, Task};
-use crate::error::Diagnostic;
+use crate::support::error::Diagnostic;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

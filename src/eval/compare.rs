@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::metrics::measure;
 use super::outer::{cross_validate, mean_and_standard_error};
 use crate::data::{Dataset, Task};
-use crate::fit::{Progress, fit};
 use crate::model::Metrics;
-use crate::model::batch::Batch;
 use crate::plan::{Choice, Ensemble, Loss, Penalty, Plan, PruneStep, Risk, SizeGoal};
+use crate::predict::Batch;
+use crate::train::fit::{Progress, fit};
 
 #[derive(Serialize)]
 pub(crate) struct Comparison {

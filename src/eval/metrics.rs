@@ -4,11 +4,11 @@
 use rayon::prelude::*;
 
 use crate::data::{Dataset, Truth};
-use crate::fit::OutOfBag;
-use crate::model::batch::Batch;
 use crate::model::{ClassMetrics, Metrics, Tree};
 use crate::plan::Loss;
+use crate::predict::Batch;
 use crate::spec::Measure;
+use crate::train::fit::OutOfBag;
 
 const LEAST_PROBABILITY: f64 = 1e-15;
 /// How many outputs are held at once, however many rows and classes there are.

@@ -1,10 +1,10 @@
 //! `[require]`: the checks that a model must pass before anything is made from it.
 
 use super::metrics;
-use crate::error::Diagnostic;
-use crate::expr::Float;
 use crate::model::{CheckResult, MetricSets, Predictor};
 use crate::spec::{Check, Quantity, RowSet};
+use crate::support::Float;
+use crate::support::error::Diagnostic;
 
 /// A check holds only if it is true. One that turns on a figure that has no value does not.
 pub(crate) fn test(check: &Check, predictor: &Predictor, sets: &MetricSets) -> CheckResult {

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use super::metrics;
 use super::outer::{cross_validate, mean_and_standard_error};
 use crate::data::Dataset;
-use crate::error::{Diagnostic, Result};
-use crate::fit::{Progress, fit};
-use crate::model::batch::Batch;
 use crate::model::{TunedPoint, Tuning};
+use crate::predict::Batch;
 use crate::spec::{GridPoint, Job, Measure, Tune};
+use crate::support::error::{Diagnostic, Result};
+use crate::train::fit::{Progress, fit};
 
 /// Scores that differ by less than this share differ only by rounding.
 const TIE: f64 = 1e-12;

@@ -3,8 +3,9 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::parse::{Fault, Literal, LiteralKind, Shape, Syntax};
-use super::{Binary, Expression, Float, Name, Term, Unary};
-use crate::error::{Diagnostic, suggest};
+use super::{Binary, Expression, Name, Term, Unary};
+use crate::support::Float;
+use crate::support::error::{Diagnostic, suggest};
 
 /// Two categories are compared label by label, on every row.
 const MAX_SHARED_LABELS: usize = 1_000;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::Place;
+use crate::support::error::Place;
 
 /// The place of `range` in `value`, which the TOML string at `string` spells.
 pub(super) fn locate(string: &Place, value: &str, range: Range<usize>) -> Place {

@@ -1,7 +1,6 @@
 //! The expression language of `data.filter`, `[data.derive]` and `[require]`.
 
 mod check;
-mod float;
 mod grammar;
 mod locate;
 mod parse;
@@ -10,11 +9,11 @@ mod term;
 #[cfg(test)]
 mod tests;
 
+use crate::support::Float;
 pub(crate) use check::Type;
-pub use float::Float;
 pub(crate) use term::{Binary, Term, Unary};
 
-use crate::error::{Diagnostic, Error, Place, Result};
+use crate::support::error::{Diagnostic, Error, Place, Result};
 use check::{Checker, Resolve};
 use parse::{Fault, Shape, Syntax};
 

@@ -10,7 +10,7 @@ use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use super::grammar::{Grammar, Rule};
 use super::{Binary, Unary};
-use crate::error::suggest;
+use crate::support::error::suggest;
 
 const MAX_BYTES: usize = 65_536;
 const MAX_NESTING: usize = 32;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Float;
 use super::postfix::Step;
+use crate::support::Float;
 
 /// An expression with its names resolved. Every value is a float: a category is its level's
 /// index, false and true are 0 and 1, and a gap is NaN.

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::error::Source;
+use crate::support::error::Source;
 
 const GAP: f64 = f64::NAN;
 

@@ -1,6 +1,5 @@
 //! A trained model: its trees, how rows go down them, and its file.
 
-pub(crate) mod batch;
 mod condition;
 mod exp;
 pub(crate) mod file;
@@ -34,7 +33,7 @@ pub struct Model {
     pub(crate) predictor: Predictor,
     pub(crate) emit: EmitOptions,
     pub(crate) record: Record,
-    prepared: Arc<batch::Prepared>,
+    pub(crate) prepared: Arc<crate::predict::Prepared>,
 }
 
 impl Model {

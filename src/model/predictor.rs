@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Tree, exp};
 use crate::data::ColumnId;
-use crate::expr::Float;
 use crate::plan::Loss;
+use crate::support::Float;
 
 /// Trees whose answers add up to scores, which a link turns into probabilities or a number.
 #[derive(Clone, Debug, PartialEq)]

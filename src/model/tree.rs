@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::{Route, Split};
 use crate::data::{ColumnId, Task};
-use crate::expr::Float;
 use crate::plan::{Criterion, Loss};
+use crate::support::Float;
 
 /// A position in preorder. The root is 0.
 pub(crate) type NodeId = usize;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use heck::ToSnakeCase;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Diagnostic;
+use crate::support::error::Diagnostic;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

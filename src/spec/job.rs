@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use crate::data::{Dataset, Dropped};
-use crate::error::{Diagnostic, Place};
 use crate::expr::Term;
 use crate::plan::{EmitOptions, Plan};
+use crate::support::error::{Diagnostic, Place};
 
 /// Everything that training needs. Nothing in it can be wrong any more.
 pub(crate) struct Job {

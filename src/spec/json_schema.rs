@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::grid::TUNABLE_TABLES;
-use super::keys::SPEC;
-use super::shape::{High, Key, Low, Shape};
+use super::resolve::grid::TUNABLE_TABLES;
+use super::syntax::keys::SPEC;
+use super::syntax::shape::{High, Key, Low, Shape};
 
 pub(crate) fn json_schema() -> Value {
     let mut schema = of_shape(SPEC);

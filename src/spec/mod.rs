@@ -1,28 +1,16 @@
 //! A spec and its data are checked into a [`Job`].
 //!
-//! The TOML becomes a [`document`], which is checked against the table of [`keys`]. Its `[data]`
+//! The TOML becomes a [`syntax::document`], which is checked against the table of [`keys`]. Its `[data]`
 //! becomes a [`request`] for rows, and the rest goes through [`review`]: once before the rows are
 //! loaded, so that most mistakes cost no wait, and once after.
 
-mod constraints;
-mod document;
-mod emit;
-mod grid;
 mod job;
 #[cfg(feature = "cli")]
 mod json_schema;
-mod keys;
-mod metrics;
-mod pipeline;
-mod planning;
-mod request;
-mod review;
-mod section;
-mod setting;
-mod shape;
+mod resolve;
+mod syntax;
 #[cfg(test)]
 mod tests;
-mod words;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -33,10 +21,12 @@ pub(crate) use job::{Check, GridPoint, Job, Measure, Quantity, RowSet, Tune};
 pub(crate) use json_schema::json_schema;
 
 use crate::data::{self, HeldOut, Input, Request, Table};
-use crate::error::{Diagnostic, Error, Place, Result, Source};
-use document::Node;
-use grid::Grid;
-use review::review;
+use crate::support::error::{Diagnostic, Error, Place, Result, Source};
+use resolve::grid::Grid;
+use resolve::review::review;
+use resolve::{emit, request};
+use syntax::document::Node;
+use syntax::{keys, setting};
 
 pub(crate) const MAX_BYTES: usize = 4 << 20;
 

@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
-use super::keys::{COLUMN, SPEC};
-use super::shape::Key;
+use super::syntax::keys::{COLUMN, SPEC};
+use super::syntax::shape::Key;
 use super::*;
 use crate::plan::*;
 
@@ -207,7 +207,7 @@ fn the_manual_lists_every_key() {
     let mut manual = written.clone();
     let tables = SPEC.keys().iter().map(|table| (table.name, table.shape.keys()));
     for (name, keys) in tables.chain([("column", COLUMN)]) {
-        let marker = format!("<!-- keys of {name}, from src/spec/keys.rs -->\n");
+        let marker = format!("<!-- keys of {name}, from src/spec/syntax/keys -->\n");
         let start = manual.find(&marker).expect(&marker) + marker.len();
         let rows = manual[start..].split_inclusive('\n').take_while(|line| line.starts_with('|'));
         let end = start + rows.map(str::len).sum::<usize>();

@@ -4,7 +4,7 @@ use super::number::count;
 use super::outline::folded;
 use super::text::{answer_grid, answer_row, notes};
 use super::{Subject, paths};
-use crate::error::{Diagnostic, Result};
+use crate::support::error::{Diagnostic, Result};
 
 /// A table grows as leaves times columns, though most of its cells say nothing.
 const MOST_CELLS: usize = 5_000_000;

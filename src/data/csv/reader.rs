@@ -14,7 +14,7 @@ use super::records::{Malformed, Records, Span, cell, unquote};
 use crate::data::Format;
 use crate::data::cells::text::{quoted, trim};
 use crate::data::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
-use crate::error::{Diagnostic, Place};
+use crate::support::error::{Diagnostic, Place};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

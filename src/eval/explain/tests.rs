@@ -8,11 +8,11 @@ use rand::{RngExt, SeedableRng};
 use super::importance::pairs;
 use super::{Explainer, importance};
 use crate::data::{Column, Dataset, Kind, Reading, Schema, Target, Task, Truth};
-use crate::expr::Float;
 use crate::model::{
     Gap, Link, Member, Node, NodeId, Predictor, Role, Route, Split, Stats, Surrogate, Test, Tree,
 };
 use crate::plan::Loss;
+use crate::support::Float;
 
 const COLUMNS: usize = 5;
 const CLASSES: usize = 3;

@@ -162,7 +162,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
 mod tests {
     use super::*;
     use crate::data::{Column, Integer, Target};
-    use crate::expr::Float;
+    use crate::support::Float;
 
     fn words(float: Float, kind: Kind, values: Values, missing: bool) -> String {
         let columns = vec![Column { name: "x".into(), kind, formula: None, splittable: true }];

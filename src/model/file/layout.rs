@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use crate::expr::Float;
+use crate::support::Float;
 
 /// The file, its members, a member and its nodes: whatever lies deeper stays on one line.
 const LEVELS_ON_LINES: usize = 4;

@@ -11,7 +11,7 @@ use serde_json::error::Category;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Model;
-use crate::error::{Diagnostic, Place, Result, Source};
+use crate::support::error::{Diagnostic, Place, Result, Source};
 use stored::Stored;
 
 pub(crate) const MAX_BYTES: usize = 4_000 << 20;

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use crate::data::{Column, ColumnId, Format, Kind, Schema, Task};
-use crate::expr::{Binary, Float, Term, Unary};
+use crate::expr::{Binary, Term, Unary};
 use crate::model::{Branch, Gap, Link, NodeId, Predictor, Record, Role, Split, Test, Tree};
 use crate::plan::{EmitOptions, Loss};
+use crate::support::Float;
 
 /// The error says what is wrong, as the end of a sentence.
 pub(super) type Verdict<T = ()> = Result<T, String>;

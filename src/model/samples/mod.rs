@@ -12,8 +12,9 @@ use rand::{RngExt, SeedableRng};
 
 use super::{Gap, Link, Member, Model, Node, Predictor, Role, Split, Stats, Surrogate, Test, Tree};
 use crate::data::{Column, Integer, Kind, Schema, Target, Task};
-use crate::expr::{Binary, Float, Term, Unary};
+use crate::expr::{Binary, Term, Unary};
 use crate::plan::{EmitOptions, Form, Loss};
+use crate::support::Float;
 
 /// Settings for a property test that is the same on every run.
 pub(crate) fn seeded(cases: u32) -> Config {

@@ -5,8 +5,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::data::{ColumnId, Kind};
-use crate::expr::Float;
 use crate::model::{Gap, Model, Split, Test, Values};
+use crate::support::Float;
 
 const ODD_CELLS: [f64; 8] =
     [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, -1.0, 0.5, 1e5, 1e30];

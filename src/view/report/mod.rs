@@ -17,7 +17,7 @@ use super::number::{count, percent, short};
 use super::outline::depth_within;
 use super::style::GOOD;
 use super::{Grid, Subject, svg, tables, text};
-use crate::emit;
+use crate::codegen;
 use crate::model::{Importance, Metrics, Model, printable};
 
 /// Without `--depth`, a tree is shown folded to fit a screen, and again as far as is bearable.
@@ -100,7 +100,7 @@ impl<'a> Report<'a> {
             columns_left_out: used.len().saturating_sub(MOST_COLUMNS),
             swarms: sample.and_then(|sample| Swarms::new(model, sample)),
             spec: Listing::new(&record.spec_text, "#"),
-            code: match emit::body(model) {
+            code: match codegen::body(model) {
                 Ok(code) => Ok(Listing::new(&code, "//")),
                 Err(error) => Err(error.to_string()),
             },

@@ -1,0 +1,6 @@
+//! The ways in from a program: the macro, build scripts and the library.
+
+pub(crate) mod cache;
+pub(crate) mod cargo;
+pub(crate) mod library;
+pub(crate) mod load;

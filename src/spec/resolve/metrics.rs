@@ -1,0 +1,168 @@
+//! The names of what is measured, in `[require]` and `tune.metric`.
+
+use super::constraints::find_class;
+use crate::data::{Placed, Schema, Task};
+use crate::expr::{Expression, Name, Type};
+use crate::plan::{Ensemble, Plan};
+use crate::spec::syntax::document::Node;
+use crate::spec::syntax::section::Findings;
+use crate::spec::syntax::shape::{Choices, Names};
+use crate::spec::syntax::words::MEASURES;
+use crate::spec::{Check, Measure, Quantity, RowSet};
+use crate::support::Float;
+use crate::support::error::{Diagnostic, Result, listed, nearest, suggest};
+
+const SIZES: Choices<Quantity> = Choices(&[
+    ("leaves", Quantity::Leaves),
+    ("nodes", Quantity::Nodes),
+    ("depth", Quantity::Depth),
+    ("trees", Quantity::Trees),
+]);
+
+const ROW_SETS: Choices<RowSet> = Choices(&[
+    ("train", RowSet::Train),
+    ("validation", RowSet::Validation),
+    ("test", RowSet::Test),
+    ("oob", RowSet::OutOfBag),
+]);
+
+/// What decides whether a metric exists.
+pub(in crate::spec) struct Scope<'a> {
+    pub root: &'a Node,
+    /// One for each point of `[tune]`, since any may win.
+    pub plans: &'a [&'a Plan],
+    pub has_costs: bool,
+    pub schema: Option<&'a Schema>,
+}
+
+impl Scope<'_> {
+    pub fn checks(&self, findings: &mut Findings) -> Vec<Check> {
+        let lines = self.root.get("require.checks").map_or(&[][..], Node::items);
+        let mut checks = Vec::new();
+        for (line, text) in lines.iter().filter_map(|line| Some((line, line.text()?))) {
+            match self.check(line, text, findings) {
+                Ok(check) => checks.push(check),
+                Err(error) => findings.mistakes.extend_from_slice(error.diagnostics()),
+            }
+        }
+        checks
+    }
+
+    fn check(&self, line: &Node, text: &str, findings: &mut Findings) -> Result<Check> {
+        let mut quantities = Vec::<(String, Quantity)>::new();
+        let expression = Expression::over_metrics(text, line.place.clone())?;
+        let term = expression.condition(Float::F64, |name| {
+            let quantity = self.quantity(name, findings)?;
+            let known = quantities.iter().position(|(_, known)| *known == quantity);
+            let index = known.unwrap_or_else(|| {
+                quantities.push((name.spelling.to_owned(), quantity));
+                quantities.len() - 1
+            });
+            Ok((index, Type::Number))
+        })?;
+        Ok(Check { text: text.to_owned(), place: line.place.clone(), term, quantities })
+    }
+
+    fn quantity(&self, name: &Name, findings: &mut Findings) -> Result<Quantity, Diagnostic> {
+        if let Some(size) = SIZES.named(name.text).filter(|_| name.class.is_none()) {
+            return Ok(size);
+        }
+        let Some((rows, metric)) = name.text.split_once('.') else {
+            let mistake = error(name, format!("nothing measured is named `{}`", name.spelling));
+            return Err(mistake.help(match nearest(name.text, MEASURES.names()) {
+                Some(metric) => {
+                    format!("say on which rows, as in `test.{metric}` or `train.{metric}`")
+                }
+                None => suggest(name.text, SIZES.names().into_iter().chain(["test.accuracy"])),
+            }));
+        };
+        let Some(rows) = ROW_SETS.named(rows) else {
+            let mistake = error(name, format!("no set of rows is named `{rows}`"));
+            return Err(mistake.help(suggest(rows, ROW_SETS.names())));
+        };
+        let measure = self.measure(metric, name, findings)?;
+        let is_given = |key| self.root.get(key).is_some();
+        let is_forest = |plan: &&Plan| matches!(plan.ensemble, Some(Ensemble::Forest(_)));
+        let is_held_out = || self.plans.iter().any(|plan| plan.needs_validation());
+        let (lacking, remedy) = match rows {
+            _ if findings.is_unsure => return Ok(Quantity::Metric(rows, measure)),
+            RowSet::Test if !is_given("data.test") => ("test set", "add `test = 0.2` to `[data]`"),
+            RowSet::Validation if !is_given("data.validation") && !is_held_out() => {
+                ("pruning set", "add `validation = 0.3` to `[data]`")
+            }
+            RowSet::OutOfBag if !self.plans.iter().all(is_forest) => {
+                ("out-of-bag estimate", "only `bagging` and `random_forest` have one")
+            }
+            _ => return Ok(Quantity::Metric(rows, measure)),
+        };
+        Err(error(name, format!("there is no {lacking} to measure `{}` on", name.spelling))
+            .help(remedy))
+    }
+
+    /// The value of `tune.metric`.
+    pub fn tuning_metric(&self, node: &Node, findings: &mut Findings) -> Option<Measure> {
+        let text = node.text()?;
+        let expression = Expression::over_metrics(text, node.place.clone()).ok();
+        let measure = match expression.as_ref().map(Expression::names).as_deref() {
+            Some([name]) if name.spelling == text.trim() => self.measure(name.text, name, findings),
+            _ => Err(node
+                .error("`tune.metric` must name one metric")
+                .help(format!("choose from {}", listed(MEASURES.names())))),
+        };
+        measure.map_err(|mistake| findings.mistakes.push(mistake)).ok()
+    }
+
+    fn measure(
+        &self,
+        metric: &str,
+        name: &Name,
+        findings: &mut Findings,
+    ) -> Result<Measure, Diagnostic> {
+        let refuse = |message: String, remedy: &str| Err(error(name, message).help(remedy));
+        let Some(measure) = MEASURES.named(metric) else {
+            return refuse(
+                format!("no metric is named `{metric}`"),
+                &suggest(metric, MEASURES.names()),
+            );
+        };
+        let task = match measure {
+            Measure::LeafImpurity => None,
+            Measure::Rmse | Measure::Mae | Measure::R2 => Some(Task::Regression),
+            _ => Some(Task::Classification),
+        };
+        let placed = |value: &str| Placed { value: value.to_owned(), place: name.place() };
+        findings.tasks.extend(task.map(|task| (task, placed(name.spelling))));
+        let classes = self.schema.and_then(Schema::classes);
+        let class = match name.class.zip(classes) {
+            Some((label, classes)) => Some(find_class(&placed(label), classes)?),
+            None => None,
+        };
+        match measure {
+            Measure::Precision(_) => Ok(Measure::Precision(class)),
+            Measure::Recall(_) => Ok(Measure::Recall(class)),
+            Measure::F1(_) => Ok(Measure::F1(class)),
+            _ if name.class.is_some() => refuse(
+                format!("`{metric}` is not measured for each class"),
+                "`precision`, `recall` and `f1` are",
+            ),
+            Measure::Auc if classes.is_some_and(|classes| classes.len() != 2) => {
+                refuse("`auc` needs exactly two classes".into(), "use `log_loss` or `accuracy`")
+            }
+            Measure::Cost if !self.has_costs => refuse(
+                "`cost` needs `model.cost`".into(),
+                "add `cost = { actual = { predicted = 5 } }` to `[model]`",
+            ),
+            Measure::LeafImpurity if self.plans.iter().any(|plan| plan.ensemble.is_some()) => {
+                refuse(
+                    "`leaf_impurity` is for one tree".into(),
+                    "use another metric for an ensemble",
+                )
+            }
+            _ => Ok(measure),
+        }
+    }
+}
+
+fn error(name: &Name, message: String) -> Diagnostic {
+    Diagnostic::error(message).at(name.place())
+}

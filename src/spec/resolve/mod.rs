@@ -1,0 +1,10 @@
+//! What a spec means: each table becomes its part of a job, with defaults filled in.
+
+mod constraints;
+pub(super) mod emit;
+pub(super) mod grid;
+mod metrics;
+mod pipeline;
+mod planning;
+pub(super) mod request;
+pub(super) mod review;

@@ -1,0 +1,85 @@
+//! A plan and its rows become a predictor: hold out, weigh, then grow, prune and combine.
+
+use crate::data::{Dataset, Draw, Rows, Truth, hold_out};
+use crate::model::{Predictor, StepReport};
+use crate::plan::{ClassWeight, Plan};
+use crate::train::ensemble::{Combined, LeftOut, Training};
+pub(crate) use crate::train::ensemble::{OutOfBag, OverBudget, Progress};
+
+pub(crate) struct Fitted {
+    pub predictor: Predictor,
+    pub pruning: Vec<StepReport>,
+    /// The rows that were held out as the pruning set, ascending.
+    pub held_out: Vec<u32>,
+    /// For a forest.
+    pub left_out: Option<LeftOut>,
+}
+
+/// Without `validation`, a plan that needs a pruning set takes it from `data`.
+pub(crate) fn fit(
+    plan: &Plan,
+    data: &Dataset,
+    validation: Option<&Dataset>,
+    progress: &Progress,
+) -> Fitted {
+    fit_within(usize::MAX, plan, data, validation, progress).expect("no model has that many nodes")
+}
+
+/// Gives an ensemble up as soon as it has more than `max_nodes`.
+pub(crate) fn fit_within(
+    max_nodes: usize,
+    plan: &Plan,
+    data: &Dataset,
+    validation: Option<&Dataset>,
+    progress: &Progress,
+) -> Result<Fitted, OverBudget> {
+    let mut draws = data.draws();
+    let (mut held_out, mut held_out_draws) =
+        (Vec::new(), validation.map_or_else(Vec::new, Dataset::draws));
+    if validation.is_none() && plan.needs_validation() {
+        let kept;
+        (kept, held_out) = hold_out(data, plan.validation_share, plan.seed);
+        let pick = |rows: &[u32]| rows.iter().map(|&row| draws[row as usize]).collect();
+        (draws, held_out_draws) = (pick(&kept), pick(&held_out));
+    }
+    let held_out_data = validation.unwrap_or(data);
+    if let Some(factors) = class_factors(&plan.class_weight, Rows { data, draws: &draws }) {
+        weigh(data, &mut draws, &factors);
+        weigh(held_out_data, &mut held_out_draws, &factors);
+    }
+    let validation = (!held_out_draws.is_empty())
+        .then_some(Rows { data: held_out_data, draws: &held_out_draws });
+    let training =
+        Training { plan, train: Rows { data, draws: &draws }, validation, progress, max_nodes };
+    let Combined { predictor, pruning, left_out } = training.run()?;
+    Ok(Fitted { predictor, pruning, held_out, left_out })
+}
+
+fn class_factors(class_weight: &ClassWeight, rows: Rows) -> Option<Vec<f64>> {
+    match class_weight {
+        ClassWeight::Equal => None,
+        ClassWeight::Given(factors) => Some(factors.clone()),
+        ClassWeight::Balanced => {
+            let mut weights = vec![0.0; rows.data.schema.width()];
+            rows.draws.iter().for_each(|draw| {
+                weights[rows.data.targets[draw.row as usize] as usize] += draw.weight
+            });
+            let present = weights.iter().filter(|&&weight| weight > 0.0).count();
+            let equal_share = weights.iter().sum::<f64>() / present as f64;
+            Some(
+                weights
+                    .iter()
+                    .map(|&weight| if weight > 0.0 { equal_share / weight } else { 1.0 })
+                    .collect(),
+            )
+        }
+    }
+}
+
+fn weigh(data: &Dataset, draws: &mut [Draw], factors: &[f64]) {
+    for draw in draws {
+        if let Truth::Class(class) = data.truth(draw.row as usize) {
+            draw.weight *= factors[class];
+        }
+    }
+}

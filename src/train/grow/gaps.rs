@@ -1,0 +1,50 @@
+//! Where a chosen split sends what it cannot test, under each missing-value policy.
+
+use super::Candidate;
+use super::samples::Sample;
+use crate::model::{Branch, Gap, Split, Surrogate, Test};
+use crate::plan::MissingPolicy;
+use crate::support::Float;
+
+/// What a branch holds of the rows that the test can place.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Load {
+    pub size: f64,
+    pub weight: f64,
+}
+
+impl Load {
+    pub fn with(self, sample: &Sample) -> Self {
+        Self { size: self.size + f64::from(sample.size), weight: self.weight + sample.weight }
+    }
+}
+
+impl Candidate {
+    /// Completes the split. Gaps that learnt no branch take the largest, the last on a tie; so do
+    /// levels that never reached the node, unless the policy has a better use for them.
+    #[inline]
+    pub fn into_split(
+        self,
+        policy: MissingPolicy,
+        float: Float,
+        loads: &[Load],
+        ranked: Box<[Surrogate]>,
+    ) -> Split {
+        let Self { column, mut test, branches, gap, .. } = self;
+        let largest = (0..branches)
+            .max_by(|&a, &b| loads[a as usize].size.total_cmp(&loads[b as usize].size));
+        let largest: Branch = largest.unwrap_or(0);
+        let gap = match policy {
+            MissingPolicy::Fractional => {
+                let known: f64 = loads.iter().map(|load| load.weight).sum();
+                Gap::Blend(loads.iter().map(|load| float.round(load.weight / known)).collect())
+            }
+            _ if ranked.is_empty() => Gap::Branch(gap.unwrap_or(largest)),
+            _ => Gap::Surrogates { ranked, otherwise: largest },
+        };
+        if let (Test::Groups { other, .. }, Gap::Branch(_)) = (&mut test, &gap) {
+            other.get_or_insert(largest);
+        }
+        Split { column, test, gap, branches }
+    }
+}

@@ -1,0 +1,169 @@
+use std::sync::Arc;
+
+use super::{CRITERIA, Shape, cart, grow, table};
+use crate::data::Dataset;
+use crate::model::{Split, Test, Tree};
+use crate::plan::{Boosting, Criterion, MaxFeatures, MissingPolicy, PruneStep};
+use crate::support::Float;
+use crate::train::grow::two_way::midpoint;
+use crate::train::grow::{Gradient, Grower, StepGrower, Workspace};
+
+const PLAIN: Shape = Shape { rows: 300, classes: 0, has_gaps: true, is_weighted: false };
+
+fn splits(tree: &Tree) -> Vec<Option<Split>> {
+    tree.nodes().iter().map(|node| node.split.clone()).collect()
+}
+
+#[test]
+fn the_order_of_rows_and_columns_changes_no_split() {
+    for (seed, (criterion, classes)) in (0..).zip(CRITERIA) {
+        let data = table(seed, Shape { classes, ..PLAIN });
+        let mut turned = data.select(&(0..300).rev().collect::<Vec<_>>());
+        turned.columns.reverse();
+        Arc::make_mut(&mut turned.schema).columns.reverse();
+        let mut found = splits(&grow(&turned, &cart(criterion)));
+        found.iter_mut().flatten().for_each(|split| split.column = 3 - split.column);
+        assert_eq!(found, splits(&grow(&data, &cart(criterion))), "{criterion:?}");
+    }
+}
+
+#[test]
+fn rescaling_or_shifting_the_target_changes_no_split() {
+    let changes: [fn(f64) -> f64; 3] = [|y| y * 2_f64.powi(-40), |y| y + 1e9, |y| y * 0.1];
+    for (seed, criterion) in
+        (0..6).zip([Criterion::SquaredError, Criterion::AbsoluteError].into_iter().cycle())
+    {
+        let data = table(seed, PLAIN);
+        for change in changes {
+            let changed = Dataset {
+                targets: data.targets.iter().copied().map(change).collect(),
+                ..data.clone()
+            };
+            assert_eq!(
+                splits(&grow(&changed, &cart(criterion))),
+                splits(&grow(&data, &cart(criterion))),
+                "{seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_whole_weight_is_that_many_copies() {
+    for (seed, (criterion, classes)) in (0..).zip(CRITERIA) {
+        let data = table(seed, Shape { classes, ..PLAIN });
+        let copied = data
+            .select(&(0..300).flat_map(|row| vec![row; 1 + row as usize % 3]).collect::<Vec<_>>());
+        let weighted =
+            Dataset { weights: Some((0..300).map(|row| f64::from(1 + row % 3)).collect()), ..data };
+        let mut plan = cart(criterion);
+        plan.growing.stop.min_samples_leaf = 3;
+        assert_eq!(splits(&grow(&weighted, &plan)), splits(&grow(&copied, &plan)), "{criterion:?}");
+    }
+}
+
+#[test]
+fn best_first_without_a_binding_limit_grows_the_same_tree() {
+    for missing in [MissingPolicy::Learn, MissingPolicy::Fractional, MissingPolicy::Majority] {
+        let data = table(1, Shape { rows: 4800, classes: 3, ..PLAIN });
+        let mut plan = cart(Criterion::Gini);
+        (plan.growing.missing, plan.growing.stop.max_depth) = (missing, Some(7));
+        let depth_first = grow(&data, &plan);
+        plan.growing.stop.max_leaves = Some(usize::MAX);
+        assert_eq!(grow(&data, &plan), depth_first);
+        plan.growing.stop.max_leaves = Some(9);
+        assert_eq!(grow(&data, &plan).leaf_count(), 9);
+    }
+}
+
+#[test]
+fn binned_thresholds_are_few_and_are_values_of_the_column() {
+    let data = table(2, Shape { rows: 4800, ..PLAIN });
+    let mut plan = cart(Criterion::SquaredError);
+    plan.growing.max_bins = Some(16);
+    let found = splits(&grow(&data, &plan));
+    for column in [1, 2] {
+        let of_column = found.iter().flatten().filter(|split| split.column == column);
+        let mut thresholds: Vec<f64> =
+            of_column.filter_map(|split| split.test.bounds()?.first().copied()).collect();
+        thresholds.sort_by(f64::total_cmp);
+        thresholds.dedup();
+        assert_eq!(thresholds.len(), 15);
+        assert!(thresholds.iter().all(|threshold| data.columns[column].contains(threshold)));
+    }
+}
+
+#[test]
+fn a_threshold_is_finite_and_separates_its_neighbours() {
+    let pairs = [
+        (1.0000000000000002, 1.0000000000000004),
+        (1e308, 1.7e308),
+        (1e-9, 2e-9),
+        (5.0, f64::INFINITY),
+    ];
+    for (below, above) in pairs.into_iter().flat_map(|(a, b)| [(a, b), (-b, -a)]) {
+        let test = Test::AtMost(midpoint(below, above, Float::F64));
+        assert!(test.bounds().unwrap()[0].is_finite());
+        assert_eq!([test.branch(below), test.branch(above)], [Some(0), Some(1)]);
+    }
+    assert_eq!(
+        [midpoint(43.1, 43.2, Float::F64), midpoint(-15.7, -15.6, Float::F64)],
+        [43.15, -15.65]
+    );
+    let below = f64::from(1_f32.next_up());
+    assert_eq!(midpoint(below, f64::from(1_f32.next_up().next_up()), Float::F32), below);
+}
+
+#[test]
+fn kept_histograms_grow_the_tree_that_rows_do() {
+    let boosting = Boosting {
+        trees: 1,
+        learning_rate: 1.0,
+        l2: 1.0,
+        min_child_weight: 1.0,
+        subsample: 1.0,
+        max_features: MaxFeatures::ALL,
+        early_stopping: None,
+    };
+    for seed in 0..4 {
+        let data = table(
+            seed,
+            Shape { rows: 9000, has_gaps: seed % 2 == 0, is_weighted: seed >= 2, ..PLAIN },
+        );
+        let gradient = |row: usize| [data.targets[row] - 12.0, 0.25 + (row % 4) as f64 / 8.0];
+        let grow = |pruning: Vec<PruneStep>| {
+            let mut plan = cart(Criterion::SquaredError);
+            (plan.pruning, plan.growing.max_bins, plan.growing.stop.max_depth) =
+                (pruning, Some(255), Some(6));
+            plan.growing.stop.min_samples_leaf = [1, 150, 40, 1][seed as usize];
+            let mut gradients: Vec<Gradient> = (0..data.len()).map(gradient).collect();
+            let grower = Grower::new(&data, &plan);
+            StepGrower::new(&grower, &boosting).grow(
+                &data.draws(),
+                &mut gradients,
+                None,
+                &mut Workspace::default(),
+            )
+        };
+        // A plan that prunes needs more than histograms hold.
+        let (kept, by_rows) = (grow(Vec::new()), grow(vec![PruneStep::ReducedError]));
+        assert_eq!(splits(&kept), splits(&by_rows));
+        assert!(kept.outputs().iter().zip(by_rows.outputs()).all(|(a, b)| (a - b).abs() < 1e-9));
+    }
+}
+
+#[test]
+fn subtrees_grown_on_other_threads_are_the_same() {
+    use MissingPolicy::{Fractional, Learn, Surrogate};
+    for (seed, (criterion, classes)) in (0..).zip(CRITERIA) {
+        let data = table(seed, Shape { rows: 400, classes, has_gaps: true, is_weighted: true });
+        let mut plan = cart(criterion);
+        plan.growing.missing = [Learn, Fractional, Surrogate][seed as usize % 3];
+        (plan.growing.stop.max_depth, plan.growing.stop.min_gain) = (Some(7), 0.001);
+        let [alone, shared] = [1, 4].map(|threads| {
+            crate::support::threads::scoped(threads.try_into().ok(), || Ok(grow(&data, &plan)))
+                .unwrap()
+        });
+        assert_eq!(alone, shared, "{criterion:?}");
+    }
+}
