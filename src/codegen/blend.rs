@@ -5,7 +5,7 @@ use super::branches::{Answers, Branches};
 use super::graph::{Graph, UNSETTLED};
 use super::scope::Scope;
 use super::text::{float_array, put};
-use crate::model::{Gap, NodeId, Split, Tree};
+use crate::model::{Missing, NodeId, Split, Tree};
 use crate::plan::Form;
 
 /// How the code spells [`UNSETTLED`].
@@ -105,8 +105,8 @@ impl Writer<'_> {
             Branches::new(scope, &lowered, &name, Answers { type_name: "u32", spell: &spell });
         let mut body = branches.as_binding("branch: u32");
 
-        let onwards = |(branch, child): (usize, NodeId)| match &split.gap {
-            Gap::Blend(parts) if parts[branch] > 0.0 => {
+        let onwards = |(branch, child): (usize, NodeId)| match &split.missing {
+            Missing::Blend(parts) if parts[branch] > 0.0 => {
                 let part = scope.module.literal(parts[branch]);
                 let visit = self.visit(
                     child,

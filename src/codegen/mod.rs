@@ -29,7 +29,7 @@ use names::Names;
 use scope::{Entry, Module, Scope, View};
 
 use crate::data::Kind;
-use crate::model::{Gap, Model, Tree};
+use crate::model::{Missing, Model, Tree};
 use crate::plan::EmitOptions;
 use crate::support::error::Result;
 
@@ -120,5 +120,8 @@ fn rows_need_their_own_trees(module: &Module, tree: Option<&Tree>) -> bool {
 }
 
 fn blends(tree: &Tree) -> bool {
-    tree.nodes().iter().flat_map(|node| &node.split).any(|split| matches!(split.gap, Gap::Blend(_)))
+    tree.nodes()
+        .iter()
+        .flat_map(|node| &node.split)
+        .any(|split| matches!(split.missing, Missing::Blend(_)))
 }

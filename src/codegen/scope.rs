@@ -9,7 +9,7 @@ use super::names::Names;
 use super::text::{float_literal, float_type, put};
 use super::{derived, integers};
 use crate::data::{ColumnId, Kind, Schema};
-use crate::model::{Gap, Model};
+use crate::model::{Missing, Model};
 use crate::plan::Form;
 use crate::support::Float;
 
@@ -49,7 +49,7 @@ impl<'a> Module<'a> {
             let Some(split) = &node.split else { continue };
             is_read[split.column] = true;
             widest = split.branches.max(widest);
-            if let Gap::Surrogates { ranked, .. } = &split.gap {
+            if let Missing::Surrogates { ranked, .. } = &split.missing {
                 ranked.iter().for_each(|surrogate| is_read[surrogate.column] = true);
             }
         }

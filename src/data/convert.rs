@@ -174,7 +174,7 @@ impl Field<'_> {
             .zip(self.fates)
             .position(|(value, &fate)| value.is_nan() && fate == Fate::Kept)
         {
-            Some(row) => Err(self.refuse(row, "", Fault::Gap(what))),
+            Some(row) => Err(self.refuse(row, "", Fault::Missing(what))),
             None => Ok(values),
         }
     }

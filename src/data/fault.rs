@@ -10,7 +10,7 @@ use crate::support::error::{Diagnostic, suggest};
 pub(super) enum Fault<'a> {
     NotNumber,
     Infinite,
-    Gap(&'static str),
+    Missing(&'static str),
     NotInteger(Integer),
     Inexact,
     NotBool,
@@ -25,7 +25,7 @@ impl Field<'_> {
     pub fn refuse(&self, row: usize, cell: &str, fault: Fault) -> Diagnostic {
         let name = quoted(self.name);
         let (problem, remedy) = match fault {
-            Fault::Gap(what) => {
+            Fault::Missing(what) => {
                 let remedy = format!(
                     "fill it in, or drop such rows with `filter = \"not is_missing({name})\"`"
                 );

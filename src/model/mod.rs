@@ -20,7 +20,7 @@ pub(crate) use record::{
     Candidate, CheckResult, Record, Selection, StepReport, TunedPoint, Tuning,
 };
 pub use record::{ClassMetrics, Importance, MetricSets, Metrics};
-pub(crate) use split::{Branch, Gap, Route, Split, Surrogate, Test};
+pub(crate) use split::{Branch, Missing, Route, Split, Surrogate, Test};
 pub(crate) use tree::{Node, NodeId, Stats, Tree};
 
 use crate::data::Schema;

@@ -12,7 +12,8 @@ pub(crate) type Branch = u32;
 pub(crate) struct Split {
     pub column: ColumnId,
     pub test: Test,
-    pub gap: Gap,
+    #[serde(rename = "gap")]
+    pub missing: Missing,
     /// At least two. The last may be for gaps alone.
     pub branches: Branch,
 }
@@ -38,7 +39,7 @@ pub(crate) enum Test {
 /// Where a missing or unseen value goes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(crate) enum Gap {
+pub(crate) enum Missing {
     Branch(Branch),
     /// Where the first surrogate that can answer says.
     Surrogates {
@@ -97,14 +98,14 @@ impl Split {
         if let Some(branch) = self.test.branch(cell(self.column)) {
             return Route::One(branch);
         }
-        match &self.gap {
-            Gap::Branch(branch) => Route::One(*branch),
-            Gap::Surrogates { ranked, otherwise } => {
+        match &self.missing {
+            Missing::Branch(branch) => Route::One(*branch),
+            Missing::Surrogates { ranked, otherwise } => {
                 let answer =
                     |s: &Surrogate| Some(s.test.branch(cell(s.column))? ^ Branch::from(s.reversed));
                 Route::One(ranked.iter().find_map(answer).unwrap_or(*otherwise))
             }
-            Gap::Blend(shares) => Route::Shared(shares),
+            Missing::Blend(shares) => Route::Shared(shares),
         }
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::data::ColumnId;
-use crate::model::{Gap, NodeId, Split, Test, Tree};
+use crate::model::{Missing, NodeId, Split, Test, Tree};
 use crate::support::Float;
 
 /// The answer for a row that needs a blend or a surrogate, which is then predicted on its own.
@@ -99,12 +99,12 @@ impl Routes {
 
 impl Runs {
     fn new(split: &Split, children: &[Target]) -> Self {
-        let gap = match &split.gap {
-            Gap::Branch(branch) => children[*branch as usize],
-            Gap::Surrogates { ranked, otherwise } if ranked.is_empty() => {
+        let gap = match &split.missing {
+            Missing::Branch(branch) => children[*branch as usize],
+            Missing::Surrogates { ranked, otherwise } if ranked.is_empty() => {
                 children[*otherwise as usize]
             }
-            Gap::Surrogates { .. } | Gap::Blend(_) => Target::Answer(UNSETTLED),
+            Missing::Surrogates { .. } | Missing::Blend(_) => Target::Answer(UNSETTLED),
         };
         let mut known: Vec<(f64, Target)> = Vec::with_capacity(2);
         let mut extend = |bound, target| match known.last_mut() {

@@ -1,7 +1,7 @@
 //! The conditions on the way to each node, merged by column.
 
 use super::Subject;
-use crate::model::{Condition, Gap, NodeId, Values};
+use crate::model::{Condition, Missing, NodeId, Values};
 
 /// A node, and how a row gets there. A row that meets `path` goes there whole, so gaps count only
 /// where they have a branch of their own choosing, and not where they are blended or rerouted.
@@ -33,8 +33,9 @@ pub(super) fn walk(subject: Subject, max_depth: Option<usize>, mut visit: impl F
         let split = subject.tree.split(node).filter(|_| max_depth != Some(depth));
         visit(Arrival { node, depth, is_end: split.is_none(), path: &path, branch });
         if let Some(split) = split {
-            let conditions =
-                split.conditions_where(subject.schema, |branch| split.gap == Gap::Branch(branch));
+            let conditions = split.conditions_where(subject.schema, |branch| {
+                split.missing == Missing::Branch(branch)
+            });
             let remaining: Vec<_> = subject.tree.children(node).zip(conditions).collect();
             let slot = path.iter().position(|earlier| earlier.column == split.column);
             let slot = slot.unwrap_or(path.len());

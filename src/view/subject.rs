@@ -2,7 +2,9 @@
 
 use super::number::{counted, percent, short, significant};
 use crate::data::Schema;
-use crate::model::{Gap, Link, Model, NodeId, Predictor, Role, Split, Surrogate, Tree, printable};
+use crate::model::{
+    Link, Missing, Model, NodeId, Predictor, Role, Split, Surrogate, Tree, printable,
+};
 
 /// A model's only tree, or one member of its ensemble.
 #[derive(Clone, Copy)]
@@ -106,14 +108,14 @@ impl<'a> Subject<'a> {
 
     /// Where a node's surrogates send a gap: a line for each, in the order that they are asked.
     pub(super) fn surrogates(self, node: NodeId) -> Vec<String> {
-        let Some(Split { column, gap: Gap::Surrogates { ranked, otherwise }, .. }) =
+        let Some(Split { column, missing: Missing::Surrogates { ranked, otherwise }, .. }) =
             self.tree.split(node)
         else {
             return Vec::new();
         };
         let clause = |surrogate: &Surrogate| {
             let (column, test) = (surrogate.column, surrogate.test.clone());
-            let sides = Split { column, test, gap: Gap::Branch(0), branches: 2 }
+            let sides = Split { column, test, missing: Missing::Branch(0), branches: 2 }
                 .conditions_where(self.schema, |_| false);
             let side = |branch: usize| {
                 sides[branch ^ usize::from(surrogate.reversed)].wording(self.schema)
@@ -131,7 +133,7 @@ impl<'a> Subject<'a> {
     /// What a reader must know beyond the nodes, a sentence each.
     pub(super) fn notes(self) -> Vec<String> {
         let splits = || self.tree.nodes().iter().filter_map(|node| node.split.as_ref());
-        let any_gap = |is: fn(&Gap) -> bool| splits().any(|split| is(&split.gap));
+        let any_gap = |is: fn(&Missing) -> bool| splits().any(|split| is(&split.missing));
         let mut derived: Vec<_> = splits().map(|split| split.column).collect();
         derived.retain(|&column| self.schema.columns[column].formula.is_some());
         derived.sort_unstable();
@@ -140,11 +142,11 @@ impl<'a> Subject<'a> {
         let has_empty_leaf = self.tree.leaves().any(|leaf| self.tree.stats(leaf).weight == 0.0);
         let remarks = [
             (
-                any_gap(|gap| matches!(gap, Gap::Blend(_))),
+                any_gap(|gap| matches!(gap, Missing::Blend(_))),
                 "A value that is missing, or on no branch, goes down every branch in proportion to its rows.",
             ),
             (
-                any_gap(|gap| matches!(gap, Gap::Surrogates { .. })),
+                any_gap(|gap| matches!(gap, Missing::Surrogates { .. })),
                 "A value that is missing, or on no branch, follows the split's surrogates.",
             ),
             (has_empty_leaf, "A leaf with 0 rows answers as the node above it does."),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Check, Comparison, GAP, Graph, Opinion, Question, Step, StepId, UNSETTLED};
 use crate::data::{ColumnId, Schema};
-use crate::model::{Branch, Gap, NodeId, Split, Test, Tree};
+use crate::model::{Branch, Missing, NodeId, Split, Test, Tree};
 
 /// An ordered category with at most this many levels reads better as lists of them.
 const FEW_LEVELS: usize = 8;
@@ -63,19 +63,19 @@ impl<'a> Builder<'a> {
     }
 
     fn split(&mut self, split: &Split, children: &[StepId]) -> StepId {
-        let gap = match &split.gap {
-            Gap::Branch(branch) => children[*branch as usize],
-            Gap::Surrogates { ranked, otherwise } if ranked.is_empty() => {
+        let gap = match &split.missing {
+            Missing::Branch(branch) => children[*branch as usize],
+            Missing::Surrogates { ranked, otherwise } if ranked.is_empty() => {
                 children[*otherwise as usize]
             }
-            Gap::Surrogates { ranked, otherwise } => {
+            Missing::Surrogates { ranked, otherwise } => {
                 let stand_ins = ranked.iter().map(|s| self.opinion(s.column, &s.test, s.reversed));
                 let own = self.opinion(split.column, &split.test, false);
                 let opinions = std::iter::once(own).chain(stand_ins).collect();
                 let question = Question::Ranked { opinions, otherwise: *otherwise == 0 };
                 return self.ask(question, children.to_vec());
             }
-            Gap::Blend(_) => UNSETTLED_STEP,
+            Missing::Blend(_) => UNSETTLED_STEP,
         };
         let column = split.column;
         match &*self.plainest(column, &split.test) {

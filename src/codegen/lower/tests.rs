@@ -4,7 +4,7 @@ use super::*;
 use crate::codegen::graph::{Comparison, Question, UNSETTLED};
 use crate::data::Kind;
 use crate::model::samples::{self, probes};
-use crate::model::{Gap, Route, Split, Test, Tree};
+use crate::model::{Missing, Route, Split, Test, Tree};
 use crate::support::Float;
 
 fn anything(kind: &Kind) -> Possible {
@@ -58,7 +58,7 @@ fn lowered(nodes: &[Result<(usize, f64), u32>], form: Form) -> Lowered {
     let split = |(column, bound)| Split {
         column,
         test: Test::AtMost(bound),
-        gap: Gap::Branch(1),
+        missing: Missing::Branch(1),
         branches: 2,
     };
     let tree = nodes.iter().map(|node| samples::node(node.ok().map(split))).collect();

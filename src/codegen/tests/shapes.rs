@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::data::{Column, Kind, Schema, Task};
 use crate::expr::{Binary, Term};
 use crate::model::samples::{self, column, labels, node, schema};
-use crate::model::{Gap, Link, Member, Model, Predictor, Role, Split, Test, Tree};
+use crate::model::{Link, Member, Missing, Model, Predictor, Role, Split, Test, Tree};
 use crate::plan::Loss;
 use crate::support::Float;
 
@@ -65,7 +65,7 @@ fn regression(schema: Schema, splits: Vec<Option<Split>>) -> Model {
 }
 
 fn at_most(column: usize, threshold: f64) -> Option<Split> {
-    Some(Split { column, test: Test::AtMost(threshold), gap: Gap::Branch(0), branches: 2 })
+    Some(Split { column, test: Test::AtMost(threshold), missing: Missing::Branch(0), branches: 2 })
 }
 
 fn one_number() -> Schema {
@@ -94,10 +94,14 @@ pub(super) fn levels(count: usize) -> Model {
     let kind = Kind::Category { levels: labels(count), ordered: false };
     let branches = count as u32 / 2;
     let levels = (0..count as u32).map(|level| (level, level.min(branches - 1))).collect();
-    let gap = Gap::Blend(vec![1.0 / f64::from(branches); branches as usize].into());
+    let gap = Missing::Blend(vec![1.0 / f64::from(branches); branches as usize].into());
     let mut splits = vec![None; branches as usize + 1];
-    splits[0] =
-        Some(Split { column: 0, test: Test::Groups { levels, other: None }, gap, branches });
+    splits[0] = Some(Split {
+        column: 0,
+        test: Test::Groups { levels, other: None },
+        missing: gap,
+        branches,
+    });
     regression(schema(Float::F64, vec![column("x", kind)], None), splits)
 }
 

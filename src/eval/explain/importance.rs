@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::data::{ColumnId, Dataset, Schema, Truth};
-use crate::model::{Gap, Importance, Predictor, Role, Tree};
+use crate::model::{Importance, Missing, Predictor, Role, Tree};
 
 /// Every build pays for permutation, so it scores about this many rows times trees…
 const ROUTES: usize = 20_000;
@@ -137,7 +137,7 @@ fn columns_asked(tree: &Tree, data: &Dataset, row: usize) -> Vec<ColumnId> {
     tree.walk(data.schema.float, data.cells(row), |node, _| {
         let Some(split) = tree.split(node) else { return };
         asked.push(split.column);
-        if let Gap::Surrogates { ranked, .. } = &split.gap {
+        if let Missing::Surrogates { ranked, .. } = &split.missing {
             asked.extend(ranked.iter().map(|surrogate| surrogate.column));
         }
     });

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::quadrature::gauss_legendre;
 use super::sweep::{BLOCK, Block, Edge, Sweeper, edges, shares};
-use crate::model::{Gap, Link, Member, Model, NodeId, Predictor, Role, Route};
+use crate::model::{Link, Member, Missing, Model, NodeId, Predictor, Role, Route};
 
 /// A longer quadrature rule takes several passes.
 const WIDEST_PASS: usize = 8;
@@ -145,7 +145,7 @@ impl<'a> Prepared<'a> {
         };
         let votes = if is_voter { (0..tree.len()).map(vote).collect() } else { Vec::new() };
         let blends =
-            |node| tree.split(node).is_some_and(|split| matches!(split.gap, Gap::Blend(_)));
+            |node| tree.split(node).is_some_and(|split| matches!(split.missing, Missing::Blend(_)));
         Self {
             member,
             edges,

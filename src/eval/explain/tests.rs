@@ -9,7 +9,8 @@ use super::importance::pairs;
 use super::{Explainer, importance};
 use crate::data::{Column, Dataset, Kind, Reading, Schema, Target, Task, Truth};
 use crate::model::{
-    Gap, Link, Member, Node, NodeId, Predictor, Role, Route, Split, Stats, Surrogate, Test, Tree,
+    Link, Member, Missing, Node, NodeId, Predictor, Role, Route, Split, Stats, Surrogate, Test,
+    Tree,
 };
 use crate::plan::Loss;
 use crate::support::Float;
@@ -31,12 +32,12 @@ fn random_split(random: &mut ChaCha8Rng, blends: bool) -> Split {
         reversed: true,
     };
     let gap = match (random.random_range(0..3), branches) {
-        (0, 2) => Gap::Surrogates { ranked: [surrogate].into(), otherwise: 1 },
-        (1, 2) if blends => Gap::Blend([0.25, 0.75].into()),
-        (1, _) if blends => Gap::Blend([0.4, 0.0, 0.6].into()),
-        _ => Gap::Branch(random.random_range(0..branches)),
+        (0, 2) => Missing::Surrogates { ranked: [surrogate].into(), otherwise: 1 },
+        (1, 2) if blends => Missing::Blend([0.25, 0.75].into()),
+        (1, _) if blends => Missing::Blend([0.4, 0.0, 0.6].into()),
+        _ => Missing::Branch(random.random_range(0..branches)),
     };
-    Split { column: random.random_range(0..COLUMNS), test, gap, branches }
+    Split { column: random.random_range(0..COLUMNS), test, missing: gap, branches }
 }
 
 /// Some of its leaves are empty, and paths ask about a column more than once.
@@ -191,7 +192,8 @@ fn chain(depth: usize, columns: usize) -> Predictor {
     let mut nodes = Vec::new();
     for level in 0..depth {
         let test = Test::AtMost(level as f64);
-        let split = Split { column: level % columns, test, gap: Gap::Branch(0), branches: 2 };
+        let split =
+            Split { column: level % columns, test, missing: Missing::Branch(0), branches: 2 };
         nodes.extend([node(depth + 1 - level, Some(split)), node(1, None)]);
     }
     nodes.push(node(1, None));

@@ -4,7 +4,7 @@ mod wording;
 
 pub(crate) use wording::printable;
 
-use super::{Branch, Gap, Split};
+use super::{Branch, Missing, Split};
 use crate::data::{ColumnId, Schema};
 
 /// The values of one column that lead somewhere.
@@ -27,10 +27,10 @@ pub(crate) enum Values {
 impl Split {
     /// What can lead down each branch.
     pub fn conditions(&self, schema: &Schema) -> Vec<Condition> {
-        self.conditions_where(schema, |branch| match &self.gap {
-            Gap::Branch(taken) => *taken == branch,
-            Gap::Surrogates { ranked, otherwise } => !ranked.is_empty() || *otherwise == branch,
-            Gap::Blend(shares) => shares[branch as usize] > 0.0,
+        self.conditions_where(schema, |branch| match &self.missing {
+            Missing::Branch(taken) => *taken == branch,
+            Missing::Surrogates { ranked, otherwise } => !ranked.is_empty() || *otherwise == branch,
+            Missing::Blend(shares) => shares[branch as usize] > 0.0,
         })
     }
 

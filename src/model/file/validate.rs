@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use crate::data::{Column, ColumnId, Format, Kind, Schema, Task};
 use crate::expr::{Binary, Term, Unary};
-use crate::model::{Branch, Gap, Link, NodeId, Predictor, Record, Role, Split, Test, Tree};
+use crate::model::{Branch, Link, Missing, NodeId, Predictor, Record, Role, Split, Test, Tree};
 use crate::plan::{EmitOptions, Loss};
 use crate::support::Float;
 
@@ -130,16 +130,18 @@ fn split(split: &Split, schema: &Schema) -> Verdict {
     let branches = split.branches;
     ensure!(branches >= 2, "has fewer than two branches");
     test(&split.test, split.column, branches, schema)?;
-    match &split.gap {
-        Gap::Branch(branch) => ensure!(*branch < branches, "sends gaps to a branch that it lacks"),
-        Gap::Surrogates { ranked, otherwise } => {
+    match &split.missing {
+        Missing::Branch(branch) => {
+            ensure!(*branch < branches, "sends gaps to a branch that it lacks")
+        }
+        Missing::Surrogates { ranked, otherwise } => {
             ensure!(branches == 2 && *otherwise < 2, "has surrogates for other than two branches");
             for surrogate in ranked {
                 test(&surrogate.test, surrogate.column, 2, schema)
                     .map_err(|cause| format!("has a surrogate that {cause}"))?;
             }
         }
-        Gap::Blend(shares) => {
+        Missing::Blend(shares) => {
             ensure!(shares.len() == branches as usize, "lacks a share for each branch");
             let are_exact = shares.iter().all(|&share| is_exact(schema.float, share));
             ensure!(are_exact && are_shares(shares), "has shares that do not add up to 1");

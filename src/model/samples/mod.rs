@@ -10,7 +10,9 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::{Gap, Link, Member, Model, Node, Predictor, Role, Split, Stats, Surrogate, Test, Tree};
+use super::{
+    Link, Member, Missing, Model, Node, Predictor, Role, Split, Stats, Surrogate, Test, Tree,
+};
 use crate::data::{Column, Integer, Kind, Schema, Target, Task};
 use crate::expr::{Binary, Term, Unary};
 use crate::plan::{EmitOptions, Form, Loss};
@@ -230,25 +232,25 @@ impl Random {
         let branches = ways + u32::from(ways == 1 || !self.is_plain && self.rng.random_bool(0.1));
         let any_branch = self.below(branches as usize) as u32;
         let gap = match self.below(gaps) {
-            _ if branches > ways => Gap::Branch(ways),
+            _ if branches > ways => Missing::Branch(ways),
             1 if branches == 2 => {
                 let ranked = (0..self.below(3)).map(|_| {
                     let column = self.below(schema.columns.len());
                     let test = self.test(&schema.columns[column].kind, 2).0;
                     Surrogate { column, test, reversed: self.rng.random() }
                 });
-                Gap::Surrogates { ranked: ranked.collect(), otherwise: any_branch }
+                Missing::Surrogates { ranked: ranked.collect(), otherwise: any_branch }
             }
             2 => {
                 let share = |branch| match branch == any_branch {
                     true => 0.5,
                     false => self.float.round(self.one_of(&[0.0, 0.1, 0.3])),
                 };
-                Gap::Blend((0..branches).map(share).collect())
+                Missing::Blend((0..branches).map(share).collect())
             }
-            _ => Gap::Branch(any_branch),
+            _ => Missing::Branch(any_branch),
         };
-        Split { column, test, gap, branches }
+        Split { column, test, missing: gap, branches }
     }
 
     /// A test with at most `ways` branches, and how many it has.

@@ -5,7 +5,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::data::{ColumnId, Kind};
-use crate::model::{Gap, Model, Split, Test, Values};
+use crate::model::{Missing, Model, Split, Test, Values};
 use crate::support::Float;
 
 const ODD_CELLS: [f64; 8] =
@@ -71,8 +71,8 @@ pub(crate) fn probes(model: &Model, random: usize) -> Vec<Vec<f64>> {
 }
 
 fn tests(split: &Split) -> impl Iterator<Item = (ColumnId, &Test)> {
-    let surrogates = match &split.gap {
-        Gap::Surrogates { ranked, .. } => &ranked[..],
+    let surrogates = match &split.missing {
+        Missing::Surrogates { ranked, .. } => &ranked[..],
         _ => &[],
     };
     std::iter::once((split.column, &split.test))

@@ -2,7 +2,7 @@
 
 use super::Candidate;
 use super::samples::Sample;
-use crate::model::{Branch, Gap, Split, Surrogate, Test};
+use crate::model::{Branch, Missing, Split, Surrogate, Test};
 use crate::plan::MissingPolicy;
 use crate::support::Float;
 
@@ -37,14 +37,14 @@ impl Candidate {
         let gap = match policy {
             MissingPolicy::Fractional => {
                 let known: f64 = loads.iter().map(|load| load.weight).sum();
-                Gap::Blend(loads.iter().map(|load| float.round(load.weight / known)).collect())
+                Missing::Blend(loads.iter().map(|load| float.round(load.weight / known)).collect())
             }
-            _ if ranked.is_empty() => Gap::Branch(gap.unwrap_or(largest)),
-            _ => Gap::Surrogates { ranked, otherwise: largest },
+            _ if ranked.is_empty() => Missing::Branch(gap.unwrap_or(largest)),
+            _ => Missing::Surrogates { ranked, otherwise: largest },
         };
-        if let (Test::Groups { other, .. }, Gap::Branch(_)) = (&mut test, &gap) {
+        if let (Test::Groups { other, .. }, Missing::Branch(_)) = (&mut test, &gap) {
             other.get_or_insert(largest);
         }
-        Split { column, test, gap, branches }
+        Split { column, test, missing: gap, branches }
     }
 }

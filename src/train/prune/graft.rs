@@ -12,7 +12,7 @@ use super::Context;
 use super::error_based::Charges;
 use super::routing::{self, Division, Portion};
 use crate::data::Rows;
-use crate::model::{Branch, Gap, Node, Route, Split, Stats, Test, Tree};
+use crate::model::{Branch, Missing, Node, Route, Split, Stats, Test, Tree};
 
 pub(super) fn prune(tree: &Tree, charges: &Charges, context: Context) -> Tree {
     let shoots = (0..tree.len()).map(|node| Shoot {
@@ -80,7 +80,7 @@ impl Stock<'_> {
         let Regrown { split, children, mut division } =
             self.regrow(split, &shoot.children, &shoot.rows);
         let mut split = split.into_owned();
-        if let Gap::Blend(shares) = &mut split.gap {
+        if let Missing::Blend(shares) = &mut split.missing {
             let exact = known_shares(&division, |_| 0.0);
             division.blend(&exact);
             *shares =
@@ -289,7 +289,7 @@ fn with_levels(
         levels.iter().copied().chain(new.into_iter().zip(split.branches..)).collect();
     levels.sort_unstable();
     let other = other.filter(|_| Some(levels.len()) != level_count);
-    let for_gaps = if let Gap::Branch(branch) = split.gap { Some(branch) } else { None };
+    let for_gaps = if let Missing::Branch(branch) = split.missing { Some(branch) } else { None };
     let (mut sources, mut renamed) = (Vec::new(), vec![None; count]);
     let mut rename = |old: Branch| {
         *renamed[old as usize].get_or_insert_with(|| {
@@ -299,6 +299,7 @@ fn with_levels(
     };
     let levels = levels.into_iter().map(|(level, branch)| (level, rename(branch))).collect();
     let test = Test::Groups { levels, other: other.map(&mut rename) };
-    let gap = for_gaps.map_or_else(|| split.gap.clone(), |branch| Gap::Branch(rename(branch)));
-    (Split { column: split.column, test, gap, branches: sources.len() as Branch }, sources)
+    let gap =
+        for_gaps.map_or_else(|| split.missing.clone(), |branch| Missing::Branch(rename(branch)));
+    (Split { column: split.column, test, missing: gap, branches: sources.len() as Branch }, sources)
 }

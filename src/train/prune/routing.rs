@@ -1,7 +1,7 @@
 //! Sends many rows down a tree together, which reads each split once.
 
 use crate::data::{Dataset, Rows};
-use crate::model::{Branch, Gap, NodeId, Route, Split, Test, Tree};
+use crate::model::{Branch, Missing, NodeId, Route, Split, Test, Tree};
 
 /// A draw, or the part of it that blended gaps have sent this way.
 #[derive(Clone, Copy, Debug, Default)]
@@ -120,7 +120,7 @@ pub(super) fn descend(tree: &Tree, rows: Rows, mut visit: impl FnMut(NodeId, &[P
         visit(node, &portions);
         let Some(split) = tree.split(node) else { continue };
         let mut division = Division::of(&portions, split, rows.data);
-        if let Gap::Blend(shares) = &split.gap {
+        if let Missing::Blend(shares) = &split.missing {
             division.blend(shares);
         }
         waiting.extend(tree.children(node).zip(division.branches).filter(|(_, p)| !p.is_empty()));

@@ -2,7 +2,7 @@
 
 use super::{Case, assert_close};
 use crate::data::Dataset;
-use crate::model::{Gap, NodeId, Route, Split, Test, Tree};
+use crate::model::{Missing, NodeId, Route, Split, Test, Tree};
 use crate::plan::{Algorithm, PruneStep};
 use crate::train::prune::error_based::Charges;
 
@@ -124,7 +124,7 @@ fn a_grafted_tree_describes_its_rows() {
                 .children(node)
                 .map(|c| tree.stats(c).weight / tree.stats(node).weight)
                 .collect();
-            if let Gap::Blend(blend) = &split.gap {
+            if let Missing::Blend(blend) = &split.missing {
                 assert_close(blend, &shares);
                 if let Test::Groups { other: Some(other), .. } = split.test {
                     assert_eq!(shares[other as usize], 0.0);

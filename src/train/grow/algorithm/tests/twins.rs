@@ -3,7 +3,7 @@
 use super::super::significance::{ln_chi_squared_tail, ln_f_tail, ln_partitions};
 use super::*;
 use crate::data::ColumnId;
-use crate::model::{Gap, Split, Test};
+use crate::model::{Missing, Split, Test};
 use crate::plan::{Criterion, MissingPolicy};
 
 /// The targets of each branch's rows.
@@ -269,8 +269,8 @@ fn surrogates_are_each_columns_best_mimic_in_order_of_agreement() {
             others.map(|column| (best_of(column).unwrap(), column)).collect();
         expected.retain(|&(agreement, _)| agreement > by_majority);
         expected.sort_by_key(|&(agreement, _)| std::cmp::Reverse(agreement));
-        let found: Vec<_> = match &split.gap {
-            Gap::Surrogates { ranked, .. } => ranked
+        let found: Vec<_> = match &split.missing {
+            Missing::Surrogates { ranked, .. } => ranked
                 .iter()
                 .map(|s| (agreement(s.column, &s.test, s.reversed), s.column))
                 .collect(),
