@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use super::objective::{self, Slopes};
+use super::objective::{self, Gradients};
 use super::{Combined, OverBudget, Training, monotone};
 use crate::data::{Bootstrap, Dataset, Draw, Rows, Schema, Target};
 use crate::model::{Member, Predictor, Role, StepReport, Tree};
 use crate::plan::{Boosting, Loss};
 use crate::predict::Batch;
-use crate::train::grow::{ColumnDraw, Gradient, Grower, StepGrower, Workspace};
+use crate::train::grow::{Gradient, Grower, StepGrower, Workspace};
 use crate::train::prune::sum_reports;
 
 pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined, OverBudget> {
@@ -29,8 +29,8 @@ pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined,
         boosting,
         grower: &grower,
         steps: StepGrower::new(&grower, boosting),
-        slopes: Slopes::new(train),
-        held_out_slopes: validation.map(Slopes::new),
+        derivatives: Gradients::new(train),
+        held_out_derivatives: validation.map(Gradients::new),
         step_schema: Arc::new(Schema {
             target: Target { name: String::new(), classes: None },
             ..(*train.data.schema).clone()
@@ -61,9 +61,10 @@ pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined,
             reports.push(report);
         }
         booster.update(&scores, &held_out_scores);
-        if let (Some(patience), Some(slopes)) = (boosting.early_stopping, &booster.held_out_slopes)
+        if let (Some(patience), Some(derivatives)) =
+            (boosting.early_stopping, &booster.held_out_derivatives)
         {
-            let loss = slopes.loss(&held_out_scores);
+            let loss = derivatives.loss(&held_out_scores);
             if round > 0 && loss >= least_loss {
                 if round + 1 - rounds_kept >= patience {
                     break;
@@ -93,8 +94,8 @@ struct Booster<'a> {
     boosting: &'a Boosting,
     grower: &'a Grower<'a>,
     steps: StepGrower<'a>,
-    slopes: Slopes<'a>,
-    held_out_slopes: Option<Slopes<'a>>,
+    derivatives: Gradients<'a>,
+    held_out_derivatives: Option<Gradients<'a>>,
     /// The data's columns with a numeric target, which is how members see them.
     step_schema: Arc<Schema>,
     /// Buffers that no thread is using.
@@ -103,9 +104,9 @@ struct Booster<'a> {
 
 impl Booster<'_> {
     fn update(&mut self, scores: &[Vec<f64>], held_out_scores: &[Vec<f64>]) {
-        self.slopes.update(scores);
-        if let Some(slopes) = &mut self.held_out_slopes {
-            slopes.update(held_out_scores);
+        self.derivatives.update(scores);
+        if let Some(derivatives) = &mut self.held_out_derivatives {
+            derivatives.update(held_out_scores);
         }
     }
 
@@ -122,24 +123,25 @@ impl Booster<'_> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut workspace, mut gradients) = idle().pop().unwrap_or_default();
         workspace.is_one_of_many = train.data.schema.width() > 2;
-        self.slopes.gradients(slot, scores, &mut gradients);
+        self.derivatives.gradients(slot, scores, &mut gradients);
         let grow = |draws: &[Draw], gradients: &mut [Gradient], workspace: &mut Workspace| {
             let rng = &mut self.training.stream(stream);
             self.steps.grow(
                 draws,
                 gradients,
-                ColumnDraw::of(self.boosting.max_features, self.grower, rng),
+                self.grower.column_draw(self.boosting.max_features, rng),
                 workspace,
             )
         };
         let (mut tree, mut reports) = (grow(draws, &mut gradients, &mut workspace), Vec::new());
 
         if !plan.pruning.is_empty() {
-            let held_out = validation.zip(self.held_out_slopes.as_ref()).map(|(rows, slopes)| {
-                let mut gradients = Vec::new();
-                slopes.gradients(slot, held_out_scores, &mut gradients);
-                self.as_regression(rows, &gradients)
-            });
+            let held_out =
+                validation.zip(self.held_out_derivatives.as_ref()).map(|(rows, derivatives)| {
+                    let mut gradients = Vec::new();
+                    derivatives.gradients(slot, held_out_scores, &mut gradients);
+                    self.as_regression(rows, &gradients)
+                });
             let (data, draws) = &self.as_regression(Rows { draws, ..train }, &gradients);
             let validation = held_out.as_ref().map(|(data, draws)| Rows { data, draws });
             let training = Training { train: Rows { data, draws }, validation, ..self.training };
@@ -172,7 +174,11 @@ impl Booster<'_> {
     fn as_regression(&self, rows: Rows, gradients: &[Gradient]) -> (Dataset, Vec<Draw>) {
         let targets = gradients
             .iter()
-            .map(|&[pull, weight]| if weight > 0.0 { without_noise(pull / weight) } else { 0.0 })
+            .map(
+                |&[gradient, weight]| {
+                    if weight > 0.0 { without_noise(gradient / weight) } else { 0.0 }
+                },
+            )
             .collect();
         let draws =
             rows.draws.iter().map(|&draw| Draw { weight: gradients[draw.row as usize][1], ..draw });

@@ -9,7 +9,7 @@ use super::{Combined, LeftOut, OverBudget, Training, monotone};
 use crate::data::{Bootstrap, Draw};
 use crate::model::{Link, Member, Predictor, Role, Tree};
 use crate::plan::{Forest, Vote};
-use crate::train::grow::{ColumnDraw, Grower};
+use crate::train::grow::Grower;
 use crate::train::prune::{shrink_forest, sum_reports};
 
 pub(super) fn train(training: Training, forest: &Forest) -> Result<Combined, OverBudget> {
@@ -19,7 +19,7 @@ pub(super) fn train(training: Training, forest: &Forest) -> Result<Combined, Ove
     let bag = |member: usize| bootstrap.draw(&mut training.stream(2 * member));
     let grow = |member: usize, draws: &[Draw]| {
         let rng = &mut training.stream(2 * member + 1);
-        grower.grow_drawing(draws, ColumnDraw::of(forest.max_features, &grower, rng))
+        grower.grow_drawing(draws, grower.column_draw(forest.max_features, rng))
     };
     let prune = |member: usize, tree: Tree, steps, draws: &[Draw]| {
         training.prune(tree, steps, draws, &|draws| grow(member, draws))

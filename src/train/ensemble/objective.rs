@@ -41,7 +41,7 @@ pub(super) fn base(rows: Rows) -> Vec<f64> {
 }
 
 /// The derivatives of the loss on a dataset's rows.
-pub(super) struct Slopes<'a> {
+pub(super) struct Gradients<'a> {
     pub data: &'a Dataset,
     link: Link,
     /// For every row of the data: 0 for those that are not in use.
@@ -50,7 +50,7 @@ pub(super) struct Slopes<'a> {
     log_totals: Vec<f64>,
 }
 
-impl<'a> Slopes<'a> {
+impl<'a> Gradients<'a> {
     pub fn new(rows: Rows<'a>) -> Self {
         let mut weights = vec![0.0; rows.data.len()];
         rows.draws.iter().for_each(|draw| weights[draw.row as usize] = draw.weight);

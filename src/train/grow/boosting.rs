@@ -1,34 +1,40 @@
 //! Gradient boosting's trees: regression on the Newton step (Chen and Guestrin 2016).
 
-use super::histograms::{Matrix, Workspace};
-use super::samples::Sample;
-use super::{ColumnDraw, Grower, Objective, splitter};
+use super::Grower;
+use super::algorithm::SEARCHES;
+use super::columns::Sample;
+use super::criterion::{Gradient, SplitObjective};
+use super::search::GrowContext;
+use super::splitter::{CodeMatrix, Workspace};
+use super::splitter::{ColumnDraw, grow_by_rows};
 use crate::data::{Draw, Task};
 use crate::model::Tree;
 use crate::plan::{Boosting, MissingPolicy};
 
-/// A row's weighted −g and h: the loss's first derivative, negated, and its second.
-pub(crate) type Gradient = [f64; 2];
-
 pub(crate) struct StepGrower<'a> {
-    grower: &'a Grower<'a>,
-    objective: Objective,
+    context: &'a GrowContext<'a>,
+    objective: SplitObjective,
     /// Present where histograms alone can grow the tree.
-    matrix: Option<Matrix>,
+    matrix: Option<CodeMatrix>,
 }
 
 impl<'a> StepGrower<'a> {
     pub fn new(grower: &'a Grower<'a>, boosting: &Boosting) -> Self {
+        let context = &grower.context;
         // Histograms do not hold the squares that impurity and pruning need.
-        let sums_suffice = grower.plan.growing.stop.min_impurity == 0.0
-            && grower.plan.pruning.is_empty()
+        let sums_suffice = context.plan.growing.stop.min_impurity == 0.0
+            && context.plan.pruning.is_empty()
             && matches!(
-                grower.plan.growing.missing,
+                context.plan.growing.missing,
                 MissingPolicy::Learn | MissingPolicy::Category
             );
         let objective =
-            Objective::Newton { l2: boosting.l2, min_weight: boosting.min_child_weight };
-        Self { grower, objective, matrix: sums_suffice.then(|| Matrix::new(grower)).flatten() }
+            SplitObjective::Newton { l2: boosting.l2, min_weight: boosting.min_child_weight };
+        Self {
+            context,
+            objective,
+            matrix: sums_suffice.then(|| CodeMatrix::new(context)).flatten(),
+        }
     }
 
     /// A tree on `draws`. `gradients` has one for every row of the data, and may be rounded.
@@ -39,21 +45,28 @@ impl<'a> StepGrower<'a> {
         mut column_draw: Option<ColumnDraw>,
         workspace: &mut Workspace,
     ) -> Tree {
-        let Self { grower, objective, .. } = *self;
+        let Self { context, objective, .. } = *self;
         let (nodes, totals) = if let Some(matrix) = &self.matrix {
-            workspace.grow(grower, matrix, objective, draws, gradients, column_draw)
+            workspace.grow(context, matrix, objective, draws, gradients, column_draw)
         } else {
             let sample = |&draw: &Draw| {
-                let [pull, weight] = gradients[draw.row as usize];
+                let [gradient, weight] = gradients[draw.row as usize];
                 Sample {
-                    target: pull / weight,
+                    target: gradient / weight,
                     weight,
                     row: draw.row,
-                    size: grower.data.size(draw) as f32,
+                    size: context.data.size(draw) as f32,
                 }
             };
             let samples = draws.iter().map(sample).collect();
-            splitter::grow(grower, objective, samples, &grower.tie_order, column_draw.as_mut())
+            grow_by_rows(
+                context,
+                SEARCHES,
+                objective,
+                samples,
+                &context.tie_order,
+                column_draw.as_mut(),
+            )
         };
         Tree::new(Task::Regression, nodes, totals)
     }

@@ -6,7 +6,7 @@ use crate::model::{Node, Stats};
 use crate::plan::{Costs, Criterion, Loss};
 
 /// The factor on each class's weight.
-pub(super) fn stakes(costs: &Costs) -> Vec<f64> {
+pub(super) fn class_factors(costs: &Costs) -> Vec<f64> {
     let sums: Vec<f64> = costs.iter().map(|of_actual| of_actual.iter().sum()).collect();
     // A class that is free to get wrong still has rows to count.
     let least = sums.iter().copied().filter(|&sum| sum > 0.0).reduce(f64::min).unwrap_or(1.0);
@@ -16,12 +16,13 @@ pub(super) fn stakes(costs: &Costs) -> Vec<f64> {
 pub(super) fn restore(
     nodes: &mut [Node],
     totals: &mut [f64],
-    stakes: &[f64],
+    class_factors: &[f64],
     criterion: Criterion,
     loss: &Loss,
 ) {
-    for (node, class_weights) in nodes.iter_mut().zip(totals.chunks_exact_mut(stakes.len())) {
-        class_weights.iter_mut().zip(stakes).for_each(|(weight, stake)| *weight /= stake);
+    for (node, class_weights) in nodes.iter_mut().zip(totals.chunks_exact_mut(class_factors.len()))
+    {
+        class_weights.iter_mut().zip(class_factors).for_each(|(weight, factor)| *weight /= factor);
         node.stats = Stats::of_classes(class_weights, node.stats.rows, criterion, loss);
     }
 }

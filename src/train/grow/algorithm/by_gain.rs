@@ -5,9 +5,7 @@ use super::groups::Groups;
 use crate::data::ColumnId;
 use crate::model::Test;
 use crate::plan::{Algorithm, Criterion};
-use crate::train::grow::Candidate;
-use crate::train::grow::node::NodeRows;
-use crate::train::grow::two_way::TwoWay;
+use crate::train::grow::search::{Candidate, NodeRows, TwoWay};
 
 /// A gain may fall this far short of the average, in bits per unit of weight.
 const AVERAGE_SLACK: f64 = 1e-3;
@@ -26,10 +24,10 @@ pub(super) enum Division {
 
 pub(super) fn search(mut search: Search, columns: &[ColumnId]) -> Option<Candidate> {
     let node = search.node;
-    let algorithm = node.grower.plan.growing.algorithm;
+    let algorithm = node.context.plan.growing.algorithm;
     let offers = columns.iter().filter_map(|&column| match algorithm {
         Algorithm::Id3 => search.id3(column),
-        Algorithm::C45 | Algorithm::C50 { .. } if node.grower.is_ordered(column) => {
+        Algorithm::C45 | Algorithm::C50 { .. } if node.context.is_ordered(column) => {
             search.c45_threshold(column)
         }
         Algorithm::C45 => search.c45_category(column),
@@ -95,7 +93,7 @@ impl Offer {
     }
 
     fn candidate(self, node: &NodeRows) -> Candidate {
-        let algorithm = node.grower.plan.growing.algorithm;
+        let algorithm = node.context.plan.growing.algorithm;
         match self.division {
             Division::Groups(groups) => groups.candidate(
                 node,
@@ -103,12 +101,12 @@ impl Offer {
                 matches!(algorithm, Algorithm::Id3 | Algorithm::C45),
             ),
             Division::InTwo(split) => {
-                let mut candidate = split.candidate(node.grower);
+                let mut candidate = split.candidate(node.context);
                 // C4.5's thresholds are values that occur in training.
                 if let Test::AtMost(threshold) = &mut candidate.test
                     && algorithm != Algorithm::Cart
                 {
-                    *threshold = node.grower.real_threshold(candidate.column, *threshold);
+                    *threshold = node.context.real_threshold(candidate.column, *threshold);
                 }
                 candidate
             }

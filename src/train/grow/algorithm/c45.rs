@@ -7,8 +7,7 @@ use super::groups::{Groups, MOST_PAIRED};
 use crate::data::ColumnId;
 use crate::model::Tree;
 use crate::plan::Criterion;
-use crate::train::grow::Grower;
-use crate::train::grow::sweep::Rules;
+use crate::train::grow::search::{GrowContext, SplitRules};
 
 /// Each side of a threshold needs this share of an average class's rows, but never over
 /// [`AMPLE_SIDE`] on that account.
@@ -25,7 +24,7 @@ impl Search<'_> {
     pub(super) fn c45_threshold(&mut self, column: ColumnId) -> Option<Offer> {
         let (node, rules) = (self.node, self.node.rules());
         let stats = &node.summary.stats;
-        let scored_size = if node.encoded(column).has_gaps && !rules.learns_gaps {
+        let scored_size = if node.encoded(column).has_missing && !rules.learns_missing {
             let known = (0..node.samples.len())
                 .filter(|&position| !node.value_at(column, position).is_nan());
             known.map(|position| node.size_at(position)).sum()
@@ -34,33 +33,33 @@ impl Search<'_> {
         } else {
             stats.weight
         };
-        let by_share = LEAST_SIDE_SHARE * scored_size / node.grower.data.schema.width() as f64;
+        let by_share = LEAST_SIDE_SHARE * scored_size / node.context.data.schema.width() as f64;
         let min_size = rules.min_size.max(by_share.min(AMPLE_SIDE));
-        let rules = Rules { bar: rules.slack, min_size, counts_cuts: true, ..rules };
+        let rules = SplitRules { bar: rules.slack, min_size, counts_cuts: true, ..rules };
         let split = self.in_two(column, &rules)?;
         let bits = libm::log2(split.cut.cuts.max(1) as f64);
         Offer::new(split.cut.gain, Division::InTwo(split)).charged(node, bits)
     }
 
     pub(super) fn c45_category(&mut self, column: ColumnId) -> Option<Offer> {
-        let grower = self.node.grower;
+        let context = self.node.context;
         let groups = self.groups(column, MOST_PAIRED)?;
-        if !has_two_branches(&groups, grower) || !groups.can_be_branches(self.node) {
+        if !has_two_branches(&groups, context) || !groups.can_be_branches(self.node) {
             return None;
         }
         let is_many_valued = |&column: &ColumnId| {
-            let levels = grower.data.schema.columns[column].kind.level_count().unwrap_or(0);
-            !grower.is_ordered(column) && levels as f64 >= MANY_LEVELS_PER_ROW * grower.size
+            let levels = context.data.schema.columns[column].kind.level_count().unwrap_or(0);
+            !context.is_ordered(column) && levels as f64 >= MANY_LEVELS_PER_ROW * context.size
         };
         let counts_in_average =
-            !is_many_valued(&column) || grower.tie_order.iter().all(is_many_valued);
+            !is_many_valued(&column) || context.tie_order.iter().all(is_many_valued);
         Some(Offer { counts_in_average, ..Offer::of_groups(self.node, groups) })
     }
 }
 
 /// C4.5 asks `min_samples_leaf` of only two branches.
-pub(super) fn has_two_branches(groups: &Groups, grower: &Grower) -> bool {
-    groups.ids().filter(|&id| groups.reaches(id, grower.min_size())).nth(1).is_some()
+pub(super) fn has_two_branches(groups: &Groups, context: &GrowContext) -> bool {
+    groups.ids().filter(|&id| groups.reaches(id, context.min_size())).nth(1).is_some()
 }
 
 /// The tree without the subtrees that make no fewer training errors than a leaf would.

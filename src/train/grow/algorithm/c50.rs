@@ -6,7 +6,7 @@ use super::c45::has_two_branches;
 use super::groups::{GroupId, Groups};
 use super::significance::ln_partitions;
 use crate::data::ColumnId;
-use crate::train::grow::node::NodeRows;
+use crate::train::grow::search::NodeRows;
 
 /// Joining by gain ratio takes cubic time, so more levels than this are first joined where that
 /// loses the least gain.
@@ -23,7 +23,7 @@ impl Search<'_> {
         let bits = ln_partitions(levels, groups.count()) / std::f64::consts::LN_2;
         let offer = Offer::of_groups(self.node, groups);
         // Among so many groupings some gain by chance, so the choice is charged as a threshold is.
-        let kind = &self.node.grower.data.schema.columns[column].kind;
+        let kind = &self.node.context.data.schema.columns[column].kind;
         if kind.level_count() > Some(MOST_GROUPS) {
             offer.charged(self.node, bits)
         } else {
@@ -46,7 +46,7 @@ fn best_joins(node: &NodeRows, mut groups: Groups) -> Option<Vec<(GroupId, Group
         return None;
     }
     let pair = |groups: &Groups, a: GroupId, b: GroupId| {
-        let (x_log_x, weights) = (&node.grower.x_log_x, [groups.weight(a), groups.weight(b)]);
+        let (x_log_x, weights) = (&node.context.x_log_x, [groups.weight(a), groups.weight(b)]);
         let information =
             x_log_x.of(weights[0] + weights[1]) - x_log_x.of(weights[0]) - x_log_x.of(weights[1]);
         Pair { ids: (a, b), gain: node.gain_lost(groups.sums(a), groups.sums(b)), information }
@@ -59,7 +59,7 @@ fn best_joins(node: &NodeRows, mut groups: Groups) -> Option<Vec<(GroupId, Group
     }
     let (slack, mut joins, mut best) = (node.summary.slack(), Vec::new(), None);
     loop {
-        if has_two_branches(&groups, node.grower)
+        if has_two_branches(&groups, node.context)
             && best.is_none_or(|(ratio, _)| (gain + slack) / information >= ratio)
         {
             best = Some((gain / information, joins.len()));

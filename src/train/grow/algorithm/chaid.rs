@@ -5,15 +5,13 @@
 use rustc_hash::FxHashMap;
 
 use super::Search;
-use super::chi_squared::pearson;
 use super::groups::{GroupId, Groups, MOST_PAIRED};
 use super::significance::{
     is_clearly_below, ln_chi_squared_tail, ln_f_tail, ln_floating_runs, ln_partitions, ln_runs,
 };
 use crate::data::{ColumnId, Dataset};
-use crate::train::grow::Candidate;
-use crate::train::grow::node::NodeRows;
-use crate::train::grow::summary::Layout;
+use crate::train::grow::criterion::{SumLayout, pearson};
+use crate::train::grow::search::{Candidate, NodeRows};
 
 /// How many quantile bins a number has, unless `max_bins` says.
 pub(super) const DEFAULT_BINS: usize = 10;
@@ -38,17 +36,17 @@ impl Search<'_> {
     fn chaid(&mut self, column: ColumnId, alpha_merge: f64) -> Option<(f64, Groups)> {
         let node = self.node;
         let mut groups = Groups::new(node, column, &self.bins(column)?, MOST_PAIRED);
-        if groups.layout == Layout::Moments {
+        if groups.layout == SumLayout::Moments {
             let squares = squares_by_value(node, column);
             groups.set_squares(|value| squares[&key(value)]);
         }
-        let (values, floats) = (groups.count(), groups.has_lone_gaps());
+        let (values, floats) = (groups.count(), groups.has_lone_missing());
         let distance = |groups: &Groups, a, b| -ln_p(groups, [a, b].into_iter());
         groups.join_closest(2, -libm::log(alpha_merge), &distance);
-        groups.place_gaps(node, &distance);
-        groups.join_unfit(|groups, id| groups.reaches(id, node.grower.min_size()), &distance);
+        groups.place_missing(node, &distance);
+        groups.join_unfit(|groups, id| groups.reaches(id, node.context.min_size()), &distance);
         groups.pool_violators(node);
-        let ln_ways = match (node.grower.is_ordered(column), floats) {
+        let ln_ways = match (node.context.is_ordered(column), floats) {
             _ if !groups.can_be_branches(node) => return None,
             (false, _) => ln_partitions(values, groups.count()),
             (true, false) => ln_runs(values, groups.count()),
@@ -65,11 +63,11 @@ fn ln_p(groups: &Groups, ids: impl Iterator<Item = GroupId> + Clone) -> f64 {
     let (count, size, weight) =
         (total(&|_| 1.0), total(&|id| groups.size(id)), total(&|id| groups.weight(id)));
     match groups.layout {
-        Layout::Classes(classes) => {
+        SumLayout::Classes(classes) => {
             let (statistic, present) = pearson(ids.clone().map(|id| groups.sums(id)), classes);
             ln_chi_squared_tail(statistic * size / weight, (count - 1.0) * (present - 1) as f64)
         }
-        Layout::Moments => {
+        SumLayout::Moments => {
             let (mean, squares) =
                 (total(&|id| groups.sums(id)[0]) / weight, total(&|id| groups.squares(id)));
             let between = total(&|id| {

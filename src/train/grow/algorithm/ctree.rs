@@ -5,13 +5,10 @@
 //! explain of each other, and is referred to its χ² limit.
 
 use super::Search;
-use super::chi_squared::pearson;
-use super::purity::add;
 use super::significance::{is_clearly_below, ln_chi_squared_tail, ln_least_of};
 use crate::data::ColumnId;
-use crate::train::grow::Candidate;
-use crate::train::grow::node::NodeRows;
-use crate::train::grow::summary::Layout;
+use crate::train::grow::criterion::{SumLayout, add_sums, pearson};
+use crate::train::grow::search::{Candidate, NodeRows};
 
 /// A χ² statistic. The sum of independent ones is another.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +33,7 @@ pub(super) fn search(mut search: Search, columns: &[ColumnId], alpha: f64) -> Op
             if is_clearly_below(tested[next].0, tested[best].0) { next } else { best }
         })?;
         if let Some(split) = search.in_two(tested.remove(least).1, &node.rules()) {
-            return Some(with_impurity_gain(node, split.candidate(node.grower)));
+            return Some(with_impurity_gain(node, split.candidate(node.context)));
         }
     }
 }
@@ -44,7 +41,7 @@ pub(super) fn search(mut search: Search, columns: &[ColumnId], alpha: f64) -> Op
 /// The search's gain is a test statistic, but the stopping rules are in units of impurity.
 fn with_impurity_gain(node: &NodeRows, split: Candidate) -> Candidate {
     let mut sums = [0, 1].map(|_| vec![0.0; node.summary.layout.stride()]);
-    for (position, branch) in node.placed(split.column, &split.test, split.gap) {
+    for (position, branch) in node.placed(split.column, &split.test, split.missing) {
         node.summary.add(node.samples, position, &mut sums[branch]);
     }
     Candidate { gain: node.gain(sums.iter().map(Vec::as_slice)), ..split }
@@ -54,20 +51,20 @@ impl Search<'_> {
     /// None if the column does not vary.
     fn evidence(&mut self, column: ColumnId) -> Option<Evidence> {
         let node = self.node;
-        let counts_gaps = node.rules().learns_gaps;
-        if !node.grower.is_ordered(column) {
+        let counts_missing = node.rules().learns_missing;
+        if !node.context.is_ordered(column) {
             let bins = self.bins(column)?;
-            let levels = if counts_gaps { bins.occupied } else { bins.known() };
+            let levels = if counts_missing { bins.occupied } else { bins.known() };
             let size = levels.iter().map(|&bin| bins.size(bin)).sum();
-            let left_out = (bins.has_gaps && !counts_gaps).then_some(column);
+            let left_out = (bins.has_missing && !counts_missing).then_some(column);
             return between_groups(node, levels.iter().map(|&bin| bins.sums(bin)), size, left_out);
         }
         let trend = along_column(node, column);
-        if !node.encoded(column).has_gaps && trend.is_none() {
+        if !node.encoded(column).has_missing && trend.is_none() {
             self.constant.push(column);
         }
-        // Where gaps may choose a side, being a gap is evidence too.
-        let absence = (counts_gaps && node.encoded(column).has_gaps)
+        // Where missing values may choose a side, being a missing value is evidence too.
+        let absence = (counts_missing && node.encoded(column).has_missing)
             .then(|| of_absence(node, column))
             .flatten();
         [trend, absence].into_iter().flatten().reduce(|a, b| Evidence {
@@ -86,7 +83,8 @@ impl Evidence {
     }
 }
 
-/// Do groups with these sums differ? They hold every sample, but for the gaps of `left_out`.
+/// Do groups with these sums differ? They hold every sample, but for the missing values of
+/// `left_out`.
 fn between_groups<'a>(
     node: &NodeRows,
     groups: impl ExactSizeIterator<Item = &'a [f64]> + Clone,
@@ -96,12 +94,12 @@ fn between_groups<'a>(
     let (layout, contrasts) =
         (node.summary.layout, groups.len().checked_sub(1).filter(|&count| count > 0)?);
     Some(match layout {
-        Layout::Classes(classes) => {
+        SumLayout::Classes(classes) => {
             let weight: f64 = groups.clone().map(|sums| layout.weight(sums)).sum();
             let (statistic, present) = pearson(groups, classes);
             Evidence::new(statistic / weight, size, contrasts * (present - 1))
         }
-        Layout::Moments => {
+        SumLayout::Moments => {
             let spread = left_out
                 .map_or(node.summary.stats.error, |column| known_targets(node, column).spread());
             Evidence::new(node.gain(groups) / spread, size, contrasts)
@@ -127,7 +125,7 @@ fn of_absence(node: &NodeRows, column: ColumnId) -> Option<Evidence> {
 
 /// Does an ordered column's mean differ between the classes, or is it correlated with the target?
 fn along_column(node: &NodeRows, column: ColumnId) -> Option<Evidence> {
-    let values = node.grower.data.columns[column].as_slice();
+    let values = node.context.data.columns[column].as_slice();
     let scale = Scale::of(node.samples.iter().map(|sample| values[sample.row as usize]))?;
     let known = node
         .samples
@@ -142,10 +140,10 @@ fn along_column(node: &NodeRows, column: ColumnId) -> Option<Evidence> {
         (sample, x)
     });
     match node.summary.layout {
-        Layout::Classes(_) => {
-            let mut by_class = vec![[0.0; 2]; node.grower.data.schema.width()];
+        SumLayout::Classes(_) => {
+            let mut by_class = vec![[0.0; 2]; node.context.data.schema.width()];
             scaled.for_each(|(sample, x)| {
-                add(&mut by_class[sample.target as usize], &[sample.weight * x, sample.weight])
+                add_sums(&mut by_class[sample.target as usize], &[sample.weight * x, sample.weight])
             });
             by_class.retain(|[_, weight]| *weight > 0.0);
             let offset = |[sum, weight]: [f64; 2]| sum / weight - moments.mean();
@@ -153,7 +151,7 @@ fn along_column(node: &NodeRows, column: ColumnId) -> Option<Evidence> {
                 by_class.iter().map(|&class| class[1] * offset(class) * offset(class)).sum();
             Some(Evidence::new(between / moments.spread(), size, by_class.len() - 1))
         }
-        Layout::Moments => {
+        SumLayout::Moments => {
             let products: f64 = scaled
                 .map(|(sample, x)| sample.weight * x * (sample.target - node.summary.centre))
                 .sum();
@@ -171,10 +169,10 @@ fn along_column(node: &NodeRows, column: ColumnId) -> Option<Evidence> {
 /// Of the targets, less the node's centre, of the rows that have the column.
 fn known_targets(node: &NodeRows, column: ColumnId) -> Moments {
     let (stats, mut moments) = (&node.summary.stats, Moments::default());
-    if !node.encoded(column).has_gaps {
+    if !node.encoded(column).has_missing {
         return Moments { weight: stats.weight, sum: 0.0, squares: stats.error };
     }
-    let values = &node.grower.data.columns[column];
+    let values = &node.context.data.columns[column];
     for sample in node.samples.iter().filter(|sample| !values[sample.row as usize].is_nan()) {
         moments.add(sample.target - node.summary.centre, sample.weight);
     }

@@ -4,24 +4,19 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::iter::successors;
 
-use super::purity::add;
 use crate::data::ColumnId;
 use crate::model::{Branch, Test};
 use crate::plan::{Direction, MissingPolicy};
-use crate::train::grow::Candidate;
-use crate::train::grow::frontier::SIZE_SLACK;
-use crate::train::grow::node::NodeRows;
-use crate::train::grow::subset::sort_by_score;
-use crate::train::grow::summary::Layout;
-use crate::train::grow::table::Bins;
-use crate::train::grow::two_way::midpoint;
+use crate::train::grow::columns::SIZE_SLACK;
+use crate::train::grow::criterion::{SumLayout, add_sums};
+use crate::train::grow::search::{Bins, Candidate, NodeRows, midpoint, sort_by_score};
 
 /// Among more unordered groups than this, pairs are too many to compare. They are then lined up by
 /// their mean targets or class shares, and only neighbours join.
 pub(super) const MOST_PAIRED: usize = 128;
 
-/// Under `missing = "fractional"` each gap becomes a sample in every branch. A split may make this
-/// many per sample of its node, or [`FEW_FRAGMENTS`] in all.
+/// Under `missing = "fractional"` each missing value becomes a sample in every branch. A split may
+/// make this many per sample of its node, or [`FEW_FRAGMENTS`] in all.
 const FRAGMENTS_PER_SAMPLE: usize = 64;
 const FEW_FRAGMENTS: usize = 1 << 20;
 
@@ -36,21 +31,21 @@ impl<F: Fn(&Groups, GroupId, GroupId) -> f64> Distance for F {}
 #[derive(Clone)]
 pub(super) struct Groups {
     column: ColumnId,
-    pub layout: Layout,
+    pub layout: SumLayout,
     is_ordered: bool,
     most_paired: usize,
-    values: Vec<Value>,
+    values: Vec<GroupedValue>,
     /// For each value, the sums of the group that it leads.
     sums: Vec<f64>,
     count: usize,
-    /// The gaps, while they are a group by themselves. They may join any other.
+    /// The missing values, while they are a group by themselves. They may join any other.
     floating: Option<GroupId>,
 }
 
 /// A value, and the group that it leads until that joins an earlier one.
 #[derive(Clone, Copy)]
-struct Value {
-    /// NaN for the gaps.
+struct GroupedValue {
+    /// NaN for the missing values.
     value: f64,
     size: f64,
     /// Σ weight·(target − centre)², where a test needs it.
@@ -61,17 +56,17 @@ struct Value {
 }
 
 impl Groups {
-    /// A group per value, and one for the gaps if the policy lets them choose a branch.
+    /// A group per value, and one for the missing values if the policy lets them choose a branch.
     pub fn new(node: &NodeRows, column: ColumnId, bins: &Bins, most_paired: usize) -> Self {
-        let is_ordered = node.grower.is_ordered(column);
+        let is_ordered = node.context.is_ordered(column);
         let mut order =
-            if node.rules().learns_gaps { bins.occupied } else { bins.known() }.to_vec();
+            if node.rules().learns_missing { bins.occupied } else { bins.known() }.to_vec();
         if !is_ordered && order.len() > most_paired {
             sort_by_score(bins, &mut order);
         }
-        let values: Vec<Value> = (order.iter().enumerate())
-            .map(|(id, &bin)| Value {
-                value: if Some(bin) == bins.gaps() { f64::NAN } else { bins.value(bin) },
+        let values: Vec<GroupedValue> = (order.iter().enumerate())
+            .map(|(id, &bin)| GroupedValue {
+                value: if Some(bin) == bins.missing() { f64::NAN } else { bins.value(bin) },
                 size: bins.size(bin),
                 squares: 0.0,
                 joined: None,
@@ -103,7 +98,7 @@ impl Groups {
         self.count
     }
 
-    pub fn has_lone_gaps(&self) -> bool {
+    pub fn has_lone_missing(&self) -> bool {
         self.floating.is_some()
     }
 
@@ -131,25 +126,25 @@ impl Groups {
         self.size(id) + SIZE_SLACK >= min_size
     }
 
-    /// Whether there are several groups, yet few enough to share the node's gaps among.
+    /// Whether there are several groups, yet few enough to share the node's missing values among.
     pub fn can_be_branches(&self, node: &NodeRows) -> bool {
         let are_too_many = || {
             let samples = node.samples.len();
-            let gaps = (0..samples)
+            let missing = (0..samples)
                 .filter(|&position| node.value_at(self.column, position).is_nan())
                 .count();
-            gaps * self.count > (FRAGMENTS_PER_SAMPLE * samples).max(FEW_FRAGMENTS)
+            missing * self.count > (FRAGMENTS_PER_SAMPLE * samples).max(FEW_FRAGMENTS)
         };
-        let shares_gaps = node.grower.plan.growing.missing == MissingPolicy::Fractional;
-        self.count > 1 && !(shares_gaps && self.count > FRAGMENTS_PER_SAMPLE && are_too_many())
+        let shares_missing = node.context.plan.growing.missing == MissingPolicy::Fractional;
+        self.count > 1 && !(shares_missing && self.count > FRAGMENTS_PER_SAMPLE && are_too_many())
     }
 
     /// Returns the joint group, which is the earlier of the two.
     pub fn join(&mut self, one: GroupId, other: GroupId) -> GroupId {
         let (kept, gone, stride) = (one.min(other), one.max(other), self.layout.stride());
         let (before, after) = self.sums.split_at_mut(gone * stride);
-        add(&mut before[kept * stride..][..stride], &after[..stride]);
-        let Value { size, squares, previous, next, .. } = self.values[gone];
+        add_sums(&mut before[kept * stride..][..stride], &after[..stride]);
+        let GroupedValue { size, squares, previous, next, .. } = self.values[gone];
         self.values[kept].size += size;
         self.values[kept].squares += squares;
         self.values[gone].joined = Some(kept);
@@ -159,7 +154,7 @@ impl Groups {
         if let Some(next) = next {
             self.values[next].previous = previous;
         }
-        self.floating = self.floating.filter(|&gaps| gaps != kept && gaps != gone);
+        self.floating = self.floating.filter(|&missing| missing != kept && missing != gone);
         self.count -= 1;
         kept
     }
@@ -217,18 +212,18 @@ impl Groups {
         }
     }
 
-    /// Under `missing = "learn"` the gaps join the group that they resemble most, unless the only
-    /// split is between them and it.
-    pub fn place_gaps(&mut self, node: &NodeRows, distance: &impl Distance) {
-        let must_join = node.grower.plan.growing.missing == MissingPolicy::Learn && self.count > 2;
-        if let Some(gaps) = self.floating.filter(|_| must_join) {
-            self.join_to_closest(gaps, distance);
+    /// Under `missing = "learn"` the missing values join the group that they resemble most, unless
+    /// the only split is between them and it.
+    pub fn place_missing(&mut self, node: &NodeRows, distance: &impl Distance) {
+        let must_join = node.context.plan.growing.missing == MissingPolicy::Learn && self.count > 2;
+        if let Some(missing) = self.floating.filter(|_| must_join) {
+            self.join_to_closest(missing, distance);
         }
     }
 
     /// Joins neighbours whose means go against the column's monotone constraint, if it has one.
     pub fn pool_violators(&mut self, node: &NodeRows) {
-        let Some(direction) = node.grower.direction(self.column) else { return };
+        let Some(direction) = node.context.direction(self.column) else { return };
         let mut current = self.ids().nth(1);
         while let Some(id) = current.filter(|&id| Some(id) != self.floating) {
             let violated = self.values[id].previous.filter(|&previous| {
@@ -249,7 +244,7 @@ impl Groups {
         for (id, entry) in self.values.iter().enumerate() {
             leaders.push(entry.joined.map_or(id, |earlier| leaders[earlier]));
         }
-        let (gaps, mut known): (Vec<_>, Vec<_>) = self
+        let (missing, mut known): (Vec<_>, Vec<_>) = self
             .values
             .iter()
             .map(|entry| entry.value)
@@ -267,7 +262,7 @@ impl Groups {
             .iter()
             .map(|&(value, id)| (value, *branch_of[id].get_or_insert_with(&mut new_branch)))
             .collect();
-        let schema = &node.grower.data.schema;
+        let schema = &node.context.data.schema;
         let test = if self.is_ordered {
             let lasts = known.windows(2).filter(|two| two[0].1 != two[1].1).map(|two| two[0].0);
             // A value stands for all of its bin that lie below it, so it is the bound itself.
@@ -280,8 +275,8 @@ impl Groups {
                 other: (sets_absent_apart && has_absent).then(&mut new_branch),
             }
         };
-        let gap = gaps.first().map(|&(_, id)| branch_of[id].unwrap_or_else(&mut new_branch));
-        Candidate { column: self.column, test, branches, gap, gain }
+        let missing = missing.first().map(|&(_, id)| branch_of[id].unwrap_or_else(&mut new_branch));
+        Candidate { column: self.column, test, branches, missing, gain }
     }
 
     fn join_to_closest(&mut self, id: GroupId, distance: &impl Distance) -> Option<GroupId> {

@@ -6,8 +6,8 @@ use super::by_gain::{Division, Offer};
 use super::groups::{Groups, MOST_PAIRED};
 use crate::data::ColumnId;
 use crate::plan::Criterion;
-use crate::train::grow::median::median;
-use crate::train::grow::node::NodeRows;
+use crate::train::grow::criterion::median;
+use crate::train::grow::search::NodeRows;
 
 impl Search<'_> {
     pub(super) fn id3(&mut self, column: ColumnId) -> Option<Offer> {
@@ -15,7 +15,7 @@ impl Search<'_> {
         let mut groups = self.groups(column, MOST_PAIRED)?;
         let needs_counts = node.criterion() == Criterion::Poisson;
         let is_fit = |groups: &Groups, id| {
-            groups.reaches(id, node.grower.min_size())
+            groups.reaches(id, node.context.min_size())
                 && (!needs_counts || groups.sums(id)[0] > 0.0)
         };
         groups.join_unfit(is_fit, &self.gain_lost());
@@ -38,7 +38,7 @@ fn gain_by_medians(node: &NodeRows, groups: &Groups) -> f64 {
     };
     let split = groups.candidate(node, 0.0, false);
     let mut branches = vec![Vec::new(); split.branches as usize];
-    for (position, branch) in node.placed(split.column, &split.test, split.gap) {
+    for (position, branch) in node.placed(split.column, &split.test, split.missing) {
         branches[branch].push((node.samples[position].target, node.samples[position].weight));
     }
     absolute_error(branches.concat()) - branches.into_iter().map(absolute_error).sum::<f64>()

@@ -7,8 +7,8 @@
 mod by_gain;
 mod c45;
 mod c50;
+mod cart;
 mod chaid;
-mod chi_squared;
 mod ctree;
 mod groups;
 mod id3;
@@ -20,25 +20,25 @@ mod surrogate;
 mod tests;
 mod winnow;
 
-pub(super) use self::chi_squared::ChiSquaredSide;
 use self::search::Search;
-pub(super) use self::surrogate::surrogates;
-use super::node::{NodeRows, Scratch};
-use super::{Candidate, Grower, cart};
 use crate::data::{ColumnId, Dataset, Draw};
 use crate::model::Tree;
 use crate::plan::{Algorithm, Criterion, Growing};
+use crate::train::grow::search::{Candidate, GrowContext, NodeRows, Scratch};
+use crate::train::grow::splitter::Searches;
+
+pub(super) const SEARCHES: Searches = Searches { split: search, surrogates: surrogate::surrogates };
 
 /// The split that the plan's algorithm chooses among `columns`; ties go to the earlier. Columns
 /// found to have one value are added to `constant`, and are not offered to the node's descendants.
 #[inline]
-pub(super) fn search(
+fn search(
     node: &NodeRows,
     columns: &[ColumnId],
     scratch: &mut Scratch,
     constant: &mut Vec<ColumnId>,
 ) -> Option<Candidate> {
-    let growing = &node.grower.plan.growing;
+    let growing = &node.context.plan.growing;
     if growing.algorithm == Algorithm::Cart && growing.criterion != Criterion::GainRatio {
         return cart::search(node, columns, scratch, constant);
     }
@@ -55,16 +55,16 @@ pub(super) fn search(
 /// Grows a tree, with whatever the algorithm does before and after. `grow` takes the rows and the
 /// columns to use, in the order of `columns`.
 pub(super) fn grow(
-    grower: &Grower,
+    context: &GrowContext,
     draws: &[Draw],
     columns: &[ColumnId],
     mut grow: impl FnMut(&[Draw], &[ColumnId]) -> Tree,
 ) -> Tree {
     let mut grow_collapsed =
         |draws: &[Draw], columns: &[ColumnId]| c45::collapsed(&grow(draws, columns));
-    match grower.plan.growing.algorithm {
+    match context.plan.growing.algorithm {
         Algorithm::C50 { winnow: true } => {
-            let kept = winnow::winnow(grower, draws, columns, &mut grow_collapsed);
+            let kept = winnow::winnow(context, draws, columns, &mut grow_collapsed);
             grow_collapsed(draws, &kept)
         }
         Algorithm::C45 | Algorithm::C50 { .. } => grow_collapsed(draws, columns),

@@ -3,12 +3,12 @@
 use crate::data::ColumnId;
 use crate::model::{Branch, Test};
 use crate::plan::Criterion;
-use crate::train::grow::node::NodeRows;
-use crate::train::grow::side::{ClassRule, Gini, Majority, Newton, Poisson, Purity};
+use crate::train::grow::criterion::{ClassRule, Gini, Majority, Newton, Poisson, Purity, add_sums};
+use crate::train::grow::search::NodeRows;
 
 impl NodeRows<'_> {
     pub(super) fn criterion(&self) -> Criterion {
-        self.grower.plan.growing.criterion
+        self.context.plan.growing.criterion
     }
 
     /// A split's gain is its branches' purities less that of their union. Sums say nothing of
@@ -20,7 +20,7 @@ impl NodeRows<'_> {
         }
         match self.criterion() {
             Criterion::Gini => of_classes(Gini, sums),
-            Criterion::Entropy | Criterion::GainRatio => of_classes(&self.grower.x_log_x, sums),
+            Criterion::Entropy | Criterion::GainRatio => of_classes(&self.context.x_log_x, sums),
             Criterion::Error => of_classes(Majority, sums),
             Criterion::SquaredError | Criterion::AbsoluteError => {
                 Newton(0.0).of([sums[0], sums[1]])
@@ -37,7 +37,7 @@ impl NodeRows<'_> {
     pub(super) fn gain<'s>(&self, branches: impl Iterator<Item = &'s [f64]>) -> f64 {
         let (mut union, mut purity) = (vec![0.0; self.summary.layout.stride()], 0.0);
         for sums in branches {
-            add(&mut union, sums);
+            add_sums(&mut union, sums);
             purity += self.purity(sums);
         }
         purity - self.purity(&union)
@@ -51,26 +51,22 @@ impl NodeRows<'_> {
     /// The entropy of the branches' weights, times the node's weight. The rows that none of them
     /// holds count as one more branch.
     pub(super) fn split_information(&self, weights: impl Iterator<Item = f64>) -> f64 {
-        let (x_log_x, whole) = (&self.grower.x_log_x, self.summary.stats.weight);
+        let (x_log_x, whole) = (&self.context.x_log_x, self.summary.stats.weight);
         let (held, terms) = weights
             .fold((0.0, 0.0), |(held, terms), weight| (held + weight, terms + x_log_x.of(weight)));
         x_log_x.of(whole) - terms - x_log_x.of(whole - held)
     }
 
-    /// The position and branch of each sample that a test, or else `gap`, can place.
+    /// The position and branch of each sample that a test, or else `missing`, can place.
     pub(super) fn placed(
         &self,
         column: ColumnId,
         test: &Test,
-        gap: Option<Branch>,
+        missing: Option<Branch>,
     ) -> impl Iterator<Item = (usize, usize)> {
-        let values = &self.grower.data.columns[column];
+        let values = &self.context.data.columns[column];
         self.samples.iter().enumerate().filter_map(move |(position, sample)| {
-            Some((position, test.branch(values[sample.row as usize]).or(gap)? as usize))
+            Some((position, test.branch(values[sample.row as usize]).or(missing)? as usize))
         })
     }
-}
-
-pub(super) fn add(sums: &mut [f64], more: &[f64]) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
 }

@@ -2,10 +2,7 @@
 
 use super::groups::{Distance, Groups};
 use crate::data::ColumnId;
-use crate::train::grow::node::{NodeRows, Scratch};
-use crate::train::grow::sweep::Rules;
-use crate::train::grow::table::Bins;
-use crate::train::grow::two_way::{Outcome, TwoWay};
+use crate::train::grow::search::{Bins, ColumnOutcome, NodeRows, Scratch, SplitRules, TwoWay};
 
 /// A node being searched, column by column.
 pub(super) struct Search<'a> {
@@ -16,18 +13,19 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn in_two(&mut self, column: ColumnId, rules: &Rules) -> Option<TwoWay> {
+    pub fn in_two(&mut self, column: ColumnId, rules: &SplitRules) -> Option<TwoWay> {
         match self.node.two_way(column, rules, self.scratch) {
-            Outcome::Split(split) => return Some(split),
-            Outcome::Constant => self.constant.push(column),
-            Outcome::NoneBetter => {}
+            ColumnOutcome::Split(split) => return Some(split),
+            ColumnOutcome::Constant => self.constant.push(column),
+            ColumnOutcome::NoneBetter => {}
         }
         None
     }
 
-    /// The column's table, unless it has one value.
+    /// The column's histogram, unless it has one value.
     pub fn bins(&mut self, column: ColumnId) -> Option<Bins<'_>> {
-        let bins = self.node.table(column, &mut self.scratch.tables[0], &mut self.scratch.sorter);
+        let bins =
+            self.node.histogram(column, &mut self.scratch.histograms[0], &mut self.scratch.sorter);
         if bins.occupied.len() < 2 {
             self.constant.push(column);
             return None;
@@ -35,11 +33,11 @@ impl<'a> Search<'a> {
         Some(bins)
     }
 
-    /// A group per value, with the gaps placed as the policy says.
+    /// A group per value, with the missing values placed as the policy says.
     pub fn groups(&mut self, column: ColumnId, most_paired: usize) -> Option<Groups> {
         let node = self.node;
         let mut groups = Groups::new(node, column, &self.bins(column)?, most_paired);
-        groups.place_gaps(node, &self.gain_lost());
+        groups.place_missing(node, &self.gain_lost());
         Some(groups)
     }
 

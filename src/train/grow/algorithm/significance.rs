@@ -60,8 +60,8 @@ pub(super) fn ln_least_of(ln_p: f64, tests: usize) -> f64 {
     log(-expm1(tests as f64 * log1p(-p)))
 }
 
-/// ln of the ways to divide `values` unordered values into `groups`: a Stirling number of the second
-/// kind, by its recurrence, because the alternating sum cancels.
+/// ln of the ways to divide `values` unordered values into `groups`: a Stirling number of the
+/// second kind, by its recurrence, because the alternating sum cancels.
 pub(super) fn ln_partitions(values: usize, groups: usize) -> f64 {
     // Entry s of round k is ln S(k + s, k).
     let mut ways = vec![0.0; values - groups + 1];

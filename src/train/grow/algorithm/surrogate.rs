@@ -3,10 +3,8 @@
 
 use crate::data::ColumnId;
 use crate::model::{Branch, Surrogate, Test};
-use crate::train::grow::Candidate;
-use crate::train::grow::encode::Codes;
-use crate::train::grow::frontier::SIZE_SLACK;
-use crate::train::grow::node::{NodeRows, Scratch};
+use crate::train::grow::columns::{Codes, SIZE_SLACK};
+use crate::train::grow::search::{Candidate, NodeRows, Scratch};
 
 const MOST_KEPT: usize = 5;
 
@@ -15,13 +13,13 @@ const LEAST_SIDE: f64 = 2.0;
 
 /// Rows that the primary split can place.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Placed {
     /// The weight that it sends down each branch.
     sent: [f64; 2],
     size: f64,
 }
 
-impl std::ops::Add for Tally {
+impl std::ops::Add for Placed {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -34,30 +32,30 @@ impl std::ops::Add for Tally {
 
 /// The best few that agree with `primary` more often than its larger branch does, best first. A row
 /// that lacks a surrogate's column counts against it. Ties go to the earlier of `columns`.
-pub(in crate::train::grow) fn surrogates(
+pub(super) fn surrogates(
     node: &NodeRows,
     primary: &Candidate,
     columns: &[ColumnId],
     scratch: &mut Scratch,
 ) -> Box<[Surrogate]> {
-    let mut tallies = vec![Tally::default(); node.samples.len()];
+    let mut tallies = vec![Placed::default(); node.samples.len()];
     for (position, branch) in node.placed(primary.column, &primary.test, None) {
         tallies[position].sent[branch] = node.samples[position].weight;
         tallies[position].size = f64::from(node.samples[position].size);
     }
-    let sent = tallies.iter().fold(Tally::default(), |sum, &tally| sum + tally).sent;
+    let sent = tallies.iter().fold(Placed::default(), |sum, &tally| sum + tally).sent;
     let (by_majority, slack) = (sent[0].max(sent[1]), (sent[0] + sent[1]) * 1e-12);
 
     let (mut ranked, mut values): (Vec<(f64, Surrogate)>, _) = (Vec::new(), Vec::new());
     // A surrogate would let a constrained column move the answer either way.
     for &column in columns
         .iter()
-        .filter(|&&other| other != primary.column && node.grower.direction(other).is_none())
+        .filter(|&&other| other != primary.column && node.context.direction(other).is_none())
     {
         tally_by_value(node, column, &tallies, scratch, &mut values);
         let bar =
             ranked.get(MOST_KEPT - 1).map_or(by_majority, |(agreement, _)| *agreement) + slack;
-        let found = if node.grower.is_ordered(column) {
+        let found = if node.context.is_ordered(column) {
             by_threshold(node, column, &values, bar, slack)
         } else {
             by_levels(column, &values, bar, Branch::from(sent[1] >= sent[0]))
@@ -77,17 +75,17 @@ pub(in crate::train::grow) fn surrogates(
 fn tally_by_value(
     node: &NodeRows,
     column: ColumnId,
-    tallies: &[Tally],
+    tallies: &[Placed],
     scratch: &mut Scratch,
-    values: &mut Vec<(f64, Tally)>,
+    values: &mut Vec<(f64, Placed)>,
 ) {
     values.clear();
     let encoded = node.encoded(column);
     match &encoded.codes {
         Codes::Bytes(codes) if encoded.values.len() <= 4 * tallies.len() => {
-            values.extend(encoded.values.iter().map(|&value| (value, Tally::default())));
+            values.extend(encoded.values.iter().map(|&value| (value, Placed::default())));
             for (sample, &tally) in node.samples.iter().zip(tallies) {
-                // A gap's code lies past the last value.
+                // A missing value's code lies past the last value.
                 if let Some((_, sum)) = values.get_mut(usize::from(codes[sample.row as usize])) {
                     *sum = *sum + tally;
                 }
@@ -97,8 +95,9 @@ fn tally_by_value(
             let runs =
                 node.sorted(column, &mut scratch.sorter).chunk_by(|_, next| !next.starts_value());
             values.extend(runs.map(|run| {
-                let tally =
-                    run.iter().fold(Tally::default(), |sum, entry| sum + tallies[entry.position()]);
+                let tally = run
+                    .iter()
+                    .fold(Placed::default(), |sum, entry| sum + tallies[entry.position()]);
                 (node.value_at(column, run[0].position()), tally)
             }));
         }
@@ -110,12 +109,12 @@ fn tally_by_value(
 fn by_threshold(
     node: &NodeRows,
     column: ColumnId,
-    values: &[(f64, Tally)],
+    values: &[(f64, Placed)],
     mut bar: f64,
     slack: f64,
 ) -> Option<(f64, Surrogate)> {
-    let all = values.iter().fold(Tally::default(), |sum, &(_, tally)| sum + tally);
-    let (mut below, mut best) = (Tally::default(), None);
+    let all = values.iter().fold(Placed::default(), |sum, &(_, tally)| sum + tally);
+    let (mut below, mut best) = (Placed::default(), None);
     for two in values.windows(2) {
         below = below + two[0].1;
         if below.size.min(all.size - below.size) + SIZE_SLACK < LEAST_SIDE {
@@ -130,18 +129,18 @@ fn by_threshold(
         }
     }
     let (agreement, lower, upper, reversed) = best?;
-    let test = Test::AtMost(node.grower.threshold(column, lower, upper));
+    let test = Test::AtMost(node.context.threshold(column, lower, upper));
     Some((agreement, Surrogate { column, test, reversed }))
 }
 
 /// Sends each level where most of it went, and on a tie down the `larger` branch.
 fn by_levels(
     column: ColumnId,
-    values: &[(f64, Tally)],
+    values: &[(f64, Placed)],
     bar: f64,
     larger: Branch,
 ) -> Option<(f64, Surrogate)> {
-    let agreement = values.iter().map(|(_, Tally { sent, .. })| sent[0].max(sent[1])).sum();
+    let agreement = values.iter().map(|(_, Placed { sent, .. })| sent[0].max(sent[1])).sum();
     let branch =
         |sent: [f64; 2]| if sent[0] == sent[1] { larger } else { Branch::from(sent[1] > sent[0]) };
     (agreement > bar).then(|| {

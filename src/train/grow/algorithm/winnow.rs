@@ -2,32 +2,32 @@
 
 use crate::data::{ColumnId, Draw, Fold, Folds, Rows};
 use crate::model::Tree;
-use crate::train::grow::Grower;
+use crate::train::grow::search::GrowContext;
 
 /// The columns worth growing on. A tree is grown on half of the rows, and a column is dropped if
 /// that tree does not use it, or does better on the other half with its cells hidden. If a tree on
 /// the remaining columns then does worse, all are kept.
 pub(super) fn winnow(
-    grower: &Grower,
+    context: &GrowContext,
     draws: &[Draw],
     columns: &[ColumnId],
     grow: &mut impl FnMut(&[Draw], &[ColumnId]) -> Tree,
 ) -> Vec<ColumnId> {
-    let halves = Folds::new(Rows { data: grower.data, draws }, 2, grower.plan.seed);
+    let halves = Folds::new(Rows { data: context.data, draws }, 2, context.plan.seed);
     let Some(last) = halves.len().checked_sub(1) else { return columns.to_vec() };
     let Fold { train, held_out } = halves.get(last);
     let trial = grow(&train, columns);
     let mut output = vec![0.0; trial.width()];
     let mut loss = |tree: &Tree, draw: &Draw, hidden: Option<ColumnId>| {
-        let (row, data) = (draw.row as usize, grower.data);
+        let (row, data) = (draw.row as usize, context.data);
         let cell =
             |column| if Some(column) == hidden { f64::NAN } else { data.columns[column][row] };
         tree.answer(data.schema.float, cell, &mut output);
-        draw.weight * grower.plan.loss.of(data.truth(row), &output)
+        draw.weight * context.plan.loss.of(data.truth(row), &output)
     };
 
     // How much hiding each column that the tree uses adds to its loss.
-    let mut harm = vec![None; grower.data.columns.len()];
+    let mut harm = vec![None; context.data.columns.len()];
     trial
         .nodes()
         .iter()
@@ -36,7 +36,7 @@ pub(super) fn winnow(
     let (mut trial_loss, mut asked) = (0.0, Vec::new());
     for draw in &held_out {
         asked.clear();
-        trial.walk(grower.data.schema.float, grower.data.cells(draw.row as usize), |node, _| {
+        trial.walk(context.data.schema.float, context.data.cells(draw.row as usize), |node, _| {
             asked.extend(trial.split(node).map(|split| split.column));
         });
         asked.sort_unstable();

@@ -7,7 +7,7 @@ use crate::data::{Column, Dataset, Draw};
 use crate::model::Tree;
 use crate::plan::{Criterion, Ensemble, Forest, MaxFeatures, MissingPolicy, Plan, Vote};
 use crate::train::grow::Grower;
-use crate::train::grow::encode::{Codes, Encoded, Wide};
+use crate::train::grow::columns::{Codes, EncodedColumn, ManyValues};
 
 /// W·I. NaN where the criterion does not allow such a node.
 fn summed_impurity(data: &Dataset, criterion: Criterion, rows: &[Draw]) -> f64 {
@@ -37,10 +37,10 @@ fn best_gain(data: &Dataset, plan: &Plan, rows: &[Draw], columns: &[usize]) -> O
     for &column in columns {
         let value = |draw: &Draw| data.columns[column][draw.row as usize];
         let mut consider = |goes_left: &dyn Fn(f64) -> bool| {
-            for gaps_left in [false, true] {
-                let (left, right): (Vec<Draw>, Vec<Draw>) = rows
-                    .iter()
-                    .partition(|d| if value(d).is_nan() { gaps_left } else { goes_left(value(d)) });
+            for missing_left in [false, true] {
+                let (left, right): (Vec<Draw>, Vec<Draw>) = rows.iter().partition(|d| {
+                    if value(d).is_nan() { missing_left } else { goes_left(value(d)) }
+                });
                 let gain = impurity(rows) - impurity(&left) - impurity(&right);
                 if size(&left).min(size(&right)) + 1e-6 >= plan.growing.stop.min_samples_leaf as f64
                     && !gain.is_nan()
@@ -74,7 +74,8 @@ fn assert_best_everywhere(
         });
     }
     let criterion = plan.growing.criterion;
-    // Levels are searched in one order, which a least size or medians can make miss the best subset.
+    // Levels are searched in one order, which a least size or medians can make miss the best
+    // subset.
     let is_exact = plan.growing.stop.min_samples_leaf == 1 && criterion != Criterion::AbsoluteError;
     let columns: &[usize] = if is_exact { &[0, 1, 2, 3] } else { &[0, 1, 2] };
     let small = (0..tree.len()).filter(|&node| reached[node].len() <= most_rows);
@@ -103,7 +104,7 @@ fn every_split_is_the_best_of_all() {
         (0..4).flat_map(|seed| CRITERIA.map(|criterion| (seed, criterion)))
     {
         let data =
-            table(seed, Shape { rows: 56, classes, has_gaps: seed > 0, is_weighted: seed >= 2 });
+            table(seed, Shape { rows: 56, classes, has_missing: seed > 0, is_weighted: seed >= 2 });
         let mut plan = cart(criterion);
         plan.growing.stop.min_samples_leaf = [1, 4][seed as usize % 2];
         assert_best_everywhere(&data, &plan, &data.draws(), &grow(&data, &plan), usize::MAX);
@@ -116,11 +117,11 @@ fn wide_columns_are_searched_as_exactly_from_lists_as_from_ranks() {
         (0..).zip([(Criterion::Gini, 2), (Criterion::Gini, 5), (Criterion::SquaredError, 0)])
     {
         let data =
-            table(seed, Shape { rows: 5000, classes, has_gaps: true, is_weighted: seed == 1 });
+            table(seed, Shape { rows: 5000, classes, has_missing: true, is_weighted: seed == 1 });
         let draws: Vec<Draw> = data.draws().into_iter().filter(|draw| draw.row % 10 != 0).collect();
         let mut plan = cart(criterion);
         let from_lists = Grower::new(&data, &plan);
-        assert!(from_lists.has_lists);
+        assert!(from_lists.context.has_lists);
         let tree = from_lists.grow(&draws);
         assert_best_everywhere(&data, &plan, &draws, &tree, 50);
         plan.ensemble = Some(Ensemble::Forest(Forest {
@@ -129,7 +130,7 @@ fn wide_columns_are_searched_as_exactly_from_lists_as_from_ranks() {
             vote: Vote::Soft,
         }));
         let from_ranks = Grower::new(&data, &plan);
-        assert!(!from_ranks.has_lists);
+        assert!(!from_ranks.context.has_lists);
         assert_eq!(from_ranks.grow(&draws), tree);
     }
 }
@@ -141,7 +142,7 @@ fn buckets_find_the_cuts_that_sorting_does() {
     for (seed, (criterion, classes)) in (0..).zip(by_sums.cycle().take(16)) {
         let data = table(
             seed,
-            Shape { rows: 6000, classes, has_gaps: seed % 3 > 0, is_weighted: seed >= 8 },
+            Shape { rows: 6000, classes, has_missing: seed % 3 > 0, is_weighted: seed >= 8 },
         );
         let mut plan = cart(criterion);
         (plan.growing.stop.max_depth, plan.growing.stop.min_samples_leaf) =
@@ -149,11 +150,12 @@ fn buckets_find_the_cuts_that_sorting_does() {
         plan.growing.missing =
             [MissingPolicy::Learn, MissingPolicy::Fractional][usize::from(seed % 3 == 2)];
         plan.withheld = vec![0, 3];
-        assert!(matches!(Grower::new(&data, &plan).encoded(2).codes, Codes::Buckets(_)));
+        assert!(matches!(Grower::new(&data, &plan).context.encoded(2).codes, Codes::Buckets(_)));
         let from_buckets = grow(&data, &plan);
 
         let mut sorting = Grower::new(&data, &plan);
-        sorting.columns[2] = Some(Encoded::new(&data.columns[2], None, Wide::Ranks));
+        sorting.context.columns[2] =
+            Some(EncodedColumn::new(&data.columns[2], None, ManyValues::Ranks));
         assert_eq!(sorting.grow(&data.draws()), from_buckets, "{criterion:?} {seed}");
     }
 }
@@ -161,7 +163,7 @@ fn buckets_find_the_cuts_that_sorting_does() {
 #[test]
 fn sparse_columns_split_as_dense_ones_do() {
     for (seed, (criterion, classes)) in (0..).zip(CRITERIA.into_iter().cycle().take(18)) {
-        let shape = Shape { rows: 240, classes, has_gaps: true, is_weighted: seed >= 9 };
+        let shape = Shape { rows: 240, classes, has_missing: true, is_weighted: seed >= 9 };
         let mut data = table(seed, shape);
         let schema = Arc::make_mut(&mut data.schema);
         for (extra, like) in (0..12).zip([0, 3].into_iter().cycle()) {
@@ -176,8 +178,8 @@ fn sparse_columns_split_as_dense_ones_do() {
         plan.growing.stop.min_samples_leaf = [1, 3][seed as usize % 2];
         plan.withheld = vec![0, 1, 3];
         let [sparse, dense] = [(); 2].map(|()| Grower::new(&data, &plan));
-        dense.sparse.get_or_init(|| None);
-        assert!(sparse.sparse().is_some_and(|rows| rows.suits(&sparse.tie_order)));
+        dense.context.sparse.get_or_init(|| None);
+        assert!(sparse.context.sparse().is_some_and(|rows| rows.suits(&sparse.context.tie_order)));
         assert_eq!(sparse.grow(&data.draws()), dense.grow(&data.draws()), "{criterion:?} {seed}");
     }
 }

@@ -5,10 +5,10 @@ use crate::data::Dataset;
 use crate::model::{Split, Test, Tree};
 use crate::plan::{Boosting, Criterion, MaxFeatures, MissingPolicy, PruneStep};
 use crate::support::Float;
-use crate::train::grow::two_way::midpoint;
+use crate::train::grow::search::midpoint;
 use crate::train::grow::{Gradient, Grower, StepGrower, Workspace};
 
-const PLAIN: Shape = Shape { rows: 300, classes: 0, has_gaps: true, is_weighted: false };
+const PLAIN: Shape = Shape { rows: 300, classes: 0, has_missing: true, is_weighted: false };
 
 fn splits(tree: &Tree) -> Vec<Option<Split>> {
     tree.nodes().iter().map(|node| node.split.clone()).collect()
@@ -128,7 +128,7 @@ fn kept_histograms_grow_the_tree_that_rows_do() {
     for seed in 0..4 {
         let data = table(
             seed,
-            Shape { rows: 9000, has_gaps: seed % 2 == 0, is_weighted: seed >= 2, ..PLAIN },
+            Shape { rows: 9000, has_missing: seed % 2 == 0, is_weighted: seed >= 2, ..PLAIN },
         );
         let gradient = |row: usize| [data.targets[row] - 12.0, 0.25 + (row % 4) as f64 / 8.0];
         let grow = |pruning: Vec<PruneStep>| {
@@ -156,7 +156,7 @@ fn kept_histograms_grow_the_tree_that_rows_do() {
 fn subtrees_grown_on_other_threads_are_the_same() {
     use MissingPolicy::{Fractional, Learn, Surrogate};
     for (seed, (criterion, classes)) in (0..).zip(CRITERIA) {
-        let data = table(seed, Shape { rows: 400, classes, has_gaps: true, is_weighted: true });
+        let data = table(seed, Shape { rows: 400, classes, has_missing: true, is_weighted: true });
         let mut plan = cart(criterion);
         plan.growing.missing = [Learn, Fractional, Surrogate][seed as usize % 3];
         (plan.growing.stop.max_depth, plan.growing.stop.min_gain) = (Some(7), 0.001);

@@ -20,12 +20,12 @@ struct Shape {
     rows: usize,
     /// 0 for regression.
     classes: usize,
-    has_gaps: bool,
+    has_missing: bool,
     is_weighted: bool,
 }
 
 /// Numbers with few, many and all-distinct values, and a category, that partly explain the target.
-fn table(seed: u64, Shape { rows, classes, has_gaps, is_weighted }: Shape) -> Dataset {
+fn table(seed: u64, Shape { rows, classes, has_missing, is_weighted }: Shape) -> Dataset {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let mut cells = |count: u32| (0..rows).map(|_| f64::from(rng.random_range(0..count))).collect();
     let mut columns: Vec<Vec<f64>> = [6, 200, 1 << 30, 5].map(&mut cells).into();
@@ -36,7 +36,7 @@ fn table(seed: u64, Shape { rows, classes, has_gaps, is_weighted }: Shape) -> Da
         if classes == 0 { value } else { (value / 4.0).floor() % classes as f64 }
     };
     let targets = (0..rows).map(target).collect();
-    for cell in columns.iter_mut().flatten().filter(|_| has_gaps && rng.random_bool(0.1)) {
+    for cell in columns.iter_mut().flatten().filter(|_| has_missing && rng.random_bool(0.1)) {
         *cell = f64::NAN;
     }
     let category = Kind::Category { levels: labels(5), ordered: false };

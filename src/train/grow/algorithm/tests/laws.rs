@@ -30,7 +30,8 @@ fn for_each_preset(mut check: impl FnMut(&Dataset, Growing)) {
     }
 }
 
-/// The tests, without the shares of blended gaps, whose last bits depend on the order of sums.
+/// The tests, without the shares of blended missing values, whose last bits depend on the order of
+/// sums.
 fn shape(tree: &Tree) -> Vec<Option<String>> {
     let describe =
         |Split { column, test, branches, .. }: &Split| format!("{column} {test:?} {branches}");
@@ -118,7 +119,7 @@ fn branches_follow_a_monotone_column() {
 }
 
 #[test]
-fn being_a_gap_can_be_the_only_signal() {
+fn being_a_missing_can_be_the_only_signal() {
     let mut data = dataset(3, 200, &[category(4, true)], Task::Classification, 0.5);
     data.targets = data.columns[0].iter().map(|cell| f64::from(cell.is_nan())).collect();
     for algorithm in [Algorithm::Id3, Algorithm::C45, C50, CHAID, CTREE] {
@@ -164,7 +165,7 @@ fn ctree_sees_a_trend_at_any_magnitude() {
 }
 
 #[test]
-fn gaps_are_not_shared_among_thousands_of_branches() {
+fn missing_are_not_shared_among_thousands_of_branches() {
     let mut data = dataset(6, 8000, &[category(1000, false)], Task::Classification, 0.5);
     data.targets = data.columns[0].iter().map(|&level| f64::from(level > 500.0)).collect();
     let mut growing = Algorithm::C45.defaults(Task::Classification);

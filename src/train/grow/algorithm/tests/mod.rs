@@ -1,4 +1,5 @@
-//! Seeded datasets, on which the searches meet their slow twins and every preset obeys the same laws.
+//! Seeded datasets, on which the searches meet their slow twins and every preset obeys the same
+//! laws.
 
 mod laws;
 mod twins;
@@ -23,7 +24,7 @@ fn category(levels: usize, ordered: bool) -> Kind {
 }
 
 /// Rows whose target, one of three classes or a number, depends on every column by a random amount.
-fn dataset(seed: u64, rows: usize, kinds: &[Kind], task: Task, gap_share: f64) -> Dataset {
+fn dataset(seed: u64, rows: usize, kinds: &[Kind], task: Task, missing_share: f64) -> Dataset {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let mut scores: Vec<f64> = (0..rows).map(|_| rng.random_range(-1.0..1.0)).collect();
     let mut draw_column = |kind: &Kind| {
@@ -35,7 +36,7 @@ fn dataset(seed: u64, rows: usize, kinds: &[Kind], task: Task, gap_share: f64) -
         let draw_cell = |score: &mut f64| {
             let level = rng.random_range(0..levels);
             *score += effects[level];
-            if rng.random_bool(gap_share) { f64::NAN } else { level as f64 }
+            if rng.random_bool(missing_share) { f64::NAN } else { level as f64 }
         };
         scores.iter_mut().map(draw_cell).collect()
     };

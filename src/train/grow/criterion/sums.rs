@@ -1,0 +1,208 @@
+//! What a node's rows add up to, and each row's part in those sums.
+
+use super::median::Ranked;
+use super::objective::SplitObjective;
+use crate::model::Stats;
+use crate::plan::{Criterion, Loss};
+use crate::train::grow::columns::Sample;
+
+/// What the sums of a set of rows mean. Bins, sides and totals all share the node's layout.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum SumLayout {
+    /// Σ weight·(target − centre), then Σ weight.
+    #[default]
+    Moments,
+    /// The weight of each of this many classes: only those in the node.
+    Classes(usize),
+}
+
+impl SumLayout {
+    /// How many sums there are.
+    #[inline]
+    pub fn stride(self) -> usize {
+        match self {
+            Self::Moments => 2,
+            Self::Classes(count) => count,
+        }
+    }
+
+    #[inline]
+    pub fn weight(self, sums: &[f64]) -> f64 {
+        match self {
+            Self::Moments => sums[1],
+            Self::Classes(_) => sums.iter().sum(),
+        }
+    }
+
+    /// The mean target less the centre, or the share of the second class.
+    #[inline]
+    pub fn mean(self, sums: &[f64]) -> f64 {
+        sums[usize::from(self != Self::Moments)] / self.weight(sums)
+    }
+}
+
+/// One node's sums. The buffers serve node after node.
+#[derive(Default)]
+pub(crate) struct NodeSums {
+    pub stats: Stats,
+    pub layout: SumLayout,
+    pub totals: Vec<f64>,
+    /// Subtracted from targets, so that a large offset costs no precision.
+    pub centre: f64,
+    /// The classes in the node, ascending.
+    pub classes: Vec<usize>,
+    /// Where the stride is 2: each sample's two sums.
+    pub pairs: Vec<[f64; 2]>,
+    /// Where it is more: each sample's index in `classes`.
+    pub slots: Vec<u32>,
+    /// For absolute error.
+    pub ranked: Ranked,
+    slot_of_class: Vec<u32>,
+}
+
+impl NodeSums {
+    /// Sums up a node of classes into `class_weights`, which start at 0. Returns whether it is
+    /// mixed.
+    pub fn of_classes(
+        &mut self,
+        samples: &[Sample],
+        criterion: Criterion,
+        class_weights: &mut [f64],
+    ) -> bool {
+        let mut rows = 0.0;
+        self.pairs.clear();
+        if class_weights.len() == 2 {
+            let mut sums = [0.0; 2];
+            self.pairs.extend(samples.iter().map(|sample| {
+                let pair = pair_of(sample, 1.0);
+                (sums, rows) =
+                    ([sums[0] + pair[0], sums[1] + pair[1]], rows + f64::from(sample.size));
+                pair
+            }));
+            class_weights.copy_from_slice(&sums);
+        } else {
+            for sample in samples {
+                class_weights[class_of(sample)] += sample.weight;
+                rows += f64::from(sample.size);
+            }
+        }
+        self.classes.resize(class_weights.len(), 0);
+        let mut present = 0;
+        for (class, &weight) in class_weights.iter().enumerate() {
+            self.classes[present] = class;
+            present += usize::from(weight > 0.0);
+        }
+        self.classes.truncate(present);
+        self.totals.clear();
+        self.totals.extend(self.classes.iter().map(|&class| class_weights[class]));
+        self.layout = SumLayout::Classes(self.classes.len());
+        self.stats = Stats::of_classes(&self.totals, rows, criterion, &Loss::Misclassification);
+        self.classes.len() > 1
+    }
+
+    /// Sums up a node of numbers. Returns its value as a leaf, and whether it is mixed.
+    pub fn of_numbers(&mut self, samples: &[Sample], objective: SplitObjective) -> (f64, bool) {
+        let first = samples.first().map_or(0.0, |sample| sample.target);
+        let (mut rows, mut weight, mut offset, mut least, mut greatest) =
+            (0.0, 0.0, 0.0, first, first);
+        for sample in samples {
+            rows += f64::from(sample.size);
+            weight += sample.weight;
+            offset += sample.weight * (sample.target - first);
+            least = if sample.target < least { sample.target } else { least };
+            greatest = if sample.target > greatest { sample.target } else { greatest };
+        }
+        let is_mixed = least < greatest;
+        let mean = if is_mixed { first + offset / weight } else { first };
+        let mut value = mean;
+        self.centre = mean;
+        let mut deviance = None;
+        match objective {
+            SplitObjective::Newton { l2, .. } => {
+                (self.centre, value) = (0.0, mean * weight / (weight + l2))
+            }
+            SplitObjective::Impurity(Criterion::Poisson) => {
+                let counted = samples.iter().filter(|sample| sample.target > 0.0);
+                deviance =
+                    Some(counted.map(|s| s.weight * s.target * libm::log(s.target / mean)).sum());
+                self.centre = 0.0;
+            }
+            SplitObjective::Impurity(Criterion::AbsoluteError) if is_mixed => {
+                value = self.ranked.rank(samples);
+                deviance = Some(samples.iter().map(|s| s.weight * (s.target - value).abs()).sum());
+            }
+            SplitObjective::Impurity(_) => {}
+        }
+        let (mut sum, mut error) = (0.0, 0.0);
+        self.pairs.clear();
+        self.pairs.extend(samples.iter().map(|sample| {
+            let moment = sample.weight * (sample.target - self.centre);
+            sum += moment;
+            error += sample.weight * (sample.target - value) * (sample.target - value);
+            [moment, sample.weight]
+        }));
+        self.layout = SumLayout::Moments;
+        self.totals.clear();
+        self.totals.extend([sum, weight]);
+        let impurity =
+            if is_mixed { f64::max(deviance.unwrap_or(error) / weight, 0.0) } else { 0.0 };
+        self.stats = Stats { rows, weight, impurity, error };
+        (value, is_mixed)
+    }
+
+    /// Fills in what only a search needs.
+    pub fn prepare(&mut self, samples: &[Sample]) {
+        match self.layout {
+            SumLayout::Moments => {}
+            SumLayout::Classes(2) => {
+                let (second, unpaired) = (self.classes[1] as f64, &samples[self.pairs.len()..]);
+                self.pairs.extend(unpaired.iter().map(|sample| pair_of(sample, second)));
+            }
+            SumLayout::Classes(_) => {
+                self.slot_of_class.resize(self.classes.last().map_or(0, |last| last + 1), 0);
+                self.classes
+                    .iter()
+                    .zip(0..)
+                    .for_each(|(&class, slot)| self.slot_of_class[class] = slot);
+                self.slots.clear();
+                self.slots
+                    .extend(samples.iter().map(|sample| self.slot_of_class[class_of(sample)]));
+            }
+        }
+    }
+
+    /// Adds one sample to sums in the node's layout.
+    #[inline]
+    pub fn add(&self, samples: &[Sample], position: usize, sums: &mut [f64]) {
+        if let [first, second] = sums {
+            *first += self.pairs[position][0];
+            *second += self.pairs[position][1];
+        } else {
+            sums[self.slots[position] as usize] += samples[position].weight;
+        }
+    }
+
+    /// Gains closer than this differ only by rounding, and count as a tie.
+    pub fn slack(&self) -> f64 {
+        match self.layout {
+            SumLayout::Moments => self.stats.weight * self.stats.impurity * 1e-11,
+            SumLayout::Classes(_) => self.stats.weight * 1e-13,
+        }
+    }
+}
+
+#[inline]
+fn class_of(sample: &Sample) -> usize {
+    sample.target as u32 as usize
+}
+
+/// A sample's weight in the first of two classes, and in the `second`.
+#[inline]
+fn pair_of(sample: &Sample, second: f64) -> [f64; 2] {
+    let as_second = sample.weight * f64::from(sample.target == second);
+    [sample.weight - as_second, as_second]
+}
+
+pub(crate) fn add_sums(sums: &mut [f64], more: &[f64]) {
+    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+}

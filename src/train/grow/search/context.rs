@@ -1,0 +1,144 @@
+//! What every search of every tree shares: the data, the plan and the encoded columns.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::sparse::SparseRows;
+use super::threshold::midpoint;
+use crate::data::{Column, ColumnId, Dataset};
+use crate::plan::{Algorithm, Criterion, Direction, Ensemble, MissingPolicy, Plan};
+use crate::train::grow::columns::{
+    Codes, EncodedColumn, FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED, ManyValues,
+};
+use crate::train::grow::criterion::XLogX;
+
+/// A dataset prepared, once, for growing any number of trees on its rows.
+pub(crate) struct GrowContext<'a> {
+    pub data: &'a Dataset,
+    pub plan: &'a Plan,
+    /// None for a column that may not be split on.
+    pub columns: Vec<Option<EncodedColumn>>,
+    /// Those that may, by case-folded name and then by bytes, so that their order in the file
+    /// never breaks a tie.
+    pub tie_order: Vec<ColumnId>,
+    pub has_lists: bool,
+    /// Made by the first search that could use it.
+    pub sparse: OnceLock<Option<SparseRows>>,
+    /// What all the rows count towards `min_samples_*`.
+    pub size: f64,
+    pub x_log_x: XLogX,
+}
+
+impl<'a> GrowContext<'a> {
+    /// `binned` gives values to encode in place of a column's own, if the algorithm has bins.
+    pub fn new(
+        data: &'a Dataset,
+        plan: &'a Plan,
+        binned: impl Fn(ColumnId) -> Option<Vec<f64>> + Sync,
+    ) -> Self {
+        let described = &data.schema.columns;
+        let mut tie_order: Vec<ColumnId> =
+            (0..described.len()).filter(|&id| plan.splits_on(&data.schema, id)).collect();
+        tie_order
+            .sort_by_cached_key(|&id| (described[id].name.to_lowercase(), &described[id].name));
+
+        let columns: Vec<_> = (described, &data.columns)
+            .into_par_iter()
+            .enumerate()
+            .map(|(id, (column, values))| {
+                let wide = wide_encoding(data, plan, column, tie_order.len());
+                let max_bins = plan.growing.max_bins.filter(|_| column.kind.is_ordered());
+                plan.splits_on(&data.schema, id).then(|| {
+                    let binned = binned(id);
+                    EncodedColumn::new(binned.as_ref().unwrap_or(values), max_bins, wide)
+                })
+            })
+            .collect();
+        let has_lists = columns
+            .iter()
+            .flatten()
+            .any(|encoded| matches!(encoded.codes, Codes::Sorted(_) | Codes::Buckets(_)));
+        let x_log_x = match plan.growing.criterion {
+            Criterion::Entropy | Criterion::GainRatio => XLogX::up_to(data.len()),
+            _ => XLogX::up_to(0),
+        };
+        let size = (0..data.len()).map(|row| data.row_size(row)).sum();
+        Self { data, plan, columns, tie_order, has_lists, sparse: OnceLock::new(), size, x_log_x }
+    }
+
+    #[inline]
+    pub fn encoded(&self, column: ColumnId) -> &EncodedColumn {
+        self.columns[column].as_ref().expect("searches are offered only encoded columns")
+    }
+
+    #[inline]
+    pub fn sparse(&self) -> Option<&SparseRows> {
+        let Self { data, columns, .. } = self;
+        let make = || SparseRows::new(columns, data.len(), data.schema.width().max(2));
+        self.sparse.get_or_init(make).as_ref()
+    }
+
+    #[inline]
+    pub fn is_ordered(&self, column: ColumnId) -> bool {
+        self.data.schema.columns[column].kind.is_ordered()
+    }
+
+    #[inline]
+    pub fn direction(&self, column: ColumnId) -> Option<Direction> {
+        self.plan.growing.direction(column)
+    }
+
+    /// The least size of a branch; 0 where any row is enough.
+    #[inline]
+    pub fn min_size(&self) -> f64 {
+        if self.needs_sizes() { self.plan.growing.stop.min_samples_leaf as f64 } else { 0.0 }
+    }
+
+    #[inline]
+    pub fn needs_sizes(&self) -> bool {
+        let growing = &self.plan.growing;
+        growing.stop.min_samples_leaf > 1
+            || growing.missing == MissingPolicy::Fractional
+            || growing.algorithm != Algorithm::Cart
+    }
+
+    /// Midway between two neighbouring values, or at a real value if they stand for bins.
+    #[inline]
+    pub fn threshold(&self, column: ColumnId, below: f64, above: f64) -> f64 {
+        let middle = midpoint(below, above, self.data.schema.float);
+        if self.plan.growing.max_bins.is_some() {
+            self.real_threshold(column, middle)
+        } else {
+            middle
+        }
+    }
+
+    /// Lowers a threshold to the nearest value that the column takes in training.
+    pub fn real_threshold(&self, column: ColumnId, threshold: f64) -> f64 {
+        let real = self.encoded(column).value_at_most(&self.data.columns[column], threshold);
+        real.filter(|value| value.is_finite()).unwrap_or(threshold)
+    }
+}
+
+fn wide_encoding(data: &Dataset, plan: &Plan, column: &Column, columns: usize) -> ManyValues {
+    let growing = &plan.growing;
+    let needs_only_sums =
+        !matches!(growing.criterion, Criterion::GainRatio | Criterion::AbsoluteError);
+    match plan.ensemble {
+        _ if growing.algorithm != Algorithm::Cart || !column.kind.is_ordered() => {
+            ManyValues::Sorted
+        }
+        // Keeping every column sorted does not pay where each node looks at few of them.
+        Some(Ensemble::Forest(forest)) if forest.max_features.of(columns) * 4 <= columns => {
+            ManyValues::Ranks
+        }
+        _ if needs_only_sums
+            && data.len() >= FEWEST_ROWS_BUCKETED
+            && data.schema.width() <= MOST_CLASSES_BUCKETED =>
+        {
+            ManyValues::Buckets
+        }
+        _ => ManyValues::Sorted,
+    }
+}

@@ -1,0 +1,365 @@
+//! The splitter for any algorithm, criterion and column: each node is searched from its own rows.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::column_draw::ColumnDraw;
+use super::frontier::{Grown, Splitter, SubtreeJob, SubtreeRoot, grow_nodes};
+use super::samples::Samples;
+use crate::data::ColumnId;
+use crate::model::{Split, Stats, Surrogate, Test};
+use crate::plan::{Ensemble, MissingPolicy};
+use crate::train::grow::columns::{Codes, Sample, SortedEntry, known_count};
+use crate::train::grow::criterion::{NodeSums, SplitObjective};
+use crate::train::grow::search::{
+    BranchSize, Candidate, GrowContext, MOST_ROWS_SORTED, NodeRows, Scratch, SparseHistograms,
+};
+
+/// Fewer cells than this are not worth sending to another thread.
+const FEWEST_CELLS_DETACHED: usize = if cfg!(test) { 100 } else { 8192 };
+
+/// How an algorithm chooses a node's split among some columns, and that split's surrogates.
+#[derive(Clone, Copy)]
+pub(crate) struct Searches {
+    /// Adds the columns that it finds to have one value to its last argument.
+    pub split: fn(&NodeRows, &[ColumnId], &mut Scratch, &mut Vec<ColumnId>) -> Option<Candidate>,
+    pub surrogates: fn(&NodeRows, &Candidate, &[ColumnId], &mut Scratch) -> Box<[Surrogate]>,
+}
+
+/// Grows a tree on `samples`, splitting on `columns`.
+pub(crate) fn grow_by_rows(
+    context: &GrowContext,
+    searches: Searches,
+    objective: SplitObjective,
+    samples: Vec<Sample>,
+    columns: &[ColumnId],
+    column_draw: Option<&mut ColumnDraw>,
+) -> Grown {
+    let threads = rayon::current_num_threads();
+    // A forest has other trees for the other threads, and draws of columns must come in order.
+    let is_shared = threads > 1
+        && column_draw.is_none()
+        && !matches!(context.plan.ensemble, Some(Ensemble::Forest(_)));
+    let setting = TreeSetting {
+        context,
+        searches,
+        objective,
+        counts_sizes: context.needs_sizes()
+            && samples.iter().any(|sample| sample.weight as f32 != sample.size),
+        has_unit_rows: samples.iter().all(|sample| sample.size == 1.0),
+        fewest_detached: match is_shared {
+            true => {
+                (samples.len() / (16 * threads)).max(FEWEST_CELLS_DETACHED / columns.len().max(1))
+            }
+            false => usize::MAX,
+        },
+    };
+    let samples = Samples::new(samples, context.data.len(), &context.columns);
+    setting.grow(samples, columns, SubtreeRoot::default(), column_draw)
+}
+
+/// What holds for every node of a tree.
+#[derive(Clone, Copy)]
+struct TreeSetting<'a> {
+    context: &'a GrowContext<'a>,
+    searches: Searches,
+    objective: SplitObjective,
+    counts_sizes: bool,
+    /// Whether every sample starts with size 1.
+    has_unit_rows: bool,
+    /// The samples that a subtree needs to grow on another thread.
+    fewest_detached: usize,
+}
+
+impl<'a> TreeSetting<'a> {
+    fn grow(
+        self,
+        samples: Samples,
+        columns: &[ColumnId],
+        place: SubtreeRoot,
+        column_draw: Option<&mut ColumnDraw>,
+    ) -> Grown {
+        let root = RowNode {
+            range: 0..samples.len(),
+            in_use: samples.len(),
+            columns: columns.into(),
+            store: Rc::new(RefCell::new(samples)),
+        };
+        let mut splitter = RowSplitter {
+            setting: self,
+            column_draw,
+            sides: Vec::new(),
+            summary: NodeSums::default(),
+            tallies: SparseHistograms::default(),
+            scratch: Scratch::default(),
+            shuffled: Vec::new(),
+            constant: Vec::new(),
+        };
+        let stop = &self.context.plan.growing.stop;
+        grow_nodes(&mut splitter, root, stop, place, |part, all| self.detach(part, all))
+    }
+
+    /// The largest of the siblings stays, so that no row is copied often.
+    #[inline]
+    fn detach(self, part: &RowNode, siblings: &[RowNode]) -> Option<SubtreeJob<'a>> {
+        let rank = |part: &RowNode| (part.range.len(), part.range.start);
+        if part.range.len() < self.fewest_detached
+            || siblings.iter().all(|other| rank(other) <= rank(part))
+        {
+            return None;
+        }
+        let (samples, columns) =
+            (part.store.borrow().copy(part.range.clone(), &part.columns), part.columns.to_vec());
+        Some(Box::new(move |place| self.grow(samples, &columns, place, None)))
+    }
+}
+
+struct RowSplitter<'a, 'r> {
+    setting: TreeSetting<'a>,
+    column_draw: Option<&'a mut ColumnDraw<'r>>,
+    /// Which codes, or positions, go right.
+    sides: Vec<bool>,
+    summary: NodeSums,
+    tallies: SparseHistograms,
+    scratch: Scratch,
+    shuffled: Vec<ColumnId>,
+    constant: Vec<ColumnId>,
+}
+
+struct RowNode {
+    store: Rc<RefCell<Samples>>,
+    range: Range<usize>,
+    /// How many samples were in use when it was made.
+    in_use: usize,
+    /// The columns not known to be constant, in the order that breaks ties.
+    columns: Rc<[ColumnId]>,
+}
+
+impl RowSplitter<'_, '_> {
+    /// Moves the rows of a two-way split that has a place for each.
+    fn halve(
+        &mut self,
+        samples: &mut Samples,
+        range: Range<usize>,
+        listed: &[ColumnId],
+        candidate: &Candidate,
+    ) -> usize {
+        let (encoded, missing) =
+            (self.setting.context.encoded(candidate.column), candidate.missing.unwrap_or(0));
+        let goes_right = |value: f64| candidate.test.branch(value).unwrap_or(missing) == 1;
+        let values = encoded.values.as_slice();
+        // The search has just brought the codes into cache, unlike the values.
+        let by_code = encoded.code_count().is_some() && range.len() * 4 >= values.len();
+        let sides = &mut self.sides;
+        if by_code {
+            sides.clear();
+            sides.extend(values.iter().chain([&f64::NAN]).map(|&value| goes_right(value)));
+        }
+        let code_goes_right =
+            |code: usize| goes_right(values.get(code).copied().unwrap_or(f64::NAN));
+        match &encoded.codes {
+            Codes::Bytes(codes) if by_code => {
+                samples.halve(range, listed, |_, row| sides[usize::from(codes[row as usize])])
+            }
+            Codes::Words(codes) if by_code => {
+                samples.halve(range, listed, |_, row| sides[usize::from(codes[row as usize])])
+            }
+            Codes::Bytes(codes) => {
+                samples.halve(range, listed, |_, row| code_goes_right(codes[row as usize].into()))
+            }
+            Codes::Words(codes) => {
+                samples.halve(range, listed, |_, row| code_goes_right(codes[row as usize].into()))
+            }
+            _ => {
+                let cells = self.setting.context.data.columns[candidate.column].as_slice();
+                let list = samples.lists()[candidate.column].get(range.clone());
+                let (Some(list), Test::AtMost(threshold)) = (list, &candidate.test) else {
+                    return samples.halve(range, listed, |_, row| goes_right(cells[row as usize]));
+                };
+                // The list is in cache too.
+                let cell = |entry: &SortedEntry| {
+                    cells[samples.of(range.clone())[entry.position()].row as usize]
+                };
+                let first = list.partition_point(|entry| cell(entry) <= *threshold);
+                let end = known_count(list, |entry| {
+                    missing == 0 && encoded.has_missing && cell(entry).is_nan()
+                });
+                sides.clear();
+                sides.resize(list.len(), false);
+                list[first..end].iter().for_each(|entry| sides[entry.position()] = true);
+                samples.halve(range, listed, |position, _| sides[position])
+            }
+        }
+    }
+
+    /// Only a blend needs the weights. Else the shorter half is counted, and the node's `size`
+    /// gives the other.
+    fn loads_of_halves(
+        &self,
+        samples: &Samples,
+        halves: &[Range<usize>; 2],
+        size: f64,
+    ) -> [BranchSize; 2] {
+        let load = |half: usize| {
+            samples.of(halves[half].clone()).iter().fold(BranchSize::default(), BranchSize::with)
+        };
+        if self.setting.context.plan.growing.missing == MissingPolicy::Fractional {
+            return [load(0), load(1)];
+        }
+        let shorter = usize::from(halves[1].len() < halves[0].len());
+        let own = if self.setting.has_unit_rows {
+            halves[shorter].len() as f64
+        } else {
+            load(shorter).size
+        };
+        let mut loads = [BranchSize { size: size - own, weight: 0.0 }; 2];
+        loads[shorter].size = own;
+        loads
+    }
+
+    /// What each branch holds of the rows that the test can place.
+    fn loads(&self, samples: &[Sample], candidate: &Candidate) -> Vec<BranchSize> {
+        let (mut loads, values) = (
+            vec![BranchSize::default(); candidate.branches as usize],
+            &self.setting.context.data.columns,
+        );
+        for sample in samples {
+            if let Some(branch) =
+                candidate.test.branch(values[candidate.column][sample.row as usize])
+            {
+                loads[branch as usize] = loads[branch as usize].with(sample);
+            }
+        }
+        loads
+    }
+}
+
+impl Splitter for RowSplitter<'_, '_> {
+    type OpenNode = RowNode;
+    /// With its surrogates, and the size of the node.
+    type Found = (Candidate, Box<[Surrogate]>, f64);
+
+    fn examine(&mut self, part: &RowNode, totals: &mut Vec<f64>) -> (Stats, bool) {
+        let store = part.store.borrow();
+        let samples = store.of(part.range.clone());
+        let is_mixed = match (self.setting.objective, self.setting.context.data.schema.classes()) {
+            (SplitObjective::Impurity(criterion), Some(classes)) => {
+                let start = totals.len();
+                totals.resize(start + classes.len(), 0.0);
+                self.summary.of_classes(samples, criterion, &mut totals[start..])
+            }
+            _ => {
+                let (value, is_mixed) = self.summary.of_numbers(samples, self.setting.objective);
+                totals.push(value);
+                is_mixed
+            }
+        };
+        (self.summary.stats, is_mixed)
+    }
+
+    fn search(&mut self, part: &mut RowNode) -> Option<(Self::Found, f64)> {
+        if part.range.len() <= MOST_ROWS_SORTED && part.store.borrow().awaits_lists {
+            let mut copy = part.store.borrow().copy(part.range.clone(), &part.columns);
+            copy.sort_bucketed(&part.columns, self.setting.context);
+            (part.range, part.store) = (0..copy.len(), Rc::new(RefCell::new(copy)));
+        }
+        let store = part.store.borrow();
+        let samples = store.of(part.range.clone());
+        self.summary.prepare(samples);
+        let mut node = NodeRows {
+            context: self.setting.context,
+            objective: self.setting.objective,
+            samples,
+            summary: &self.summary,
+            counts_sizes: self.setting.counts_sizes,
+            lists: store.lists(),
+            range: part.range.clone(),
+            sparse: None,
+        };
+        let offered =
+            self.column_draw.as_ref().map_or(usize::MAX, |draw| draw.count).min(part.columns.len());
+        if let Some(sparse) =
+            node.context.sparse().filter(|sparse| sparse.suits(&part.columns[..offered]))
+        {
+            sparse.tally(samples, node.summary, node.counts_sizes, &mut self.tallies);
+            node.sparse = Some((sparse, &self.tallies));
+        }
+        self.constant.clear();
+        let mut search = |columns: &[ColumnId]| {
+            (self.setting.searches.split)(&node, columns, &mut self.scratch, &mut self.constant)
+        };
+        let candidate = match self.column_draw.as_deref_mut() {
+            None => search(&part.columns),
+            Some(draw) => {
+                self.shuffled.clear();
+                self.shuffled.extend_from_slice(&part.columns);
+                draw.until_found(&mut self.shuffled, search)
+            }
+        }?;
+        let ranked = if self.setting.context.plan.growing.missing == MissingPolicy::Surrogate {
+            (self.setting.searches.surrogates)(&node, &candidate, &part.columns, &mut self.scratch)
+        } else {
+            Box::default()
+        };
+        // Below a few rows, finding a column constant again costs less than remembering it.
+        if samples.len() > 4 && !self.constant.is_empty() {
+            self.constant.sort_unstable();
+            part.columns = part
+                .columns
+                .iter()
+                .copied()
+                .filter(|c| self.constant.binary_search(c).is_err())
+                .collect();
+        }
+        let gain = candidate.gain;
+        Some(((candidate, ranked, self.summary.stats.rows), gain))
+    }
+
+    fn divide(
+        &mut self,
+        part: RowNode,
+        (candidate, ranked, size): Self::Found,
+        is_last: bool,
+        parts: &mut Vec<RowNode>,
+    ) -> Split {
+        let RowNode { store, range, columns, .. } = part;
+        let mut samples = store.borrow_mut();
+        let (data, policy) = (self.setting.context.data, self.setting.context.plan.growing.missing);
+        let listed = if is_last || !self.setting.context.has_lists { &[] } else { &*columns };
+        let has_missing = self.setting.context.encoded(candidate.column).has_missing;
+        let learns = matches!(policy, MissingPolicy::Learn | MissingPolicy::Category);
+        let (split, ranges, halves, scattered);
+        // Where the policy has no row to place, the branches' loads are known after the rows move.
+        if candidate.branches == 2 && (learns || !has_missing) {
+            let middle = self.halve(&mut samples, range.clone(), listed, &candidate);
+            halves = [range.start..middle, middle..range.end];
+            let loads = self.loads_of_halves(&samples, &halves, size);
+            split = candidate.into_split(policy, data.schema.float, &loads, ranked);
+            ranges = halves.as_slice();
+        } else {
+            let loads = self.loads(samples.of(range.clone()), &candidate);
+            split = candidate.into_split(policy, data.schema.float, &loads, ranked);
+            scattered = samples.scatter(range, listed, split.branches, |row| {
+                split.route(data.cells(row as usize))
+            });
+            ranges = scattered.as_slice();
+        }
+        let in_use = samples.len();
+        parts.extend(ranges.iter().map(|range| RowNode {
+            store: Rc::clone(&store),
+            range: range.clone(),
+            in_use,
+            columns: Rc::clone(&columns),
+        }));
+        split
+    }
+
+    fn branches((candidate, ..): &Self::Found) -> usize {
+        candidate.branches as usize
+    }
+
+    fn resume(&mut self, part: &RowNode) {
+        part.store.borrow_mut().truncate(part.in_use);
+    }
+}
