@@ -6,9 +6,9 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::codegen::names::Names;
-use crate::codegen::text::{float_type, put};
-use crate::codegen::{body, integers};
+use crate::codegen::rust::names::Names;
+use crate::codegen::rust::text::{float_type, put};
+use crate::codegen::rust::{body, integers};
 use crate::data::Kind;
 use crate::model::Model;
 

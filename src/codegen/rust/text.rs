@@ -13,9 +13,9 @@ macro_rules! put {
         $out.push('\n');
     }};
 }
-pub(super) use put;
+pub(crate) use put;
 
-pub(super) fn float_type(float: Float) -> &'static str {
+pub(crate) fn float_type(float: Float) -> &'static str {
     match float {
         Float::F32 => "f32",
         Float::F64 => "f64",
@@ -23,7 +23,7 @@ pub(super) fn float_type(float: Float) -> &'static str {
 }
 
 /// The shortest literal that is exactly `value` in this precision.
-pub(super) fn float_literal(float: Float, value: f64) -> String {
+pub(crate) fn float_literal(float: Float, value: f64) -> String {
     let name = match float.round(value) {
         f64::INFINITY => "INFINITY",
         f64::NEG_INFINITY => "NEG_INFINITY",
@@ -36,29 +36,29 @@ pub(super) fn float_literal(float: Float, value: f64) -> String {
     format!("{}::{name}", float_type(float))
 }
 
-pub(super) fn float_array(float: Float, values: &[f64]) -> String {
+pub(crate) fn float_array(float: Float, values: &[f64]) -> String {
     let literals: Vec<_> = values.iter().map(|&value| float_literal(float, value)).collect();
     format!("[{}]", literals.join(", "))
 }
 
-pub(super) fn string_literal(text: &str) -> String {
+pub(crate) fn string_literal(text: &str) -> String {
     format!("\"{}\"", printable(&text.replace('\\', "\\\\").replace('"', "\\\"")))
 }
 
 /// A user's text for a doc comment, where it can start no link, tag or doc test.
-pub(super) fn code_span(text: &str) -> String {
+pub(crate) fn code_span(text: &str) -> String {
     match text.trim() {
         "" => format!("`{}`", string_literal(text)),
         _ => format!("`{}`", printable(text).replace('`', "\\u{60}")),
     }
 }
 
-pub(super) fn indent(depth: usize) -> String {
+pub(crate) fn indent(depth: usize) -> String {
     "    ".repeat(depth)
 }
 
 /// `[a, b]` if that is short, else with the items wrapped one level deeper than `depth`.
-pub(super) fn array<T: ToString>(items: impl IntoIterator<Item = T>, depth: usize) -> String {
+pub(crate) fn array<T: ToString>(items: impl IntoIterator<Item = T>, depth: usize) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     if items.iter().map(|item| item.len() + 2).sum::<usize>() <= WIDTH / 2 {
         return format!("[{}]", items.join(", "));
@@ -82,13 +82,13 @@ pub(super) fn array<T: ToString>(items: impl IntoIterator<Item = T>, depth: usiz
 }
 
 /// A constant that costs nothing unless it is used.
-pub(super) fn table<T: ToString>(name: &str, item_type: &str, items: &[T]) -> String {
+pub(crate) fn table<T: ToString>(name: &str, item_type: &str, items: &[T]) -> String {
     let literal = array(items.iter().map(T::to_string), 0);
     format!("const {name}: &[{item_type}; {}] = &{literal};\n", items.len())
 }
 
 /// `text` with each line that is not blank one level deeper.
-pub(super) fn indented(text: &str) -> String {
+pub(crate) fn indented(text: &str) -> String {
     let deeper =
         |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") };
     text.lines().map(deeper).collect()

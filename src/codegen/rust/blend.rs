@@ -2,9 +2,9 @@
 //! repeats [`Tree::answer`]. Other rows never come here.
 
 use super::branches::{Answers, Branches};
-use super::graph::{Graph, UNSETTLED};
 use super::scope::Scope;
 use super::text::{float_array, put};
+use crate::codegen::ir::graph::{Graph, UNSETTLED};
 use crate::model::{Missing, NodeId, Split, Tree};
 use crate::plan::Form;
 

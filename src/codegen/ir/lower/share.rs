@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::codegen::graph::{Graph, Step};
+use crate::codegen::ir::graph::{Graph, Step};
 
 pub(super) fn share_subtrees(graph: Graph) -> Graph {
     let references = graph.references();

@@ -1,7 +1,7 @@
 //! Cuts the graph into functions. rustc's time grows faster than a function does, and deep
 //! nesting overflows its stack.
 
-use crate::codegen::graph::Graph;
+use crate::codegen::ir::graph::Graph;
 
 /// The most steps in a function, give or take one question's branches.
 pub(super) const MOST_STEPS: usize = 512;

@@ -7,17 +7,17 @@ use std::hash::{Hash, Hasher};
 use crate::data::ColumnId;
 
 /// A position in [`Graph::steps`].
-pub(super) type StepId = usize;
+pub(crate) type StepId = usize;
 
 /// The level that stands for a gap in [`Question::Levels`].
-pub(super) const GAP: u32 = u32::MAX;
+pub(crate) const GAP: u32 = u32::MAX;
 
 /// The answer for a row that no one path settles, because its gap is blended.
-pub(super) const UNSETTLED: u32 = u32::MAX;
+pub(crate) const UNSETTLED: u32 = u32::MAX;
 
 /// Every step comes after those that it leads to, so a loop forwards visits children first.
 #[derive(Clone, Debug)]
-pub(super) struct Graph {
+pub(crate) struct Graph {
     pub steps: Vec<Step>,
     /// For each step, the training weight that went down each of its branches, or that reached
     /// its answer. They only guide layout: a pass that drops arms leaves them as they were.
@@ -26,14 +26,14 @@ pub(super) struct Graph {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Step {
+pub(crate) enum Step {
     Answer(u32),
     /// A question, and where each of its branches leads.
     Ask(Question, Vec<StepId>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Question {
+pub(crate) enum Question {
     /// Branch 0 if the comparison holds, which it never does of a gap.
     Compare(Comparison),
     /// The arm that lists the cell, or else the branch after them. Arms are sorted and may hold
@@ -45,21 +45,21 @@ pub(super) enum Question {
 
 /// `x > threshold`, or `x <= threshold`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Comparison {
+pub(crate) struct Comparison {
     pub column: ColumnId,
     pub above: bool,
     pub threshold: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Opinion {
+pub(crate) struct Opinion {
     pub applies: Check,
     pub says: Check,
 }
 
 /// Whether a two-way question takes branch 0, or else whether it does not.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Check {
+pub(crate) struct Check {
     pub question: Question,
     pub negated: bool,
 }

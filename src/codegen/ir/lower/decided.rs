@@ -3,12 +3,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::codegen::graph::{Check, Comparison, GAP, Graph, Question, Step, StepId};
+use crate::codegen::ir::graph::{Check, Comparison, GAP, Graph, Question, Step, StepId};
 use crate::data::ColumnId;
 
 /// What a column can hold.
 #[derive(Clone, Debug)]
-pub(in crate::codegen) struct Possible {
+pub(crate) struct Possible {
     /// Known values lie from `least` to `greatest`. There are none if these cross.
     pub least: f64,
     pub greatest: f64,
@@ -103,7 +103,7 @@ fn column_of(question: &Question) -> Option<ColumnId> {
 }
 
 /// Only one path may lead to each question of `graph`.
-pub(super) fn drop_decided(mut graph: Graph, columns: &[Possible]) -> Graph {
+pub(crate) fn drop_decided(mut graph: Graph, columns: &[Possible]) -> Graph {
     let mut path = Path { columns, narrowed: BTreeMap::new() };
     let mut waiting = vec![Work::Visit(graph.root)];
     while let Some(work) = waiting.pop() {

@@ -1,7 +1,7 @@
 //! How a block's cells become the keys that the kernels read.
 
-use crate::codegen::scope::Scope;
-use crate::codegen::text::array;
+use crate::codegen::rust::scope::Scope;
+use crate::codegen::rust::text::array;
 use crate::data::ColumnId;
 use crate::predict::Routes;
 

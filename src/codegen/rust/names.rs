@@ -20,7 +20,7 @@ const TAKEN_TYPES: &str = "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Blend Box 
 /// An enum's constants, which a variant would hide.
 const TAKEN_VARIANTS: &str = "ALL";
 
-pub(super) struct Names {
+pub(crate) struct Names {
     /// For each column, its field of `Features` or of `Derived`.
     pub fields: Vec<String>,
     /// For each column, its enum if it is an input that has one.
@@ -28,7 +28,7 @@ pub(super) struct Names {
     pub class: Option<Enum>,
 }
 
-pub(super) struct Enum {
+pub(crate) struct Enum {
     pub name: String,
     pub variants: Vec<String>,
 }

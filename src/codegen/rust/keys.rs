@@ -5,7 +5,7 @@ use super::scope::{Module, Scope, View};
 use super::text::{indented, put};
 use crate::support::Float;
 
-const KEYS: &str = include_str!("../predict/kernels/keys.rs");
+const KEYS: &str = include_str!("../../predict/kernels/keys.rs");
 
 const ORDERED: &str = "\
 /// A number that compares as it would as a float, in less time.

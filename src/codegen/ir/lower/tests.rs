@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::codegen::graph::{Comparison, Question, UNSETTLED};
+use crate::codegen::ir::graph::{Comparison, Question, UNSETTLED};
 use crate::data::Kind;
 use crate::model::samples::{self, probes};
 use crate::model::{Missing, Route, Split, Test, Tree};

@@ -1,7 +1,7 @@
 //! Merges the branches that give the same answer: `if c { a } else { a }` becomes `a`, and
 //! `if x <= 1 { a } else if x <= 2 { a } else { b }` becomes `if x <= 2 { a } else { b }`.
 
-use crate::codegen::graph::{Comparison, Graph, Question, Step, StepId};
+use crate::codegen::ir::graph::{Comparison, Graph, Question, Step, StepId};
 
 pub(super) fn merge_branches(mut graph: Graph) -> Graph {
     // For each step, the step that stands for it from now on.

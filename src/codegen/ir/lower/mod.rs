@@ -8,13 +8,13 @@ mod share;
 #[cfg(test)]
 mod tests;
 
-pub(super) use decided::Possible;
+pub(crate) use decided::Possible;
 
-use crate::codegen::graph::{Graph, Step};
+use crate::codegen::ir::graph::{Graph, Step};
 use crate::plan::Form;
 
 /// A simplified graph, and how to write each of its steps.
-pub(super) struct Lowered {
+pub(crate) struct Lowered {
     pub graph: Graph,
     /// Whether the step and all below it are written without jumps.
     pub is_select: Vec<bool>,
@@ -23,7 +23,7 @@ pub(super) struct Lowered {
 }
 
 /// `columns` says what each column can hold.
-pub(super) fn lower(graph: Graph, columns: &[Possible], form: Form) -> Lowered {
+pub(crate) fn lower(graph: Graph, columns: &[Possible], form: Form) -> Lowered {
     let graph = decided::drop_decided(graph, columns);
     let graph = merge::merge_branches(graph);
     let graph = share::share_subtrees(graph);

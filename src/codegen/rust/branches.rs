@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::graph::{Question, Step, StepId};
-use super::lower::Lowered;
 use super::scope::Scope;
 use super::text::{indent, put};
+use crate::codegen::ir::graph::{Question, Step, StepId};
+use crate::codegen::ir::lower::Lowered;
 
 const PICK: &str = "\
 /// `if condition { a } else { b }`, without a jump.

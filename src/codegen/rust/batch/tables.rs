@@ -2,16 +2,16 @@
 
 use std::fmt::Debug;
 
-use crate::codegen::ensemble::ADD;
-use crate::codegen::scope::Module;
-use crate::codegen::text::{float_array, indented, table};
+use crate::codegen::rust::ensemble::ADD;
+use crate::codegen::rust::scope::Module;
+use crate::codegen::rust::text::{float_array, indented, table};
 use crate::predict::{Layout, Routes, Sliced, Walk, scores_of};
 
 /// The most numbers in one table, since rustc reads them all in every build.
 const MOST_NUMBERS: usize = 600_000;
 
-const WALK_KERNEL: &str = include_str!("../../predict/kernels/walk.rs");
-const SLICED_KERNEL: &str = include_str!("../../predict/kernels/sliced.rs");
+const WALK_KERNEL: &str = include_str!("../../../predict/kernels/walk.rs");
+const SLICED_KERNEL: &str = include_str!("../../../predict/kernels/sliced.rs");
 
 const WALK: &str = "\
 if has_gaps {

@@ -1,10 +1,10 @@
 //! A question as a `bool` expression, or as the parts of a `match`.
 
-use super::graph::{Check, Comparison, GAP, Opinion, Question};
 use super::integers;
 use super::names::Enum;
 use super::scope::Scope;
 use super::text::array;
+use crate::codegen::ir::graph::{Check, Comparison, GAP, Opinion, Question};
 use crate::data::{ColumnId, Integer, Kind};
 
 /// More levels than this are tested as a bit set, which rustc compiles in linear time.

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::blend::SPREAD;
 use super::branches::{Answers, Branches};
-use super::graph::{Graph, UNSETTLED};
-use super::lower::Lowered;
 use super::scope::Scope;
 use super::text::{indented, table};
+use crate::codegen::ir::graph::{Graph, UNSETTLED};
+use crate::codegen::ir::lower::Lowered;
 use crate::model::{NodeId, Tree};
 use crate::plan::Form;
 

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::graph::Graph;
-use super::lower::{Lowered, Possible, lower};
 use super::names::Names;
 use super::text::{float_literal, float_type, put};
 use super::{derived, integers};
+use crate::codegen::ir::graph::Graph;
+use crate::codegen::ir::lower::{Lowered, Possible, lower};
 use crate::data::{ColumnId, Kind, Schema};
 use crate::model::{Missing, Model};
 use crate::plan::Form;

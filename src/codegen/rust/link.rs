@@ -88,7 +88,7 @@ const fn softmax<const N: usize>(scores: &[$F; N]) -> [$F; N] {
 ";
 
 /// The trainer's own source, so that both give the same bits.
-const EXP: &str = include_str!("../model/exp.rs");
+const EXP: &str = include_str!("../../model/exp.rs");
 
 /// Writes `conclude` and, for classes, `link`.
 pub(super) fn write(out: &mut String, module: &Module) {

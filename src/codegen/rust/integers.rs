@@ -6,7 +6,7 @@ use crate::data::Integer;
 use crate::support::Float;
 
 /// The type's name and values. `usize` is taken at its widest.
-pub(super) fn describe(integer: Integer) -> (&'static str, RangeInclusive<i128>) {
+pub(crate) fn describe(integer: Integer) -> (&'static str, RangeInclusive<i128>) {
     let unsigned = |bits: u32| 0..=(1 << bits) - 1;
     let signed = |bits: u32| -(1 << (bits - 1))..=(1 << (bits - 1)) - 1;
     match integer {
@@ -31,14 +31,14 @@ fn cell(value: i128, float: Float) -> f64 {
 }
 
 /// The cells of the type's least and greatest values.
-pub(super) fn extremes(integer: Integer, float: Float) -> (f64, f64) {
+pub(crate) fn extremes(integer: Integer, float: Float) -> (f64, f64) {
     let (_, values) = describe(integer);
     (cell(*values.start(), float), cell(*values.end(), float))
 }
 
 /// The greatest value whose cell is at most `threshold`, or none if that is true of none or all.
 /// It is more than `threshold` where large integers round down to it.
-pub(super) fn greatest_at_most(integer: Integer, float: Float, threshold: f64) -> Option<i128> {
+pub(crate) fn greatest_at_most(integer: Integer, float: Float, threshold: f64) -> Option<i128> {
     let (mut low, mut high) = describe(integer).1.into_inner();
     if !(cell(low, float)..cell(high, float)).contains(&threshold) {
         return None;

@@ -1,7 +1,7 @@
 //! Chooses the subtrees to write without jumps. A select asks every question in its subtree; a
 //! jump asks fewer, but the processor guesses it wrong about as often as rows take the rarer side.
 
-use crate::codegen::graph::Graph;
+use crate::codegen::ir::graph::Graph;
 
 /// The time that a jump takes when it is guessed right, and a wrong guess, in questions of a select.
 const JUMP: f64 = 1.0;

@@ -1,0 +1,123 @@
+//! A model becomes Rust source: each tree is lowered, then written as text.
+
+mod batch;
+mod blend;
+mod branches;
+mod derived;
+mod ensemble;
+mod header;
+pub(super) mod integers;
+mod keys;
+mod link;
+mod lookup;
+pub(super) mod names;
+mod questions;
+mod rule;
+mod scope;
+mod serde;
+mod single;
+pub(super) mod text;
+mod types;
+
+use std::ops::Range;
+
+use names::Names;
+use scope::{Entry, Module, Scope, View};
+
+use crate::data::Kind;
+use crate::model::{Missing, Model, Tree};
+use crate::plan::EmitOptions;
+use crate::support::error::Result;
+
+/// With more inputs than this, copying a row into `Features` takes about as long as one tree does.
+const MOST_COPIED_INPUTS: usize = 32;
+/// A tree of this many nodes loses a fifth of its speed to that copy. A smaller one is inlined, which
+/// removes the copy, and a larger one takes too long to compile twice.
+const NODES_WRITTEN_TWICE: Range<usize> = 64..10_000;
+
+/// The same module as [`body`], as an item: `VISIBILITY mod NAME { … }`.
+pub(crate) fn module(model: &Model) -> Result<String> {
+    let EmitOptions { name, visibility, .. } = &model.emit;
+    let visibility = if visibility == "private" { String::new() } else { format!("{visibility} ") };
+    let allow = if name.contains(char::is_uppercase) || name.contains("__") {
+        "#[allow(non_snake_case)]\n"
+    } else {
+        ""
+    };
+    Ok(format!("{allow}{visibility}mod {name} {{\n{}}}\n", body(model)?))
+}
+
+/// The text of a module's file.
+pub(crate) fn body(model: &Model) -> Result<String> {
+    let predictor = &model.predictor;
+    let tree = predictor.only_tree().filter(|_| predictor.base.iter().all(|&base| base == 0.0));
+    let (nodes, budget) = (predictor.node_count(), model.emit.max_nodes);
+    if nodes > budget {
+        return Err(EmitOptions::over_budget(budget, nodes, tree.is_none()).into());
+    }
+    let module = Module::new(model, Names::new(&model.schema, &model.emit.rename)?);
+    let (fields, row) = (Scope::new(&module, View::Fields), Scope::new(&module, View::Row));
+
+    // What people call comes first, and what it calls after.
+    let (mut out, mut items) = (String::new(), String::new());
+    header::write(&mut out, &module);
+    types::write_features(&mut out, &fields);
+    derived::write(&mut items, &[&fields, &row]);
+    write_predictions(&mut out, &mut items, &fields, tree);
+    if rows_need_their_own_trees(&module, tree) {
+        write_predictions(&mut out, &mut items, &row, tree);
+    } else {
+        write_row_wrappers(&mut out, &mut items, &row);
+    }
+    if tree.is_none_or(blends) {
+        link::write(&mut items, &module);
+    }
+    if batch::write(&mut out, &mut items, &row, tree) || module.orders_numbers {
+        keys::write_module(&mut items, &module);
+    }
+    if let Some(tree) = tree {
+        rule::write(&mut out, &mut items, &module, tree);
+    }
+    types::write_enums(&mut out, &module);
+    out.push_str(&items);
+    module.write_helpers(&mut out);
+    out.truncate(out.trim_end().len() + 1);
+    Ok(out)
+}
+
+fn write_predictions(out: &mut String, items: &mut String, scope: &Scope, tree: Option<&Tree>) {
+    keys::write_numbers(items, scope);
+    match tree {
+        Some(tree) => single::write(out, items, scope, tree),
+        None => ensemble::write(out, items, scope),
+    }
+}
+
+fn write_row_wrappers(out: &mut String, items: &mut String, row: &Scope) {
+    let module = row.module;
+    let mut wrap = |entry: Entry, returns: &str| {
+        row.public_as_is(out, entry, returns, &format!("    {}(&features(x))\n", entry.name));
+    };
+    wrap(Entry::PREDICT, module.answer_type());
+    if module.names.class.is_some() {
+        wrap(Entry::PROBA, &module.probabilities_type());
+    }
+    types::write_from_row(items, module);
+}
+
+/// A plain integer or `bool` field cannot hold a row's gap or fraction.
+fn rows_need_their_own_trees(module: &Module, tree: Option<&Tree>) -> bool {
+    let inputs = module.schema.inputs();
+    let mut read = inputs.iter().zip(&module.is_read).filter(|(_, is_read)| **is_read);
+    read.any(|(column, _)| matches!(column.kind, Kind::Integer(_) | Kind::Bool))
+        || tree.is_some_and(|tree| {
+            inputs.len() > MOST_COPIED_INPUTS || NODES_WRITTEN_TWICE.contains(&tree.len())
+        })
+}
+
+fn blends(tree: &Tree) -> bool {
+    tree.nodes()
+        .iter()
+        .flat_map(|node| &node.split)
+        .any(|split| matches!(split.missing, Missing::Blend(_)))
+}
