@@ -57,7 +57,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let shown = match args.format.unwrap_or_else(|| Format::for_file(file)) {
         Format::Text => view::text::tree(subject, depth),
         Format::Rules => view::rules::list(subject, depth),
-        Format::Table => view::table(subject, depth)?,
+        Format::Table => view::decision_table(subject, depth)?,
         Format::Dot => view::dot(subject, depth),
         Format::Svg => view::svg(subject, depth),
     };

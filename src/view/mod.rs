@@ -1,28 +1,26 @@
-//! A model as people read it. Text for terminals carries ANSI styles, which `anstream` strips
-//! where they do not belong.
+//! A model as people read it: in a terminal, as a picture, as a report, or beside another model.
 
-mod colour;
-pub(crate) mod diff;
-mod dot;
-mod grid;
-mod mix;
+// What all views share.
 pub(crate) mod number;
 mod outline;
 mod paths;
-mod report;
-pub(crate) mod rules;
-pub(crate) mod style;
 mod subject;
-pub(crate) mod summary;
-mod svg;
-mod table;
-mod tables;
-pub(crate) mod text;
 mod wrap;
 
-pub(crate) use dot::dot;
-pub(crate) use grid::Grid;
+// The views. Each imports only those above it.
+mod picture;
+
+mod terminal;
+
+mod tables;
+
+pub(crate) mod summary;
+
+mod report;
+
+pub(crate) mod diff;
+
+pub(crate) use picture::{dot, svg};
 pub(crate) use report::{Report, Sample};
 pub(crate) use subject::Subject;
-pub(crate) use svg::svg;
-pub(crate) use table::table;
+pub(crate) use terminal::{Grid, decision_table, rules, style, text};

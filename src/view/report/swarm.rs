@@ -8,8 +8,8 @@ use super::plot::{Axis, Tick};
 use crate::data::{ColumnId, Kind};
 use crate::eval::explain::Explainer;
 use crate::model::{Link, Model, Role, printable};
-use crate::view::colour::Colour;
 use crate::view::number::{counted, short};
+use crate::view::picture::colour::Colour;
 
 const MOST_CLASSES: usize = 6;
 const MOST_COLUMNS: usize = 12;

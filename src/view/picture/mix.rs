@@ -1,15 +1,15 @@
 //! What a node holds, as colours.
 
-use super::Subject;
 use super::colour::{Colour, DISTINCT_CLASSES};
-use super::number::count;
-use super::subject::extent;
 use crate::model::{NodeId, printable};
+use crate::view::Subject;
+use crate::view::number::count;
+use crate::view::subject::extent;
 
 /// A tooltip or a DOT label names no more classes than this.
 const NAMED_CLASSES: usize = 5;
 
-pub(super) struct Mixes<'a> {
+pub(in crate::view) struct Mixes<'a> {
     subject: Subject<'a>,
     /// The least and greatest number that any node answers.
     pub range: (f64, f64),

@@ -1,20 +1,21 @@
 //! The tree as a rule per leaf.
 
-use super::outline::folded;
 use super::style::{DIM, of_class, paint};
-use super::subject::Answer;
-use super::{Subject, paths, text};
+use super::text;
 use crate::model::NodeId;
+use crate::view::outline::folded;
+use crate::view::subject::Answer;
+use crate::view::{Subject, paths};
 
 /// What leads to a leaf. No row meets two rules of one tree.
-pub(super) struct Rule {
+pub(in crate::view) struct Rule {
     pub node: NodeId,
     /// One per column, worded.
     pub conditions: Vec<String>,
     pub answer: Answer,
 }
 
-pub(super) fn of(subject: Subject, max_depth: Option<usize>) -> Vec<Rule> {
+pub(in crate::view) fn of(subject: Subject, max_depth: Option<usize>) -> Vec<Rule> {
     let mut rules = Vec::new();
     paths::walk(subject, max_depth, |arrival| {
         if arrival.is_end {

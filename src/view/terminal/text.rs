@@ -2,12 +2,13 @@
 
 use anstyle::Style;
 
-use super::number::{count, percent, short};
-use super::outline::{Entry, depth_within, outline};
+use super::Grid;
 use super::style::{DIM, of_class, paint};
-use super::wrap::wrap;
-use super::{Grid, Subject};
 use crate::model::{Importance, Model};
+use crate::view::Subject;
+use crate::view::number::{count, percent, short};
+use crate::view::outline::{Entry, depth_within, outline};
+use crate::view::wrap::wrap;
 
 /// Deeper nodes start again at the margin, so that size grows with the nodes and not their depth.
 const DEEPEST_INDENT: usize = 16;
@@ -73,7 +74,7 @@ pub(crate) fn tree(subject: Subject, max_depth: Option<usize>) -> String {
 }
 
 /// A table whose `leading` columns are followed by those of [`answer_row`].
-pub(super) fn answer_grid(subject: Subject, mut leading: Vec<String>) -> Grid {
+pub(in crate::view) fn answer_grid(subject: Subject, mut leading: Vec<String>) -> Grid {
     let has_classes = subject.classes().is_some();
     let left = leading.len() + usize::from(has_classes);
     leading.push(subject.answer_name());
@@ -83,7 +84,7 @@ pub(super) fn answer_grid(subject: Subject, mut leading: Vec<String>) -> Grid {
 }
 
 /// The `leading` cells, then a node's answer and rows, which stand out if a row `ends` there.
-pub(super) fn answer_row(
+pub(in crate::view) fn answer_row(
     subject: Subject,
     node: usize,
     ends: bool,
@@ -100,12 +101,12 @@ pub(super) fn answer_row(
     cells
 }
 
-pub(super) fn notes(subject: Subject) -> String {
+pub(in crate::view) fn notes(subject: Subject) -> String {
     subject.notes().iter().map(|note| paint(DIM, note) + "\n").collect()
 }
 
 /// The columns that the model uses, the most important first.
-pub(super) fn ranked(importance: &[Importance]) -> Vec<&Importance> {
+pub(in crate::view) fn ranked(importance: &[Importance]) -> Vec<&Importance> {
     let is_used = |column: &&Importance| {
         column.impurity != 0.0 || column.permutation.is_some_and(|rise| rise != 0.0)
     };

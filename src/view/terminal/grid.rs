@@ -5,15 +5,15 @@ use std::fmt;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::number::count;
 use super::style::DIM;
 use crate::model::printable;
+use crate::view::number::count;
 
 /// A header and rows, each on a line of its own. Without rows it prints nothing.
 pub(crate) struct Grid {
-    pub(super) rows: Vec<Vec<(Style, String)>>,
+    pub(in crate::view) rows: Vec<Vec<(Style, String)>>,
     /// How many columns are flush left. The rest hold figures.
-    pub(super) left: usize,
+    pub(in crate::view) left: usize,
 }
 
 impl Grid {
@@ -45,7 +45,7 @@ impl Grid {
     }
 
     /// Remarks on rows that did not fit, if any, and on what `lists` them.
-    pub(super) fn left_out(&mut self, rows: usize, lists: &str) {
+    pub(in crate::view) fn left_out(&mut self, rows: usize, lists: &str) {
         if rows > 0 {
             self.styled_row(DIM, [format!("… and {} more, which {lists}", count(rows as f64))]);
         }

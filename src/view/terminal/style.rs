@@ -14,18 +14,18 @@ pub(crate) fn paint(style: Style, text: impl Display) -> String {
 }
 
 /// A body under its heading, or nothing without a body.
-pub(super) fn section(heading: &str, body: String) -> String {
+pub(in crate::view) fn section(heading: &str, body: String) -> String {
     if body.is_empty() { body } else { format!("{}\n{body}", paint(HEADING, heading)) }
 }
 
 /// The sections that are not empty, with blank lines between them.
-pub(super) fn join(mut sections: Vec<String>) -> String {
+pub(in crate::view) fn join(mut sections: Vec<String>) -> String {
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
 }
 
 /// The style of an answer: a colour for each of the first classes, and bold for a number.
-pub(super) fn of_class(class: Option<usize>) -> Style {
+pub(in crate::view) fn of_class(class: Option<usize>) -> Style {
     const COLOURS: [AnsiColor; 5] =
         [AnsiColor::Blue, AnsiColor::Yellow, AnsiColor::Green, AnsiColor::Magenta, AnsiColor::Cyan];
     HEADING.fg_color(class.map(|class| COLOURS[class % COLOURS.len()].into()))

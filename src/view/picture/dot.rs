@@ -1,10 +1,10 @@
 //! The tree in Graphviz's language.
 
-use super::Subject;
 use super::colour::WHITE;
 use super::mix::Mixes;
-use super::outline::outline;
-use super::wrap::wrap;
+use crate::view::Subject;
+use crate::view::outline::outline;
+use crate::view::wrap::wrap;
 
 const WIDEST_EDGE: f64 = 10.0;
 const LABEL_ROOM: f64 = 32.0;

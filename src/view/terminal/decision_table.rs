@@ -1,16 +1,16 @@
 //! The tree as a decision table: a row per leaf and a column per column that it asks about.
 
-use super::number::count;
-use super::outline::folded;
 use super::text::{answer_grid, answer_row, notes};
-use super::{Subject, paths};
 use crate::support::error::{Diagnostic, Result};
+use crate::view::number::count;
+use crate::view::outline::folded;
+use crate::view::{Subject, paths};
 
 /// A table grows as leaves times columns, though most of its cells say nothing.
 const MOST_CELLS: usize = 5_000_000;
 const ANY_VALUE: &str = "-";
 
-pub(crate) fn table(subject: Subject, max_depth: Option<usize>) -> Result<String> {
+pub(crate) fn decision_table(subject: Subject, max_depth: Option<usize>) -> Result<String> {
     let tree = subject.tree;
     let mut columns = Vec::new();
     let mut place_of = vec![None; subject.schema.columns.len()];

@@ -7,12 +7,12 @@ mod layout;
 
 use askama::Template;
 
-use super::Subject;
 use super::colour::{Colour, DISTINCT_CLASSES};
 use super::mix::Mixes;
-use super::outline::{Entry, outline};
-use super::wrap::{width, wrap};
 use crate::model::printable;
+use crate::view::Subject;
+use crate::view::outline::{Entry, outline};
+use crate::view::wrap::{width, wrap};
 
 /// The widest that a monospaced digit is at the template's font size.
 const DIGIT: f64 = 7.25;

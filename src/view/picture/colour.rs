@@ -3,18 +3,18 @@
 use std::fmt;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Colour(u32);
+pub(in crate::view) struct Colour(u32);
 
 /// Okabe and Ito's palette, with grey for their black.
 const CLASSES: [u32; 8] =
     [0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0xf0e442, 0x8c8c8c];
 /// From low to high: blue, through grey, to vermilion.
 const SCALE: [u32; 3] = [0x1683d0, 0x9c9ca4, 0xe0620d];
-pub(super) const WHITE: Colour = Colour(0xffffff);
+pub(in crate::view) const WHITE: Colour = Colour(0xffffff);
 const BLACK: Colour = Colour(0);
 
 /// How many classes have a colour of their own.
-pub(super) const DISTINCT_CLASSES: usize = 3 * CLASSES.len();
+pub(in crate::view) const DISTINCT_CLASSES: usize = 3 * CLASSES.len();
 
 impl Colour {
     /// The palette, then lighter and darker copies of it.
