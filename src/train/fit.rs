@@ -3,8 +3,11 @@
 use crate::data::{Dataset, Draw, Rows, Truth, hold_out};
 use crate::model::{Predictor, StepReport};
 use crate::plan::{ClassWeight, Plan};
-use crate::train::ensemble::{Combined, LeftOut, Training};
-pub(crate) use crate::train::ensemble::{OutOfBag, OverBudget, Progress};
+pub(crate) use crate::train::ensemble::OutOfBag;
+use crate::train::ensemble::{self, Combined, LeftOut};
+pub(crate) use crate::train::progress::{OverBudget, Progress};
+use crate::train::single;
+use crate::train::training::Training;
 
 pub(crate) struct Fitted {
     pub predictor: Predictor,
@@ -51,7 +54,14 @@ pub(crate) fn fit_within(
         .then_some(Rows { data: held_out_data, draws: &held_out_draws });
     let training =
         Training { plan, train: Rows { data, draws: &draws }, validation, progress, max_nodes };
-    let Combined { predictor, pruning, left_out } = training.run()?;
+    let Combined { predictor, pruning, left_out } = match &plan.ensemble {
+        Some(ensemble) => ensemble::train(training, ensemble)?,
+        None => {
+            let (tree, pruning) = single::train(training);
+            let predictor = Predictor::single(data.schema.float, tree, plan.loss.clone());
+            Combined { predictor, pruning, left_out: None }
+        }
+    };
     Ok(Fitted { predictor, pruning, held_out, left_out })
 }
 

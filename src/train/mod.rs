@@ -1,6 +1,17 @@
-//! A plan and its rows become trees.
+//! A plan and its rows become trees. Each module imports only those above it.
+
+pub(crate) mod progress;
+
+pub(crate) mod grow;
+
+pub(crate) mod prune;
+
+pub(crate) mod monotone;
+
+pub(crate) mod training;
+
+pub(crate) mod single;
 
 pub(crate) mod ensemble;
+
 pub(crate) mod fit;
-pub(crate) mod grow;
-pub(crate) mod prune;

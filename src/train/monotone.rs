@@ -7,7 +7,7 @@ use crate::plan::{Direction, Growing};
 
 /// Afterwards, at each split on a constrained column, no leaf of a lower branch exceeds any leaf
 /// of a higher one. Sums and means of such trees are monotone too.
-pub(super) fn enforce(tree: &mut Tree, growing: &Growing) {
+pub(crate) fn enforce(tree: &mut Tree, growing: &Growing) {
     if growing.monotone.is_empty() {
         return;
     }
