@@ -12,7 +12,7 @@ use crate::view::number::short;
 
 /// With fewer rows, a test set says little and leaves too little to learn from.
 const FEWEST_ROWS_TO_TEST: usize = 50;
-const MOST_PINNED_LABELS: usize = 100;
+const MOST_PINNED_LABELS: usize = 32;
 const LINE_WIDTH: usize = 100;
 
 /// Writes a commented starter spec for a CSV file
@@ -142,6 +142,12 @@ fn columns(data: &Dataset) -> String {
         data.schema.columns.iter().zip(&data.columns).filter(|(column, _)| column.name != "*")
     {
         text += &match &column.kind {
+            Kind::Category { levels, .. }
+                if levels.len() > MOST_PINNED_LABELS
+                    || data.schema.reading.pooled.contains(&column.name) =>
+            {
+                format!("{} = \"category\"  # too many labels to list\n", toml_key(&column.name))
+            }
             Kind::Category { levels, .. } => category(&column.name, levels),
             _ => format!(
                 "{} = \"number\"  # {}\n",

@@ -1,12 +1,10 @@
 //! A raw column becomes the values of a known type. Training rows and new rows both come this way.
 
-use rustc_hash::FxHashMap;
-
 use super::cells::date::{self, Order};
 use super::cells::number;
 use super::cells::text::{self, Gaps, quoted};
 use super::fault::Fault;
-use super::limits::{MAX_TARGET, MAX_WEIGHT};
+use super::limits::{MAX_FREQUENCY, MAX_TARGET, MAX_WEIGHT};
 use super::origin::Origin;
 use super::raw::{Cell, Mode, RawColumn};
 use super::{Integer, Kind};
@@ -93,6 +91,15 @@ impl Field<'_> {
             _ => Ok(weight),
         })?;
         self.without_gaps(weights, "a weight")
+    }
+
+    pub fn frequencies(&self, raw: RawColumn) -> Result<Vec<f64>> {
+        let counts = self.checked_numbers(raw, |count| match count {
+            _ if count < 0.0 || count.fract() > 0.0 => Err(Fault::NotCount),
+            _ if count > MAX_FREQUENCY => Err(Fault::Beyond(MAX_FREQUENCY)),
+            _ => Ok(count),
+        })?;
+        self.without_gaps(counts, "a frequency")
     }
 
     /// Refuses numeric targets whose squares a float cannot hold.
@@ -185,9 +192,9 @@ impl Field<'_> {
         raw: RawColumn,
         check: impl Fn(f64) -> Verdict<'f>,
     ) -> Result<Vec<f64>> {
-        let gaps = self.gaps.numbers();
+        let gaps: Vec<_> = self.gaps.numbers().iter().map(|&gap| self.float.round(gap)).collect();
         let check =
-            |value| check(if !gaps.is_empty() && gaps.contains(&value) { f64::NAN } else { value });
+            |value| check(if gaps.contains(&self.float.round(value)) { f64::NAN } else { value });
         let of_text = |text: &String| match raw.value_of(text).or_else(|| number::infinity(text)) {
             _ if self.gaps.among_numbers(text) => check(f64::NAN),
             Some(value)
@@ -242,12 +249,10 @@ impl Field<'_> {
 
     /// Each cell's position among `levels`; NaN for a gap or a label that is new.
     fn levels(&self, raw: RawColumn, levels: &[String]) -> Result<(Vec<f64>, Vec<Stranger>)> {
-        let exact: FxHashMap<_, _> =
-            levels.iter().zip(0_u32..).map(|(label, level)| (text::tidy(label), level)).collect();
-        let mut folded = None;
+        let index = super::LabelIndex::new(levels, self.gaps);
         let mut strangers = Vec::new();
         let of_text = |label: &String| {
-            if let Some(&level) = exact.get(label.as_str()) {
+            if let Some(level) = index.exactly(label) {
                 return Ok(f64::from(level));
             }
             if self.gaps.among_labels(label) {
@@ -256,11 +261,7 @@ impl Field<'_> {
             if self.is_training {
                 return Err(Fault::NotLevel(levels));
             }
-            let level = folded
-                .get_or_insert_with(|| by_fold(levels))
-                .get(&text::fold(label))
-                .copied()
-                .flatten();
+            let level = index.find(label).map(|level| level as usize);
             strangers.push(Stranger {
                 label: label.clone(),
                 taken_for: level.map(|level| levels[level].clone()),
@@ -298,15 +299,6 @@ impl Field<'_> {
         }
         Ok(cells)
     }
-}
-
-/// The level that each folded label means, unless it could mean several.
-fn by_fold(levels: &[String]) -> FxHashMap<String, Option<usize>> {
-    let mut folded = FxHashMap::default();
-    for (level, label) in levels.iter().enumerate() {
-        folded.entry(text::fold(label)).and_modify(|level| *level = None).or_insert(Some(level));
-    }
-    folded
 }
 
 /// The positions of `times`, earliest first.

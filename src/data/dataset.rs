@@ -12,8 +12,11 @@ pub(crate) struct Dataset {
     pub columns: Vec<Vec<f64>>,
     /// A number, or a class's index. Held-out rows have NaN for a label that training lacked.
     pub targets: Vec<f64>,
-    /// Row weights, all above 0; none if they are all 1.
+    /// Each row's relative weight times its frequency; none if that is always 1. They are above 0,
+    /// and add up to the number of rows that the dataset stands for.
     pub weights: Option<Vec<f64>>,
+    /// How many rows each stands for; none if that is always 1.
+    pub frequencies: Option<Vec<f64>>,
     /// For each row, a hash of its `data.group` cell.
     pub groups: Option<Vec<u64>>,
     /// For each row, a number that orders its `data.time` cell.
@@ -47,6 +50,19 @@ pub(crate) struct Rows<'a> {
 }
 
 impl Dataset {
+    /// Independent rows of equal weight.
+    pub fn new(schema: Arc<Schema>, columns: Vec<Vec<f64>>, targets: Vec<f64>) -> Self {
+        Self {
+            schema,
+            columns,
+            targets,
+            weights: None,
+            frequencies: None,
+            groups: None,
+            times: None,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.targets.len()
     }
@@ -63,7 +79,12 @@ impl Dataset {
     /// The same for one copy of a row.
     #[inline]
     pub fn row_size(&self, row: usize) -> f64 {
-        self.weight(row).max(1.0)
+        self.frequencies.as_ref().map_or(1.0, |frequencies| frequencies[row])
+    }
+
+    /// How many rows the dataset stands for.
+    pub fn total_size(&self) -> f64 {
+        self.frequencies.as_ref().map_or(self.len() as f64, |frequencies| frequencies.iter().sum())
     }
 
     pub fn truth(&self, row: usize) -> Truth {
@@ -97,6 +118,7 @@ impl Dataset {
             columns: self.columns.iter().map(|column| pick(column, rows)).collect(),
             targets: pick(&self.targets, rows),
             weights: self.weights.as_deref().map(|weights| pick(weights, rows)),
+            frequencies: self.frequencies.as_deref().map(|counts| pick(counts, rows)),
             groups: self.groups.as_deref().map(|groups| pick(groups, rows)),
             times: self.times.as_deref().map(|times| pick(times, rows)),
         }

@@ -17,6 +17,7 @@ pub(super) enum Fault<'a> {
     NotLevel(&'a [String]),
     NotTime,
     Negative,
+    NotCount,
     Beyond(f64),
 }
 
@@ -74,6 +75,10 @@ impl Field<'_> {
             Fault::Beyond(limit) => (
                 format!("is past the limit of {limit:e}"),
                 "correct it, or give the column in another unit".into(),
+            ),
+            Fault::NotCount => (
+                "is not a count of rows".into(),
+                "`frequency` takes whole numbers from 0; for any others, use `weight`".into(),
             ),
             Fault::Negative => ("is a negative weight".into(), "a weight is 0 or more".into()),
         };

@@ -1,9 +1,11 @@
 //! How files are written, as far as the user says.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
+
+use super::cells::text::Gaps;
 
 pub(super) const DECIMAL_REMEDY: &str = "name the decimal mark, with `decimal = \".\"` or \
     `decimal = \",\"` under `[data]` or with `--decimal`; the other mark then separates thousands";
@@ -42,6 +44,12 @@ pub(crate) struct Reading {
     /// The column of row weights.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weight: Option<String>,
+    /// The column that says how many rows each stands for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frequency: Option<String>,
+    /// The categories whose rare labels were pooled with the unseen ones.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub pooled: BTreeSet<String>,
 }
 
 impl Format {
@@ -81,6 +89,11 @@ impl Format {
 }
 
 impl Reading {
+    /// The cells of a column that are missing values.
+    pub(super) fn markers(&self, name: &str) -> Gaps<'_> {
+        Gaps(self.missing_by_column.get(name).or(self.missing.as_ref()).map(Vec::as_slice))
+    }
+
     pub fn is_default(&self) -> bool {
         *self == Self::default()
     }

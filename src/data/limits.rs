@@ -10,3 +10,4 @@ pub(super) const MAX_CLASSES: usize = 1_000;
 /// Within these, no product that a split search forms overflows or vanishes.
 pub(super) const MAX_TARGET: f64 = 1e100;
 pub(super) const MAX_WEIGHT: f64 = 1e24;
+pub(super) const MAX_FREQUENCY: f64 = 1e12;

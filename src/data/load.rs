@@ -8,13 +8,14 @@ use super::cells::text::quoted;
 use super::convert::{Fate, Field};
 use super::formulas::{self, Filter};
 use super::infer::Census;
+use super::pooling::Pooling;
 use super::raw::{Mode, RawColumn};
 use super::roles::Roles;
 use super::selection::{condemn, count_dropped, refuse_empty};
 use super::sheet::{Part, Sheet, Want};
 use super::{
-    Column, Dataset, Dropped, HeldOut, Input, Kind, Loaded, Placed, Reading, Request, Schema,
-    Target, Task, hold_out, rows, target,
+    Column, Dataset, DeclaredKind, Dropped, HeldOut, Input, Kind, Loaded, Placed, Reading, Request,
+    Schema, Target, Task, hold_out, rows, target,
 };
 use crate::support::error::{Diagnostic, Result};
 
@@ -23,7 +24,15 @@ pub(crate) fn load(request: &Request) -> Result<Loaded> {
     let roles = Roles::new(request, &sheet.header)?;
     let mut filter = Filter::new(&roles, request.filter.as_ref());
     let mut warnings = roles.warnings.clone();
-    let (mut train, dropped) = read_training(request, &roles, sheet, &mut filter, &mut warnings)?;
+    let (mut train, positions, dropped) =
+        read_training(request, &roles, sheet, &mut filter, &mut warnings)?;
+    let mut test = match &request.test {
+        Some(HeldOut::Fraction(fraction)) => {
+            Some(split_off_test(&mut train, fraction, request.seed)?)
+        }
+        _ => None,
+    };
+    complete_schema(request, &roles, &positions, &mut train, test.as_mut())?;
 
     let mut inputs = vec![&request.input];
     let schema = Arc::clone(&train.schema);
@@ -33,13 +42,9 @@ pub(crate) fn load(request: &Request) -> Result<Loaded> {
         rows::read_held_out(input, &schema, &mut filter, &mut warnings)
     };
     let validation = request.validation.as_ref().map(&mut read_held_out).transpose()?;
-    let test = match &request.test {
-        Some(HeldOut::Input(input)) => Some(read_held_out(input)?),
-        Some(HeldOut::Fraction(fraction)) => {
-            Some(split_off_test(&mut train, fraction, request.seed)?)
-        }
-        None => None,
-    };
+    if let Some(HeldOut::Input(input)) = &request.test {
+        test = Some(read_held_out(input)?);
+    }
     train.scale_weights();
     let path = |input: &Input| {
         if let Input::File { path, .. } = input { Some(path.clone()) } else { None }
@@ -52,6 +57,37 @@ pub(crate) fn load(request: &Request) -> Result<Loaded> {
         warnings,
         files: inputs.into_iter().filter_map(path).collect(),
     })
+}
+
+/// Pools rare labels, which only the training rows decide, and then adds the derived columns.
+fn complete_schema(
+    request: &Request,
+    roles: &Roles,
+    positions: &[usize],
+    train: &mut Dataset,
+    mut test: Option<&mut Dataset>,
+) -> Result<()> {
+    let mut schema = Schema::clone(&train.schema);
+    let listed: Vec<_> =
+        request.derive.iter().flat_map(|(_, formula)| formula.literals()).collect();
+    for (id, (column, &position)) in schema.columns.iter_mut().zip(positions).enumerate() {
+        let Kind::Category { levels, .. } = &mut column.kind else { continue };
+        if !matches!(roles.kind(position), Some(DeclaredKind::Labels { .. }))
+            && let Some(pooling) = Pooling::of(train, id, levels, roles.gaps(position), &listed)
+        {
+            pooling.apply(&mut train.columns[id]);
+            test.iter_mut().for_each(|test| pooling.apply(&mut test.columns[id]));
+            *levels = pooling.labels;
+            schema.reading.pooled.insert(column.name.clone());
+        }
+    }
+    formulas::check(roles, positions, request.float, &mut schema.columns)?;
+    let schema = Arc::new(schema);
+    for data in test.into_iter().chain([train]) {
+        formulas::derive(&schema.columns, schema.float, data.len(), &mut data.columns);
+        data.schema = Arc::clone(&schema);
+    }
+    Ok(())
 }
 
 fn also_trained_on(held_out: &Input, training: &Input) -> Option<Diagnostic> {
@@ -96,7 +132,7 @@ fn read_training(
     sheet: Sheet,
     filter: &mut Filter,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<(Dataset, Dropped)> {
+) -> Result<(Dataset, Vec<usize>, Dropped)> {
     let task = target::task(request, roles.kind(roles.target))?;
     let inputs = roles.inputs(&roles.model);
     let mut wants: Vec<_> = inputs.iter().map(|&position| roles.want(position)).collect();
@@ -106,6 +142,7 @@ fn read_training(
         want => want,
     });
     wants.extend(roles.weight.map(|position| part_in(Mode::Numbers, position)));
+    wants.extend(roles.frequency.map(|position| part_in(Mode::Numbers, position)));
     wants.extend(roles.group.map(|position| part_in(Mode::Labels, position)));
     wants.extend(roles.time.map(|position| part_in(Mode::Undecided, position)));
     let unfiltered = wants.len();
@@ -114,8 +151,9 @@ fn read_training(
     let Part { columns: mut raw, len, origin } = sheet.read(&wants)?;
     refuse_empty(len, &origin)?;
     let mut fates = filter.apply(raw.split_off(unfiltered), len, &origin)?;
-    let [times, groups, weights] = [roles.time, roles.group, roles.weight]
-        .map(|part| part.and_then(|position| Some((position, raw.pop()?))));
+    let [times, groups, frequencies, weights] =
+        [roles.time, roles.group, roles.frequency, roles.weight]
+            .map(|part| part.and_then(|position| Some((position, raw.pop()?))));
     let raw_targets = raw.remove(inputs.len());
     let base = Field {
         name: "",
@@ -151,6 +189,10 @@ fn read_training(
     let weights =
         weights.map(|(at, raw)| Field { fates: &fates, ..field(at) }.weights(raw)).transpose()?;
     condemn(&mut fates, Fate::ZeroWeight, weights.iter().flatten().map(|&weight| weight == 0.0));
+    let frequencies = frequencies
+        .map(|(at, raw)| Field { fates: &fates, ..field(at) }.frequencies(raw))
+        .transpose()?;
+    condemn(&mut fates, Fate::ZeroWeight, frequencies.iter().flatten().map(|&count| count == 0.0));
     let dropped = count_dropped(&fates, &origin)?;
     if dropped.zero_weight > 0 {
         kind = target_kind(&fates, &mut Vec::new())?;
@@ -171,9 +213,7 @@ fn read_training(
     }
     let reading = reading(request, roles, &positions);
     positions.extend(&roles.model[inputs.len()..]);
-    formulas::check(roles, &positions, request.float, &mut columns)?;
-    formulas::derive(&columns, request.float, len, &mut values);
-    if !columns.iter().any(|column| column.splittable) {
+    if !positions.iter().any(|&position| roles.is_feature[position]) {
         let remedy = "a feature is needed besides the target: check `features` and `ignore`";
         return Err(origin.error("there is no column to learn from").help(remedy).into());
     }
@@ -196,6 +236,7 @@ fn read_training(
         columns: values,
         targets,
         weights,
+        frequencies,
         groups: groups.map(|(at, raw)| field(at).groups(&raw)),
         times: times.map(|(at, raw)| field(at).times(raw)).transpose()?,
     };
@@ -203,7 +244,8 @@ fn read_training(
     if task.is_none() && kind == Kind::Number {
         target::refuse_ambiguous(request, &data.schema.target.name, &data.targets)?;
     }
-    Ok((data, dropped))
+    data.spread_frequencies();
+    Ok((data, positions, dropped))
 }
 
 struct Typed {
@@ -247,7 +289,8 @@ fn type_input(
 
 fn reading(request: &Request, roles: &Roles, inputs: &[usize]) -> Reading {
     let name = |position: usize| roles.header.names[position].clone();
-    let read_again = inputs.iter().copied().chain([roles.target]).chain(roles.weight);
+    let read_again =
+        inputs.iter().copied().chain([roles.target]).chain(roles.weight).chain(roles.frequency);
     Reading {
         format: request.format.clone(),
         missing: request.missing.clone(),
@@ -255,5 +298,7 @@ fn reading(request: &Request, roles: &Roles, inputs: &[usize]) -> Reading {
             .filter_map(|at| Some((name(at), roles.own_gaps(at)?.to_vec())))
             .collect(),
         weight: roles.weight.map(name),
+        frequency: roles.frequency.map(name),
+        pooled: Default::default(),
     }
 }

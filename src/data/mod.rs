@@ -11,11 +11,13 @@ mod format;
 mod formulas;
 mod header;
 mod infer;
+mod labels;
 mod limits;
 mod load;
 mod origin;
 #[cfg(feature = "cli")]
 mod output;
+mod pooling;
 mod raw;
 mod request;
 mod roles;
@@ -31,12 +33,14 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod totals;
+mod weights;
 
 pub(crate) use bootstrap::Bootstrap;
 pub(crate) use dataset::{Dataset, Draw, Rows, Truth};
 pub(crate) use folds::{Fold, Folds, hold_out};
 pub(crate) use format::{Format, Reading};
 pub(crate) use header::find_column;
+pub(crate) use labels::LabelIndex;
 pub(crate) use load::load;
 #[cfg(feature = "cli")]
 pub(crate) use output::CsvText;

@@ -16,6 +16,7 @@ pub(super) struct Roles<'a> {
     pub width: usize,
     pub target: usize,
     pub weight: Option<usize>,
+    pub frequency: Option<usize>,
     pub group: Option<usize>,
     pub time: Option<usize>,
     /// The model's inputs in order, then its derived columns.
@@ -45,8 +46,9 @@ impl<'a> Roles<'a> {
             header.find(name).map_err(|mistake| mistakes.push(mistake)).ok()
         };
         let target = find(input, &request.target);
-        let [weight, group, time] = [&request.weight, &request.group, &request.time]
-            .map(|name| find(input, name.as_ref()?));
+        let [weight, frequency, group, time] =
+            [&request.weight, &request.frequency, &request.group, &request.time]
+                .map(|name| find(input, name.as_ref()?));
         let mut positions = |names: &mut dyn Iterator<Item = &Placed<String>>| -> Vec<usize> {
             names.filter_map(|name| find(&header, name)).collect()
         };
@@ -66,6 +68,7 @@ impl<'a> Roles<'a> {
             width,
             target: target.unwrap_or_default(),
             weight,
+            frequency,
             group,
             time,
             model: Vec::new(),
@@ -89,7 +92,11 @@ impl<'a> Roles<'a> {
             mistakes
                 .push(Diagnostic::error(message).at(name.place.clone()).help("keep one of them"));
         }
-        let parts = [(&request.weight, self.weight), (&request.group, self.group)];
+        let parts = [
+            (&request.weight, self.weight),
+            (&request.frequency, self.frequency),
+            (&request.group, self.group),
+        ];
         let parts = parts.into_iter().filter_map(|(name, position)| name.as_ref().zip(position));
         let features = || request.features.iter().flatten().zip(listed.iter().copied());
         let formulas: Vec<_> =
@@ -140,7 +147,7 @@ impl<'a> Roles<'a> {
     fn choose_columns(&mut self, listed: &[usize], ignored: &[usize]) {
         let first_unlisted = if self.request.features.is_some() { self.width } else { 0 };
         self.is_feature[first_unlisted..].fill(true);
-        for position in [Some(self.target), self.weight, self.group, self.time]
+        for position in [Some(self.target), self.weight, self.frequency, self.group, self.time]
             .into_iter()
             .flatten()
             .chain(ignored.iter().copied())
@@ -190,7 +197,7 @@ impl<'a> Roles<'a> {
         for &position in self.model.iter().filter(|&&at| at < self.width) {
             self.declared[position] = others.map(|(_, declared)| declared);
         }
-        let parts = [Some(self.target), self.weight, self.group, self.time];
+        let parts = [Some(self.target), self.weight, self.frequency, self.group, self.time];
         self.model
             .iter()
             .chain(&self.filter)

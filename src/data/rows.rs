@@ -104,8 +104,18 @@ fn read(
         weight.map(|(name, position)| Want { position, ..want(schema, name, Mode::Numbers).1 }),
     );
 
+    let frequency = schema
+        .reading
+        .frequency
+        .as_ref()
+        .and_then(|name| Some((name, sheet.header.position(name)?)));
+    wants.extend(
+        frequency.map(|(name, position)| Want { position, ..want(schema, name, Mode::Numbers).1 }),
+    );
+
     let Part { columns: mut raw, len, origin } = sheet.read(&wants)?;
     refuse_empty(len, &origin)?;
+    let raw_frequencies = frequency.and_then(|(name, _)| Some((name, raw.pop()?)));
     let raw_weights = weight.and_then(|(name, _)| Some((name, raw.pop()?)));
     let mut fates = match filter {
         Some(filter) => filter.apply(raw.split_off(named.len()), len, &origin)?,
@@ -119,6 +129,10 @@ fn read(
         .map(|(name, raw)| field(schema, name, &fates, &origin).weights(raw))
         .transpose()?;
     condemn(&mut fates, Fate::ZeroWeight, weights.iter().flatten().map(|&weight| weight == 0.0));
+    let frequencies = raw_frequencies
+        .map(|(name, raw)| field(schema, name, &fates, &origin).frequencies(raw))
+        .transpose()?;
+    condemn(&mut fates, Fate::ZeroWeight, frequencies.iter().flatten().map(|&count| count == 0.0));
     let dropped = count_dropped(&fates, &origin)?;
 
     let mut strangers = Strangers::default();
@@ -134,10 +148,12 @@ fn read(
         columns,
         targets,
         weights,
+        frequencies,
         groups: None,
         times: None,
     };
     data.retain(&fates);
+    data.spread_frequencies();
     data.scale_weights();
     let mut warnings = strangers.warnings(schema, &origin.place(None));
     if let (Some(name), None) = (&schema.reading.weight, weight) {
@@ -149,8 +165,7 @@ fn read(
 }
 
 fn gaps<'a>(schema: &'a Schema, name: &str) -> Gaps<'a> {
-    let reading = &schema.reading;
-    Gaps(reading.missing_by_column.get(name).or(reading.missing.as_ref()).map(Vec::as_slice))
+    schema.reading.markers(name)
 }
 
 fn field<'a>(
@@ -233,7 +248,8 @@ fn convert_inputs(
         .zip(schema.inputs())
         .map(|(raw, column)| field(schema, &column.name, fates, origin).convert(raw, &column.kind));
     let mut values = Vec::new();
-    for (column, met) in all_or_errors(converted.collect())? {
+    for (column, mut met) in all_or_errors(converted.collect())? {
+        met.retain(|label| label.taken_for.is_some() || !schema.is_pooled(values.len()));
         strangers.add(values.len(), met);
         values.push(column);
     }

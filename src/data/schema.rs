@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Reading;
+use super::{LabelIndex, Reading};
 use crate::expr::Term;
 use crate::support::Float;
 
@@ -102,14 +102,45 @@ impl Schema {
         self.classes().map_or(1, <[_]>::len)
     }
 
-    /// Turns a caller's inputs into the row that trees see: rounded, with a category that is no
-    /// level's index as a gap, and followed by the derived columns.
+    /// The numbers, such as -999, that are missing values in an input, rounded to the float.
+    pub fn markers(&self, column: ColumnId) -> Vec<f64> {
+        let Column { name, kind: Kind::Number, formula: None, .. } = &self.columns[column] else {
+            return Vec::new();
+        };
+        let markers = self.reading.markers(name).numbers();
+        markers.into_iter().map(|marker| self.float.round(marker)).collect()
+    }
+
+    /// Finds the level of a category that a text stands for.
+    pub fn label_index(&self, column: ColumnId) -> Option<LabelIndex> {
+        let Column { name, kind: Kind::Category { levels, .. }, .. } = &self.columns[column] else {
+            return None;
+        };
+        Some(LabelIndex::new(levels, self.reading.markers(name)))
+    }
+
+    /// Whether a category's rare labels were pooled with the unseen ones.
+    pub fn is_pooled(&self, column: ColumnId) -> bool {
+        self.reading.pooled.contains(&self.columns[column].name)
+    }
+
+    /// Turns one of a caller's inputs into the value that trees see. It is rounded to the float,
+    /// and is missing if it is one of the [`Self::markers`] or the index of none of the levels.
+    pub fn admit(&self, column: ColumnId) -> impl Fn(f64) -> f64 {
+        let (kind, markers) = (&self.columns[column].kind, self.markers(column));
+        move |input| match self.float.round(input) {
+            marker if markers.contains(&marker) => f64::NAN,
+            value => kind.admit(value),
+        }
+    }
+
+    /// Turns a caller's inputs into the row that trees see, which the derived columns follow.
     pub fn complete_row(&self, inputs: &[f64], row: &mut Vec<f64>) {
         row.clear();
         for (id, column) in self.columns.iter().enumerate() {
             let value = match &column.formula {
                 Some(formula) => formula.value(self.float, &|earlier| row[earlier]),
-                None => column.kind.admit(self.float.round(inputs[id])),
+                None => self.admit(id)(inputs[id]),
             };
             row.push(value);
         }

@@ -78,22 +78,9 @@ impl Dataset {
                 .collect(),
             targets: split(&mut self.targets, is_marked, &taken),
             weights: self.weights.as_mut().map(|weights| split(weights, is_marked, &taken)),
+            frequencies: self.frequencies.as_mut().map(|counts| split(counts, is_marked, &taken)),
             groups: self.groups.as_mut().map(|groups| split(groups, is_marked, &taken)),
             times: self.times.as_mut().map(|times| split(times, is_marked, &taken)),
-        }
-    }
-
-    /// Scales weights whose mean is below 1 to mean 1.
-    pub(super) fn scale_weights(&mut self) {
-        let Some(weights) = &mut self.weights else { return };
-        // In order of size, so that the order of the rows cannot change the sum.
-        let mut sorted = weights.clone();
-        sorted.sort_unstable_by(f64::total_cmp);
-        let mean = sorted.iter().sum::<f64>() / sorted.len() as f64;
-        if sorted.first() == sorted.last() && sorted.first() <= Some(&1.0) {
-            self.weights = None;
-        } else if mean < 1.0 {
-            weights.iter_mut().for_each(|weight| *weight /= mean);
         }
     }
 }

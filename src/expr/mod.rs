@@ -78,6 +78,23 @@ impl Expression {
         names
     }
 
+    /// The spelling of every literal. Beside a category, each is a label.
+    pub fn literals(&self) -> Vec<String> {
+        let (mut literals, mut waiting) = (Vec::new(), vec![&self.syntax]);
+        while let Some(syntax) = waiting.pop() {
+            match &syntax.shape {
+                Shape::Literal(literal) => literals.push(literal.spelling.clone()),
+                Shape::Name(..) => {}
+                Shape::Unary(_, operand) => waiting.push(operand),
+                Shape::OneOf(operand, choices) => {
+                    waiting.extend(choices.iter().chain([&**operand]))
+                }
+                Shape::Binary(_, left, right) => waiting.extend([&**right, &**left]),
+            }
+        }
+        literals
+    }
+
     /// Checks that the expression is true or false. `resolve` gives each name's position, which
     /// becomes a [`Term::Variable`], and its type.
     pub fn condition<'a>(

@@ -123,14 +123,16 @@ impl<'a> Batch<'a> {
         let Schema { float, columns, .. } = self.schema;
         let count = self.schema.inputs().len();
         if count == columns.len() {
-            if columns.iter().all(|column| column.kind.level_count().is_none()) {
+            let has_markers = (0..count).any(|id| !self.schema.markers(id).is_empty());
+            if !has_markers && columns.iter().all(|column| column.kind.level_count().is_none()) {
                 // A call for each precision keeps the test out of the kernels.
                 return match float {
                     Float::F32 => self.cells(rows, |row, id| Float::F32.round(input(row, id))),
                     Float::F64 => self.cells(rows, input),
                 };
             }
-            return self.cells(rows, |row, id| columns[id].kind.admit(float.round(input(row, id))));
+            let admit: Vec<_> = (0..columns.len()).map(|id| self.schema.admit(id)).collect();
+            return self.cells(rows, |row, id| admit[id](input(row, id)));
         }
         self.in_blocks(rows, |tables, block, work| {
             let (mut given, mut complete, mut cells) = (Vec::new(), Vec::new(), Vec::new());

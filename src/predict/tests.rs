@@ -59,14 +59,7 @@ fn partial_scores_are_the_sums_of_the_included_members() {
             columns.iter_mut().zip(&row).for_each(|(column, &cell)| column.push(cell));
         }
         let targets = vec![0.0; columns[0].len()];
-        let data = Dataset {
-            schema: Arc::clone(schema),
-            columns,
-            targets,
-            weights: None,
-            groups: None,
-            times: None,
-        };
+        let data = Dataset::new(Arc::clone(schema), columns, targets);
         let includes = |member: usize, row: usize| (member + row) % 3 == 1;
         let (mut expected, mut answer) =
             (vec![0.0; data.len() * schema.width()], predictor.base.clone());

@@ -155,16 +155,15 @@ fn a_target_of_few_whole_numbers_needs_a_task_and_keeps_its_spelling() {
 }
 
 #[test]
-fn weights_count_as_copies() {
+fn a_frequency_counts_as_copies() {
     let predict = |rows: &str| {
-        let sandbox = sandbox(format!("x,w,y\n{rows}"), "weight = \"w\"");
+        let sandbox = sandbox(format!("x,w,y\n{rows}"), "frequency = \"w\"");
         sandbox.write("rows.csv", "x\np\nq\nr\n");
         sandbox.ok(&["predict", "spec.toml", "rows.csv", "--proba"])
     };
     let copies = predict("p,1,a\np,1,a\np,1,a\np,1,b\nq,1,b\n");
     assert_mentions(&copies, &["a,0.75,0.25\nb,0,1\n"]);
     assert_eq!(predict("p,3,a\np,1,b\nq,1,b\nr,0,c\n"), copies);
-    assert!(predict("p,0.375,a\np,0.125,b\nq,0.5,b\n").contains("\nb,0,1\n"));
     for (weight, problem) in [("-1", "negative"), ("", "gap")] {
         assert_mentions(
             &refusal(format!("x,w,y\n1,1,a\n2,{weight},b\n"), "weight = \"w\""),

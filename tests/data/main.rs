@@ -6,6 +6,8 @@ mod commands;
 pub mod common;
 mod files;
 mod new_rows;
+mod pooling;
+mod weights;
 
 use common::Sandbox;
 

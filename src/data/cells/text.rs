@@ -12,7 +12,12 @@ const USUAL_GAPS: [&str; 5] = ["NA", "N/A", "NaN", "null", "?"];
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::data) struct Gaps<'a>(pub Option<&'a [String]>);
 
-impl Gaps<'_> {
+impl<'a> Gaps<'a> {
+    pub fn spellings(self) -> impl Iterator<Item = &'a str> {
+        let usual = USUAL_GAPS.into_iter().filter(move |_| self.0.is_none());
+        self.0.unwrap_or_default().iter().map(|marker| trim(marker)).chain(usual)
+    }
+
     pub fn among_labels(self, text: &str) -> bool {
         text.is_empty()
             || match self.0 {
@@ -29,7 +34,8 @@ impl Gaps<'_> {
 
     /// Gaps such as `-999`, which match however the number is spelt.
     pub fn numbers(self) -> Vec<f64> {
-        self.0.unwrap_or_default().iter().filter_map(|gap| number::any(gap)).collect()
+        let number = |text: &String| number::any(text).or_else(|| number::infinity(text));
+        self.0.unwrap_or_default().iter().filter_map(number).collect()
     }
 }
 

@@ -227,14 +227,10 @@ fn random_rows(random: &mut ChaCha8Rng, rows: usize, classes: usize) -> Dataset 
         target: Target { name: "y".into(), classes: Some(labels) },
         reading: Reading::default(),
     };
-    Dataset {
-        schema: Arc::new(schema),
-        columns: (0..COLUMNS).map(|_| random_cells(random, rows)).collect(),
-        targets: (0..rows).map(|_| random.random_range(0..classes) as f64).collect(),
-        weights: Some((0..rows).map(|_| random.random_range(1.0..3.0)).collect()),
-        groups: None,
-        times: None,
-    }
+    let columns = (0..COLUMNS).map(|_| random_cells(random, rows)).collect();
+    let targets = (0..rows).map(|_| random.random_range(0..classes) as f64).collect();
+    let weights = Some((0..rows).map(|_| random.random_range(1.0..3.0)).collect());
+    Dataset { weights, ..Dataset::new(Arc::new(schema), columns, targets) }
 }
 
 #[test]

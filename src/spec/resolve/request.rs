@@ -63,6 +63,7 @@ pub(in crate::spec) fn request(
         group: name("group"),
         time: name("time"),
         weight: name("weight"),
+        frequency: name("frequency"),
         features: data.get("features").map(names),
         ignore: data.get("ignore").map(names).unwrap_or_default(),
         filter,

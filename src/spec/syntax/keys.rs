@@ -66,7 +66,8 @@ const DATA: &[Key] = &[
     key("time", Label, "A column by which held-out rows always follow their training rows."),
     key("ignore", LABELS, "Columns not to learn from."),
     key("features", LABELS, "The only columns to learn from, in the generated code's order."),
-    key("weight", Label, "A column of row weights. If their mean is below 1, it is scaled to 1."),
+    key("weight", Label, "A column that says how much each row matters. Only the ratios count."),
+    key("frequency", Label, "A column of whole numbers: how many rows each row stands for."),
     key("filter", Text, "An expression: only the rows for which it is true are used."),
     key("float", Choice(&FLOATS), "The precision of the data and generated code. Default: `f64`."),
     key(

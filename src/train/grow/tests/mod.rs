@@ -44,7 +44,7 @@ fn table(seed: u64, Shape { rows, classes, has_missing, is_weighted }: Shape) ->
     let described = labels(4).iter().zip(kinds).map(|(name, kind)| column(name, kind)).collect();
     let schema = Arc::new(schema(Float::F64, described, (classes > 0).then(|| labels(classes))));
     let weights = is_weighted.then(|| tenths.iter().map(|tenths| 0.3 + tenths / 10.0).collect());
-    Dataset { schema, columns, targets, weights, groups: None, times: None }
+    Dataset { weights, ..Dataset::new(schema, columns, targets) }
 }
 
 fn cart(criterion: Criterion) -> Plan {

@@ -133,7 +133,7 @@ fn table(rng: &mut ChaCha8Rng, rows: usize, task: Task, weighted: bool) -> Datas
         reading: Reading::default(),
     };
     let weights = weighted.then(|| weights.iter().map(|tenths| 0.5 + tenths / 10.0).collect());
-    Dataset { schema: Arc::new(schema), columns, targets, weights, groups: None, times: None }
+    Dataset { weights, ..Dataset::new(Arc::new(schema), columns, targets) }
 }
 
 #[track_caller]

@@ -50,7 +50,7 @@ fn dataset(seed: u64, rows: usize, kinds: &[Kind], task: Task, missing_share: f6
     let classes = (task == Task::Classification).then(|| samples::labels(3));
     let schema = samples::schema(Float::F64, described.collect(), classes);
     let targets = scores.into_iter().map(target).collect();
-    Dataset { schema: Arc::new(schema), columns, targets, weights: None, groups: None, times: None }
+    Dataset::new(Arc::new(schema), columns, targets)
 }
 
 fn plan(data: &Dataset, growing: &Growing) -> Plan {
