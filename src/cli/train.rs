@@ -72,7 +72,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let (fit, Trained { model, failures }) = progress::watch(|progress| -> Result<_> {
         let start = Instant::now();
         let learnt = learn(&job, Purpose::Review, progress)?;
-        Ok((start.elapsed().as_secs_f64(), assess(&job, Purpose::Review, learnt)))
+        Ok((start.elapsed().as_secs_f64(), assess(&job, Purpose::Review, learnt)?))
     })?;
     // A model on stdout must be all that is there.
     if !destination.is_some_and(output::is_stdout) {

@@ -38,7 +38,7 @@ pub(crate) struct Learnt<'a> {
 }
 
 pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Trained> {
-    Ok(assess(job, purpose, learn(job, purpose, progress)?))
+    assess(job, purpose, learn(job, purpose, progress)?)
 }
 
 /// Tunes, grows and prunes.
@@ -65,7 +65,7 @@ pub(crate) fn learn<'a>(job: &'a Job, purpose: Purpose, progress: &Progress) -> 
 }
 
 /// Measures and checks.
-pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Trained {
+pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Result<Trained> {
     let Learnt { plan, tuning, fitted } = learnt;
     let held_out = (!fitted.held_out.is_empty()).then(|| job.train.select(&fitted.held_out));
     let validation = job.validation.as_ref().or(held_out.as_ref());
@@ -95,8 +95,8 @@ pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Trained {
         checks,
         importance,
     };
-    let model = Model::new(schema, predictor, job.emit.clone(), record);
-    Trained { model, failures }
+    let model = Model::new(schema, predictor, job.emit.clone(), record)?;
+    Ok(Trained { model, failures })
 }
 
 fn measure(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSets {

@@ -3,25 +3,30 @@
 mod condition;
 mod exp;
 pub(crate) mod file;
+mod link;
 mod predictor;
 mod record;
 #[cfg(test)]
 pub(crate) mod samples;
 mod size;
 mod split;
+mod statistics;
 mod tree;
+mod validate;
 
 use std::sync::Arc;
 
 pub(crate) use condition::{Condition, Values, printable};
 pub(crate) use exp::exp;
-pub(crate) use predictor::{Link, Member, Predictor, Role};
+pub(crate) use link::Link;
+pub(crate) use predictor::{Member, Predictor, Role};
 pub(crate) use record::{
     Candidate, CheckResult, Record, Selection, StepReport, TunedPoint, Tuning,
 };
 pub use record::{ClassMetrics, Importance, MetricSets, Metrics};
 pub(crate) use split::{Branch, Missing, Route, Split, Surrogate, Test};
 pub(crate) use tree::{Node, NodeId, Stats, Tree};
+pub(crate) use validate::Invalid;
 
 use crate::data::Schema;
 use crate::plan::EmitOptions;
@@ -37,12 +42,15 @@ pub struct Model {
 }
 
 impl Model {
+    /// Checks everything that prediction, the views and code generation take for granted.
     pub(crate) fn new(
         schema: Arc<Schema>,
         predictor: Predictor,
         emit: EmitOptions,
         record: Record,
-    ) -> Self {
-        Self { schema, predictor, emit, record, prepared: Arc::default() }
+    ) -> Result<Self, Invalid> {
+        let model = Self { schema, predictor, emit, record, prepared: Arc::default() };
+        validate::model(&model).map_err(Invalid)?;
+        Ok(model)
     }
 }

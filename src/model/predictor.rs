@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Tree, exp};
+use super::{Link, Tree};
 use crate::data::ColumnId;
 use crate::plan::Loss;
 use crate::support::Float;
@@ -15,6 +15,8 @@ pub(crate) struct Predictor {
     /// The scores before any tree adds to them.
     pub base: Vec<f64>,
     pub members: Vec<Member>,
+    /// Multiplies each summed score before the link. It is above 0 and exact in `float`.
+    pub scale: f64,
     pub link: Link,
     pub loss: Loss,
 }
@@ -37,18 +39,6 @@ pub(crate) enum Role {
     Score(usize),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Link {
-    /// One tree, or boosted regression.
-    Identity,
-    /// Each score is divided by the number of members.
-    Mean,
-    /// The one score is the log-odds of the second of two classes.
-    Logistic,
-    Softmax,
-}
-
 impl Predictor {
     pub fn single(float: Float, tree: Tree, loss: Loss) -> Self {
         let base = vec![0.0; tree.width()];
@@ -56,6 +46,7 @@ impl Predictor {
             float,
             base,
             members: vec![Member { tree, role: Role::Answer }],
+            scale: 1.0,
             link: Link::Identity,
             loss,
         }
@@ -99,14 +90,14 @@ impl Predictor {
 
     /// Links a row's summed scores into `output`, and returns the class decided on.
     pub fn conclude(&self, scores: &[f64], output: &mut [f64]) -> usize {
-        self.link.apply(self.float, self.members.len(), scores, output);
+        self.link.apply(self.float, self.scale, self.members.len(), scores, output);
         if self.weighs_costs_last() {
             return self.loss.decide(output);
         }
         // The scores order the classes as the probabilities do, so a decision needs no link.
-        match self.link {
-            Link::Logistic => usize::from(scores[0] > 0.0),
-            _ => Loss::Misclassification.decide(scores),
+        match self.link.boundary() {
+            Some(boundary) => usize::from(scores[0] > boundary),
+            None => Loss::Misclassification.decide(scores),
         }
     }
 
@@ -120,33 +111,5 @@ impl Role {
     /// The class that a voter picks: its likeliest. Costs apply once, to the ensemble's probabilities.
     pub fn ballot(answer: &[f64]) -> usize {
         Loss::Misclassification.decide(answer)
-    }
-}
-
-impl Link {
-    /// The logistic and softmax links work in `f64` and round once.
-    pub fn apply(self, float: Float, members: usize, scores: &[f64], output: &mut [f64]) {
-        match self {
-            Self::Identity => output.copy_from_slice(scores),
-            Self::Mean => {
-                output
-                    .iter_mut()
-                    .zip(scores)
-                    .for_each(|(mean, sum)| *mean = float.round(sum / members as f64));
-            }
-            Self::Logistic => {
-                let second = 1.0 / (1.0 + exp(-scores[0]));
-                output.copy_from_slice(&[float.round(1.0 - second), float.round(second)]);
-            }
-            Self::Softmax => {
-                let greatest = scores[Loss::Misclassification.decide(scores)];
-                output
-                    .iter_mut()
-                    .zip(scores)
-                    .for_each(|(odds, score)| *odds = exp(score - greatest));
-                let total = output.iter().fold(0.0, |sum, odds| sum + odds);
-                output.iter_mut().for_each(|odds| *odds = float.round(*odds / total));
-            }
-        }
     }
 }

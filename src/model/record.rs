@@ -26,7 +26,8 @@ pub(crate) struct Record {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MetricSets {
-    /// On the rows that it grew on, which flatter it.
+    /// On the rows that it grew on, which flatter it. An imported model has no rows or figures here.
+    #[serde(default, skip_serializing_if = "Metrics::is_empty")]
     pub train: Metrics,
     /// On the pruning set.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -82,6 +83,11 @@ pub struct Metrics {
 }
 
 impl Metrics {
+    /// Whether nothing was measured.
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
     /// The figures that are one number, by their names in a spec.
     pub(crate) fn figures(&self) -> [(&'static str, Option<f64>); 9] {
         [

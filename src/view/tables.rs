@@ -13,7 +13,7 @@ const MOST_GRID_POINTS: usize = 24;
 /// From the set that flatters a model most to the one that flatters it least.
 pub(super) fn named_sets(sets: &MetricSets) -> Vec<(&'static str, &Metrics)> {
     let named = [
-        ("train", Some(&sets.train)),
+        ("train", Some(&sets.train).filter(|train| !train.is_empty())),
         ("validation", sets.validation.as_ref()),
         ("oob", sets.oob.as_ref()),
         ("test", sets.test.as_ref()),

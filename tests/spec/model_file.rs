@@ -24,6 +24,13 @@ fn sample(name: &str) -> String {
     fs::read_to_string(path).unwrap().replace("\r\n", "\n")
 }
 
+/// Whether two files differ only in their versions, and so in their checksums.
+fn hold_the_same_model(one: &str, other: &str) -> bool {
+    let is_kept =
+        |line: &&str| !["  \"version\"", "  \"checksum\""].iter().any(|key| line.starts_with(key));
+    one.lines().filter(is_kept).eq(other.lines().filter(is_kept))
+}
+
 pub fn unsealed(text: &str) -> Value {
     let mut file: Value = serde_json::from_str(text).unwrap();
     file.as_object_mut().unwrap().remove("checksum");
@@ -36,7 +43,7 @@ fn every_sample_opens_and_answers_as_it_did() {
     let mut answers = String::new();
     for (name, text) in samples() {
         let model = Model::from_json(&text).unwrap();
-        assert_eq!(model.to_json(), text, "{name}");
+        assert!(hold_the_same_model(&model.to_json(), &text), "{name}");
         model.to_rust().unwrap();
         answers += &format!("{name} {:?}\n", model.predict(&*rows).unwrap().outputs());
     }
@@ -66,7 +73,10 @@ fn reformatting_is_no_edit() {
         let sorted = serde_json::from_str::<Value>(&text).unwrap();
         for saved in [text.replace('\n', "\r\n"), format!("\u{feff}{text}"), format!("{sorted:#}")]
         {
-            assert_eq!(Model::from_json(&saved).unwrap().to_json(), text, "{name}");
+            assert!(
+                hold_the_same_model(&Model::from_json(&saved).unwrap().to_json(), &text),
+                "{name}"
+            );
         }
     }
 }
@@ -74,6 +84,7 @@ fn reformatting_is_no_edit() {
 #[test]
 fn statistics_need_not_be_finite() {
     let mut file = unsealed(&sample("v1-cart"));
+    file["version"] = json!(2);
     file["members"][0]["nodes"][0]["error"] = json!("inf");
     file["record"]["metrics"]["train"]["log_loss"] = json!("nan");
     file["record"]["pruning"][0]["selection"]["candidates"][0]["parameter"] = json!("-inf");
@@ -106,7 +117,7 @@ fn files_that_are_not_models() {
         String::new(),
         "{}".to_owned(),
         "version https://git-lfs.github.com/spec/v1".to_owned(),
-        text.replace("\"version\": 1", "\"version\": 2, \"novel\": 1"),
+        text.replace("\"version\": 1", "\"version\": 3, \"novel\": 1"),
         text.replace("  \"link\"", "<<<<<<< HEAD\n  \"link\""),
         text.replace("Gentoo", "Emperor"),
     ];

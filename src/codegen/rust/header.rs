@@ -20,7 +20,9 @@ pub(super) fn write(out: &mut String, module: &Module) {
         ("out of bag", &metrics.oob),
         ("test", &metrics.test),
     ];
-    put!(out, "//! - train: {}", summary(&metrics.train));
+    if !metrics.train.is_empty() {
+        put!(out, "//! - train: {}", summary(&metrics.train));
+    }
     for (name, metrics) in held_out.iter().filter_map(|(name, set)| Some((name, set.as_ref()?))) {
         put!(out, "//! - {name}: {}", summary(metrics));
     }
@@ -73,6 +75,9 @@ fn model_id(Model { schema, predictor, .. }: &Model) -> String {
     let mut hasher = Xxh3::new();
     absorb(&mut hasher, &(schema.float, &schema.columns, &schema.target));
     absorb(&mut hasher, &(&predictor.base, predictor.link, &predictor.loss));
+    if predictor.scale != 1.0 {
+        absorb(&mut hasher, &predictor.scale);
+    }
     for member in &predictor.members {
         absorb(&mut hasher, &member.role);
         for node in 0..member.tree.len() {

@@ -90,10 +90,20 @@ const fn softmax<const N: usize>(scores: &[$F; N]) -> [$F; N] {
 /// The trainer's own source, so that both give the same bits.
 const EXP: &str = include_str!("../../model/exp.rs");
 
+const SOFTPLUS: &str = include_str!("../model/softplus.rs");
+
 /// Writes `conclude` and, for classes, `link`.
 pub(super) fn write(out: &mut String, module: &Module) {
     let predictor = &module.model.predictor;
     let scores = format!("scores: &[{}; {}]", module.float_type(), predictor.base.len());
+    let (float, count) = (module.float_type(), predictor.base.len());
+    let each = |formula: &str| {
+        format!(
+            "let mut linked = *scores;\n    let mut k = 0;\n    while k < {count} {{\n        \
+             let s = linked[k] as f64;\n        linked[k] = ({formula}) as {float};\n        \
+             k += 1;\n    }}\n    linked"
+        )
+    };
     let (linked, helpers): (_, &[_]) = match predictor.link {
         Link::Identity => ("*scores".to_owned(), &[]),
         Link::Mean => {
@@ -101,6 +111,19 @@ pub(super) fn write(out: &mut String, module: &Module) {
         }
         Link::Logistic => ("logistic(scores[0])".to_owned(), &[LOGISTIC, EXP]),
         Link::Softmax => ("softmax(scores)".to_owned(), &[SOFTMAX, EXP, GREATEST, AT]),
+        Link::Probability => ("[1.0 - scores[0], scores[0]]".to_owned(), &[]),
+        Link::Step => ("if scores[0] > 0.0 { [0.0, 1.0] } else { [1.0, 0.0] }".to_owned(), &[]),
+        Link::Sigmoid => (each("1.0 / (1.0 + exp(-s))"), &[EXP]),
+        Link::Exp => (format!("[exp(scores[0] as f64) as {float}]"), &[EXP]),
+        Link::Softplus => (format!("[softplus(scores[0] as f64) as {float}]"), &[SOFTPLUS, EXP]),
+        Link::SignedSquare => ("[scores[0] * scores[0].abs()]".to_owned(), &[]),
+    };
+    let linked = if predictor.scale == 1.0 {
+        linked
+    } else {
+        let scale = module.literal(predictor.scale);
+        let scaled: Vec<_> = (0..count).map(|k| format!("scores[{k}] * {scale}")).collect();
+        format!("let scores = &[{}];\n    {linked}", scaled.join(", "))
     };
     helpers.iter().for_each(|helper| module.need(helper));
     put!(
@@ -115,8 +138,8 @@ pub(super) fn write(out: &mut String, module: &Module) {
         let class = if predictor.weighs_costs_last() {
             module.need(CHEAPEST);
             "cheapest(&link(scores), COSTS)".to_owned()
-        } else if predictor.link == Link::Logistic {
-            "(scores[0] > 0.0) as u32".to_owned()
+        } else if let Some(boundary) = predictor.link.boundary() {
+            format!("(scores[0] > {boundary:?}) as u32")
         } else {
             module.need(GREATEST);
             "greatest(scores)".to_owned()

@@ -120,5 +120,8 @@ pub(super) fn stumps(count: usize) -> Model {
     };
     let members = (0..count).map(stump).collect();
     let (float, link, loss) = (Float::F32, Link::Identity, Loss::SquaredError);
-    samples::model(one_number(), Predictor { float, base: vec![0.5], members, link, loss })
+    samples::model(
+        one_number(),
+        Predictor { float, base: vec![0.5], members, scale: 1.0, link, loss },
+    )
 }

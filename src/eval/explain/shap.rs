@@ -83,10 +83,11 @@ impl<'a> Explainer<'a> {
 
     /// Which of the predictor's scores is the class's, and what to multiply it by.
     fn score_of(&self, class: usize) -> (usize, f64) {
-        match self.predictor.link {
-            Link::Logistic => (0, if class == 0 { -1.0 } else { 1.0 }),
-            Link::Mean => (class, 1.0 / self.members.len() as f64),
-            Link::Identity | Link::Softmax => (class, 1.0),
+        let Predictor { link, scale, .. } = *self.predictor;
+        match link {
+            _ if link.boundary().is_some() => (0, if class == 0 { -scale } else { scale }),
+            Link::Mean => (class, scale / self.members.len() as f64),
+            _ => (class, scale),
         }
     }
 

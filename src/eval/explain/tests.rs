@@ -76,7 +76,7 @@ fn random_predictor(random: &mut ChaCha8Rng, kind: u64, blended_votes: bool) -> 
     };
     let members = roles.into_iter().map(member).collect();
     let base = vec![if width == 1 { 0.3 } else { 0.0 }; scores];
-    Predictor { float: Float::F64, base, members, link, loss: Loss::Misclassification }
+    Predictor { float: Float::F64, base, members, scale: 1.0, link, loss: Loss::Misclassification }
 }
 
 fn random_cells(random: &mut ChaCha8Rng, count: usize) -> Vec<f64> {
@@ -89,7 +89,7 @@ fn on_scale(predictor: &Predictor, scores: &[f64], class: usize) -> f64 {
     match predictor.link {
         Link::Logistic => [-scores[0], scores[0]][class],
         Link::Mean => scores[class] / predictor.members.len() as f64,
-        Link::Identity | Link::Softmax => scores[class],
+        _ => scores[class],
     }
 }
 

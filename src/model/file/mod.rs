@@ -4,7 +4,6 @@
 mod layout;
 pub(super) mod number;
 mod stored;
-mod validate;
 
 use serde::Deserialize;
 use serde_json::error::Category;
@@ -16,20 +15,20 @@ use stored::Stored;
 
 pub(crate) const MAX_BYTES: usize = 4_000 << 20;
 const FORMAT: &str = "treespec model";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 /// The last key. It covers all of the text before it.
 const CHECKSUM_KEY: &str = ",\n  \"checksum\": ";
 const REMEDY: &str = "restore the file, or write it again with `treespec train SPEC -o FILE`";
 
 pub(crate) fn to_json(model: &Model) -> String {
-    let mut text = unsealed(model);
+    let mut text = unsealed(model, VERSION);
     text += &format!("{CHECKSUM_KEY}\"{}\"\n}}\n", checksum(&text));
     text
 }
 
 /// The text up to the checksum.
-fn unsealed(model: &Model) -> String {
-    let mut text = layout::to_string(&Stored::of(model));
+fn unsealed(model: &Model, version: u64) -> String {
+    let mut text = layout::to_string(&Stored::of(model, version));
     text.truncate(text.len() - "\n}".len());
     text
 }
@@ -52,12 +51,12 @@ pub(crate) fn from_json(name: &str, text: &str) -> Result<Model> {
 
 fn open(mut stored: Stored, text: &str) -> Result<Model, Diagnostic> {
     check_version(Some(&stored.format), Some(stored.version))?;
-    let sealed = stored.checksum.take();
+    let (sealed, version) = (stored.checksum.take(), stored.version);
     let model = stored.into_model().map_err(|cause| damaged(&cause))?;
     // A formatter or Git's line ends change the text but not the model, and are no edit.
     let matches = |sum: &str| {
         text.rsplit_once(CHECKSUM_KEY).is_some_and(|(before, _)| checksum(before) == sum)
-            || checksum(&unsealed(&model)) == sum
+            || checksum(&unsealed(&model, version)) == sum
     };
     if sealed.is_some_and(|sum| !matches(&sum)) {
         let mistake = Diagnostic::error("the model file was edited after training")
@@ -70,7 +69,7 @@ fn open(mut stored: Stored, text: &str) -> Result<Model, Diagnostic> {
 
 fn check_version(format: Option<&str>, version: Option<u64>) -> Result<(), Diagnostic> {
     let mistake = match (format, version) {
-        (Some(FORMAT), Some(VERSION)) => return Ok(()),
+        (Some(FORMAT), Some(1..=VERSION)) => return Ok(()),
         (Some(FORMAT), Some(newer)) if newer > VERSION => Diagnostic::error(format!(
             "the model file has format version {newer}, which is newer than this treespec"
         ))

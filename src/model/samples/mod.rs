@@ -38,7 +38,14 @@ pub(crate) fn schema(float: Float, columns: Vec<Column>, classes: Option<Vec<Str
 
 pub(crate) fn model(schema: Schema, predictor: Predictor) -> Model {
     let emit = EmitOptions::named("sample");
-    Model::new(Arc::new(schema), predictor, emit, Default::default())
+    // Not `Model::new`: a sample's blended shares need not add up to 1.
+    Model {
+        schema: Arc::new(schema),
+        predictor,
+        emit,
+        record: Default::default(),
+        prepared: Arc::default(),
+    }
 }
 
 pub(crate) fn node(split: Option<Split>) -> Node {
@@ -203,7 +210,7 @@ impl Random {
         };
         let members = (0..trees).map(member).collect();
         let base = vec![if is_boosted { float.round(-0.3) } else { 0.0 }; scores];
-        Predictor { float, base, members, link, loss }
+        Predictor { float, base, members, scale: 1.0, link, loss }
     }
 
     /// Draws from the first `gaps` of the three ways to route a gap.

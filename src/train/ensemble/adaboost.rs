@@ -57,8 +57,14 @@ pub(super) fn train(training: Training, trees: usize, rate: f64) -> Result<Combi
         }
     }
     let (float, base) = (schema.float, vec![0.0; schema.width()]);
-    let predictor =
-        Predictor { float, base, members, link: Link::Softmax, loss: plan.loss.clone() };
+    let predictor = Predictor {
+        float,
+        base,
+        members,
+        scale: 1.0,
+        link: Link::Softmax,
+        loss: plan.loss.clone(),
+    };
     Ok(Combined { predictor, pruning: sum_reports(&reports), left_out: None })
 }
 

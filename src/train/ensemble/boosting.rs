@@ -83,6 +83,7 @@ pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined,
         float: schema.float,
         base,
         members,
+        scale: 1.0,
         link: objective::link(schema),
         loss: plan.loss.clone(),
     };

@@ -70,6 +70,7 @@ pub(super) fn train(training: Training, forest: &Forest) -> Result<Combined, Ove
         float: schema.float,
         base: vec![0.0; schema.width()],
         members: trees.into_iter().map(|tree| Member { tree, role }).collect(),
+        scale: 1.0,
         link: Link::Mean,
         loss: plan.loss.clone(),
     };

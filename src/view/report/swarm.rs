@@ -124,9 +124,9 @@ fn score_name(model: &Model, class: usize) -> String {
     let votes = model.predictor.members.iter().any(|member| matches!(member.role, Role::Vote(_)));
     let score = match model.predictor.link {
         Link::Mean if votes => "Share of votes for",
-        Link::Identity | Link::Mean => "Probability of",
-        Link::Logistic => "Log-odds of",
-        Link::Softmax => "Score of",
+        Link::Identity | Link::Mean | Link::Probability => "Probability of",
+        Link::Logistic | Link::Sigmoid => "Log-odds of",
+        _ => "Score of",
     };
     format!("{score} {}", printable(&labels[class]))
 }

@@ -5,9 +5,22 @@ use std::mem::discriminant;
 
 use crate::data::{Column, ColumnId, Format, Kind, Schema, Task};
 use crate::expr::{Binary, Term, Unary};
-use crate::model::{Branch, Link, Missing, NodeId, Predictor, Record, Role, Split, Test, Tree};
+use crate::model::{
+    Branch, Link, Missing, Model, NodeId, Predictor, Record, Role, Split, Test, Tree,
+};
 use crate::plan::{EmitOptions, Loss};
 use crate::support::Float;
+use crate::support::error::{Diagnostic, Error};
+
+/// What is wrong with a model, as the end of a sentence.
+#[derive(Debug)]
+pub(crate) struct Invalid(pub String);
+
+impl From<Invalid> for Error {
+    fn from(Invalid(cause): Invalid) -> Self {
+        Diagnostic::error(format!("the model cannot be used: {cause}")).into()
+    }
+}
 
 /// The error says what is wrong, as the end of a sentence.
 pub(super) type Verdict<T = ()> = Result<T, String>;
@@ -21,6 +34,16 @@ macro_rules! ensure {
     }};
 }
 pub(super) use ensure;
+
+pub(super) fn model(model: &Model) -> Verdict {
+    schema(&model.schema)?;
+    for (index, member) in model.predictor.trees().enumerate() {
+        tree(member, &model.schema).map_err(|cause| format!("in member {index}, {cause}"))?;
+    }
+    predictor(&model.predictor, &model.schema)?;
+    emit(&model.emit)?;
+    record(&model.record, &model.schema)
+}
 
 fn is_exact(float: Float, value: f64) -> bool {
     value.is_finite() && float.round(value) == value
@@ -37,7 +60,7 @@ fn are_shares(shares: &[f64]) -> bool {
     shares.iter().all(|&share| share >= 0.0) && (shares.iter().sum::<f64>() - 1.0).abs() <= SLACK
 }
 
-pub(super) fn schema(schema: &Schema) -> Verdict {
+fn schema(schema: &Schema) -> Verdict {
     let columns = &schema.columns;
     ensure!(are_distinct(columns.iter().map(|column| &column.name)), "two columns share a name");
     ensure!(
@@ -66,7 +89,7 @@ pub(super) fn schema(schema: &Schema) -> Verdict {
     Ok(())
 }
 
-/// Checks a formula over the `earlier` columns, and says whether it gives only 0, 1 or a gap.
+/// Checks a formula over the `earlier` columns, and says whether it gives only 0, 1 or a missing value.
 fn is_condition(term: &Term, earlier: &[Column], float: Float) -> Verdict<bool> {
     let check = |term| is_condition(term, earlier, float);
     let check_constants = |values: &[f64]| {
@@ -101,7 +124,7 @@ fn is_condition(term: &Term, earlier: &[Column], float: Float) -> Verdict<bool> 
     }
 }
 
-pub(super) fn tree(tree: &Tree, schema: &Schema) -> Verdict {
+fn tree(tree: &Tree, schema: &Schema) -> Verdict {
     (0..tree.len())
         .try_for_each(|id| node(tree, id, schema).map_err(|cause| format!("node {id} {cause}")))
 }
@@ -109,18 +132,25 @@ pub(super) fn tree(tree: &Tree, schema: &Schema) -> Verdict {
 fn node(tree: &Tree, id: NodeId, schema: &Schema) -> Verdict {
     let (stats, totals, output) = (tree.stats(id), tree.totals(id), tree.output(id));
     ensure!(stats.rows >= 0.0 && stats.weight >= 0.0, "has a negative weight");
-    ensure!(stats.weight > 0.0 || id > 0 && tree.is_leaf(id), "has no weight");
+    if tree.has_weights() {
+        ensure!(stats.weight > 0.0 || tree.is_leaf(id), "has no weight");
+    } else {
+        ensure!(stats.weight == 0.0, "has a weight, although the root has none");
+    }
     if tree.task() == Task::Classification {
         ensure!(totals.iter().all(|&total| total >= 0.0), "has a negative class weight");
         ensure!(stats.weight == 0.0 || totals.iter().any(|&total| total > 0.0), "has no class");
-        ensure!(are_shares(output), "has probabilities that do not add up to 1");
+        // The members of an imported forest may each hold only their part of the probabilities.
+        ensure!(output.iter().all(|&share| share >= 0.0), "has a negative probability");
+        let is_whole = are_shares(output) || !tree.has_weights();
+        ensure!(is_whole, "has probabilities that do not add up to 1");
     }
     let fits = |&value: &f64| schema.float.round(value).is_finite();
     ensure!(output.iter().all(fits), "has an output too large for the model's float");
     let Some(node_split) = tree.split(id) else { return Ok(()) };
     split(node_split, schema)?;
     ensure!(
-        tree.children(id).any(|child| tree.stats(child).weight > 0.0),
+        !tree.has_weights() || tree.children(id).any(|child| tree.stats(child).weight > 0.0),
         "has only empty branches"
     );
     Ok(())
@@ -132,7 +162,7 @@ fn split(split: &Split, schema: &Schema) -> Verdict {
     test(&split.test, split.column, branches, schema)?;
     match &split.missing {
         Missing::Branch(branch) => {
-            ensure!(*branch < branches, "sends gaps to a branch that it lacks")
+            ensure!(*branch < branches, "sends missing values to a branch that it lacks")
         }
         Missing::Surrogates { ranked, otherwise } => {
             ensure!(branches == 2 && *otherwise < 2, "has surrogates for other than two branches");
@@ -160,7 +190,7 @@ fn test(test: &Test, column: ColumnId, branches: Branch, schema: &Schema) -> Ver
         let are_exact = bounds.iter().all(|&bound| is_exact(schema.float, bound));
         ensure!(are_exact, "has a threshold that the model's float cannot hold");
         ensure!(bounds.is_sorted_by(|a, b| a < b), "has thresholds out of order");
-        // One more may be for gaps alone.
+        // One more may be for missing values alone.
         let fits = (bounds.len() + 1..=bounds.len() + 2).contains(&(branches as usize));
         ensure!(fits, "has {branches} branches for {} thresholds", bounds.len());
     } else if let Test::Groups { levels, other } = test {
@@ -176,8 +206,8 @@ fn test(test: &Test, column: ColumnId, branches: Branch, schema: &Schema) -> Ver
     Ok(())
 }
 
-pub(super) fn predictor(predictor: &Predictor, schema: &Schema) -> Verdict {
-    let Predictor { float, base, members, link, loss } = predictor;
+fn predictor(predictor: &Predictor, schema: &Schema) -> Verdict {
+    let Predictor { float, base, members, scale, link, loss } = predictor;
     let (width, has_classes) = (schema.width(), schema.task() == Task::Classification);
     let suits_target = match loss {
         Loss::SquaredError => !has_classes,
@@ -188,19 +218,24 @@ pub(super) fn predictor(predictor: &Predictor, schema: &Schema) -> Verdict {
         }
     };
     ensure!(suits_target, "`loss` does not suit the target");
-    let scores = if *link == Link::Logistic { 1 } else { width };
+    let scores = if link.boundary().is_some() { 1 } else { width };
     ensure!(base.len() == scores, "`base` has {} scores, not {scores}", base.len());
     ensure!(
         base.iter().all(|&score| is_exact(*float, score)),
         "`base` is inexact in the model's float"
     );
+    ensure!(*scale > 0.0 && is_exact(*float, *scale), "`scale` is not an exact number above 0");
     let Some(first) = members.first() else { return Err("it has no trees".to_owned()) };
     let suits_members = match (first.role, link) {
-        (Role::Answer, Link::Identity) => members.len() == 1 && base.iter().all(|&it| it == 0.0),
+        (Role::Answer, Link::Identity) => *scale == 1.0 && base.iter().all(|&it| it == 0.0),
         (Role::Answer, Link::Mean) => true,
         (Role::Vote(_), Link::Identity | Link::Mean | Link::Softmax) => has_classes,
-        (Role::Score(_), Link::Identity) => !has_classes,
-        (Role::Score(_), Link::Logistic) => has_classes && width == 2,
+        (Role::Score(_), Link::Identity | Link::Exp | Link::Softplus | Link::SignedSquare) => {
+            !has_classes
+        }
+        (Role::Score(_), Link::Logistic | Link::Step) => has_classes && width == 2,
+        (Role::Score(_), Link::Probability) => has_classes && width == 2 && *scale == 1.0,
+        (Role::Score(_), Link::Sigmoid) => true,
         (Role::Score(_), Link::Softmax) => has_classes,
         _ => false,
     };
@@ -217,7 +252,7 @@ pub(super) fn predictor(predictor: &Predictor, schema: &Schema) -> Verdict {
     Ok(())
 }
 
-pub(super) fn emit(options: &EmitOptions) -> Verdict {
+fn emit(options: &EmitOptions) -> Verdict {
     for name in std::iter::once(&options.name).chain(options.rename.values()) {
         EmitOptions::check_identifier(name)
             .map_err(|why| format!("`{name}` cannot be a name in Rust: {why}"))?;
@@ -227,7 +262,7 @@ pub(super) fn emit(options: &EmitOptions) -> Verdict {
     Ok(())
 }
 
-pub(super) fn record(record: &Record, schema: &Schema) -> Verdict {
+fn record(record: &Record, schema: &Schema) -> Verdict {
     let classes = schema.classes().unwrap_or_default();
     let sets = &record.metrics;
     let others = [&sets.validation, &sets.test, &sets.oob].into_iter().flatten();
