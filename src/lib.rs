@@ -76,7 +76,7 @@ pub use frontend::cargo::build;
 #[doc(hidden)]
 pub use frontend::cargo::{Expansion, expand, intended_name};
 pub use frontend::library::{
-    Evaluation, Explanations, Prediction, Predictions, Rows, Spec, Training,
+    Evaluation, Explanations, Model, Prediction, Predictions, Rows, Spec, Training,
 };
-pub use model::{ClassMetrics, Importance, MetricSets, Metrics, Model};
+pub use model::{ClassMetrics, Importance, MetricSets, Metrics};
 pub use support::error::{Diagnostic, Error};

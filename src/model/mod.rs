@@ -33,12 +33,11 @@ use crate::plan::EmitOptions;
 
 /// A trained tree or ensemble, with all that is needed to predict, explain and emit it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Model {
+pub(crate) struct Model {
     pub(crate) schema: Arc<Schema>,
     pub(crate) predictor: Predictor,
     pub(crate) emit: EmitOptions,
     pub(crate) record: Record,
-    pub(crate) prepared: Arc<crate::predict::Prepared>,
 }
 
 impl Model {
@@ -49,7 +48,7 @@ impl Model {
         emit: EmitOptions,
         record: Record,
     ) -> Result<Self, Invalid> {
-        let model = Self { schema, predictor, emit, record, prepared: Arc::default() };
+        let model = Self { schema, predictor, emit, record };
         validate::model(&model).map_err(Invalid)?;
         Ok(model)
     }

@@ -100,10 +100,13 @@ impl<'a> Batch<'a> {
         Self { schema, predictor, prepared: Arc::default() }
     }
 
-    /// One that keeps its tables in the model, for later batches.
     pub fn of(model: &'a Model) -> Self {
-        let Model { schema, predictor, prepared, .. } = model;
-        Self { schema, predictor, prepared: Arc::clone(prepared) }
+        Self::new(&model.schema, &model.predictor)
+    }
+
+    /// Keeps its tables in `prepared`, for later batches of the same predictor.
+    pub fn sharing(self, prepared: &Arc<Prepared>) -> Self {
+        Self { prepared: Arc::clone(prepared), ..self }
     }
 
     pub fn dataset(&self, data: &Dataset) -> Answers {

@@ -17,7 +17,7 @@ pub(crate) fn json_schema() -> Value {
 
 fn of_key(key: &Key) -> (String, Value) {
     let mut schema = of_shape(key.shape);
-    schema["description"] = json!(key.about);
+    schema["description"] = json!(key.description());
     (key.name.to_owned(), schema)
 }
 
@@ -46,7 +46,7 @@ fn of_shape(shape: Shape) -> Value {
         Shape::Steps(step) => json!({ "anyOf": [of_shape(Shape::List(step)), of_shape(*step)] }),
         Shape::Map(value) => json!({ "type": "object", "additionalProperties": of_shape(*value) }),
         Shape::Table(keys) => {
-            let required = keys.iter().filter(|key| key.about.ends_with("Required."));
+            let required = keys.iter().filter(|key| key.is_required);
             json!({
                 "type": "object",
                 "properties": Value::from_iter(keys.iter().map(of_key)),

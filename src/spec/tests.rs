@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use super::syntax::keys::{COLUMN, SPEC};
+use super::syntax::keys::{SPEC, data::COLUMN};
 use super::syntax::shape::Key;
 use super::*;
 use crate::plan::*;
@@ -193,8 +193,8 @@ fn a_check_on_the_pruning_set_takes_one() {
 
 fn manual_table(keys: &[Key]) -> String {
     let mut table = "| key | value | meaning |\n|---|---|---|\n".to_owned();
-    for Key { name, shape, about } in keys {
-        writeln!(table, "| `{name}` | {} | {about} |", shape.describe()).unwrap();
+    for key @ Key { name, shape, .. } in keys {
+        writeln!(table, "| `{name}` | {} | {} |", shape.describe(), key.description()).unwrap();
     }
     table
 }

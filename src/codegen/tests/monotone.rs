@@ -17,7 +17,7 @@ fn raising_a_monotone_column_never_lowers_the_generated_output() {
     {
         // The data pull against both constraints.
         let model = train(data, target, &format!("{kind}; model.monotone.{name}=increasing"));
-        let column = model.features().position(|feature| feature == name).unwrap();
+        let column = model.schema.columns.iter().position(|column| column.name == name).unwrap();
         let rows = probes(&model, 60);
         let mut rungs: Vec<_> =
             rows.iter().map(|row| row[column]).filter(|cell| !cell.is_nan()).collect();

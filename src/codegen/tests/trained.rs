@@ -12,7 +12,7 @@ pub(super) fn train(data: &str, target: &str, settings: &str) -> Model {
     ));
     let pairs = settings.split(';').filter_map(|setting| setting.trim().split_once('='));
     let spec = pairs.fold(spec, |spec, (key, value)| spec.set(key, value));
-    spec.train().unwrap_or_else(|error| panic!("{settings}: {error}")).model
+    spec.train().unwrap_or_else(|error| panic!("{settings}: {error}")).model.inner
 }
 
 /// The examples, which have every algorithm.
@@ -21,7 +21,7 @@ pub(super) fn examples() -> Vec<Model> {
         fs::read_dir("specs").unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
     paths.sort();
-    let models = paths.iter().map(|path| Spec::open(path).unwrap().train().unwrap().model);
+    let models = paths.iter().map(|path| Spec::open(path).unwrap().train().unwrap().model.inner);
     models.filter(|model| model.predictor.node_count() < 1_000).collect()
 }
 

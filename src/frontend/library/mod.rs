@@ -6,5 +6,6 @@ mod rows;
 mod spec;
 
 pub use answers::{Evaluation, Explanations, Prediction, Predictions};
+pub use model::Model;
 pub use rows::Rows;
 pub use spec::{Spec, Training};

@@ -9,10 +9,27 @@ use crate::data::{Format, Kind, read_labelled, stream_rows};
 use crate::eval::explain::Explainer;
 use crate::eval::metrics::measure;
 use crate::frontend::load;
-use crate::model::{Importance, MetricSets, Model, file};
-use crate::predict::{Answers, Batch};
+use crate::model::{self, Importance, MetricSets, file};
+use crate::predict::{Answers, Batch, Prepared};
 use crate::support::atomic;
 use crate::support::error::{Diagnostic, Error, suggest};
+
+/// A tree or an ensemble, with all that is needed to predict, explain and generate code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub(crate) inner: model::Model,
+    prepared: Arc<Prepared>,
+}
+
+impl Model {
+    pub(super) fn new(inner: model::Model) -> Self {
+        Self { inner, prepared: Arc::default() }
+    }
+
+    fn batch(&self) -> Batch<'_> {
+        Batch::of(&self.inner).sharing(&self.prepared)
+    }
+}
 
 /// Saving and loading.
 impl Model {
@@ -22,7 +39,7 @@ impl Model {
     /// If the file is unreadable, damaged or from a newer version.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        file::from_json(&path.to_string_lossy(), &load::read_model(path)?)
+        file::from_json(&path.to_string_lossy(), &load::read_model(path)?).map(Self::new)
     }
 
     /// Reads the text of a model file.
@@ -30,7 +47,7 @@ impl Model {
     /// # Errors
     /// If it is damaged or from a newer version.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        file::from_json("model", text)
+        file::from_json("model", text).map(Self::new)
     }
 
     /// Writes a model file, by convention `NAME.tree.json`.
@@ -43,7 +60,7 @@ impl Model {
 
     /// The text of a model file.
     pub fn to_json(&self) -> String {
-        file::to_json(self)
+        file::to_json(&self.inner)
     }
 
     /// The text of a Rust module file, as `treespec compile` writes it.
@@ -57,7 +74,7 @@ impl Model {
     /// # Errors
     /// If the model is larger than `[emit] max_nodes`, or `[emit]` gives a name that Rust forbids.
     pub fn to_rust(&self) -> Result<String, Error> {
-        codegen::body(self)
+        codegen::body(&self.inner)
     }
 }
 
@@ -65,12 +82,12 @@ impl Model {
 impl Model {
     /// The names of the input columns, in the order that [`predict_row`](Self::predict_row) takes.
     pub fn features(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.schema.inputs().iter().map(|column| column.name.as_str())
+        self.inner.schema.inputs().iter().map(|column| column.name.as_str())
     }
 
     /// The labels of a categorical feature, each at the index that stands for it in a row.
     pub fn levels(&self, feature: &str) -> Option<&[String]> {
-        match &self.schema.inputs().iter().find(|column| column.name == feature)?.kind {
+        match &self.inner.schema.inputs().iter().find(|column| column.name == feature)?.kind {
             Kind::Category { levels, .. } => Some(levels),
             _ => None,
         }
@@ -78,34 +95,34 @@ impl Model {
 
     /// The labels that a classifier answers, in the order of its probabilities.
     pub fn classes(&self) -> Option<&[String]> {
-        self.schema.classes()
+        self.inner.schema.classes()
     }
 
     /// The number of leaves, in all trees.
     pub fn leaves(&self) -> usize {
-        self.predictor.leaf_count()
+        self.inner.predictor.leaf_count()
     }
 
     /// The depth of the deepest tree. A lone leaf has depth 0.
     pub fn depth(&self) -> usize {
-        self.predictor.depth()
+        self.inner.predictor.depth()
     }
 
     /// What training measured, on the training rows and on any that the spec held out.
     pub fn metrics(&self) -> &MetricSets {
-        &self.record.metrics
+        &self.inner.record.metrics
     }
 
     /// How much each column matters.
     pub fn importance(&self) -> &[Importance] {
-        &self.record.importance
+        &self.inner.record.importance
     }
 }
 
 /// Answering rows, with the same bits as the generated code.
 impl Model {
     /// Answers one row, given in the order of [`features`](Self::features). A category is its index
-    /// in [`levels`](Self::levels), a `bool` is 0 or 1, and NaN is a gap.
+    /// in [`levels`](Self::levels), a `bool` is 0 or 1, and NaN is a missing value.
     ///
     /// ```
     /// let model = treespec::Spec::open("specs/penguins.toml")?.train()?.model;
@@ -120,11 +137,11 @@ impl Model {
     /// If the row's length is not the number of features.
     pub fn predict_row(&self, row: &[f64]) -> Result<Prediction<'_>, Error> {
         self.expect_widths([row.len()].into_iter())?;
-        let mut cells = Vec::with_capacity(self.schema.columns.len());
-        self.schema.complete_row(row, &mut cells);
-        let mut output = vec![0.0; self.schema.width()];
-        let class = self.predictor.predict(|column| cells[column], &mut output);
-        Ok(Prediction::new(&self.schema, class, output))
+        let mut cells = Vec::with_capacity(self.inner.schema.columns.len());
+        self.inner.schema.complete_row(row, &mut cells);
+        let mut output = vec![0.0; self.inner.schema.width()];
+        let class = self.inner.predictor.predict(|column| cells[column], &mut output);
+        Ok(Prediction::new(&self.inner.schema, class, output))
     }
 
     /// Answers many rows of the kind that [`predict_row`](Self::predict_row) takes, in parallel.
@@ -133,8 +150,8 @@ impl Model {
     /// If a row's length is not the number of features.
     pub fn predict_rows(&self, rows: &[impl AsRef<[f64]> + Sync]) -> Result<Predictions, Error> {
         self.expect_widths(rows.iter().map(|row| row.as_ref().len()))?;
-        let answers = Batch::of(self).inputs(rows.len(), |row, column| rows[row].as_ref()[column]);
-        Ok(Predictions { schema: Arc::clone(&self.schema), answers, warnings: Vec::new() })
+        let answers = self.batch().inputs(rows.len(), |row, column| rows[row].as_ref()[column]);
+        Ok(Predictions { schema: Arc::clone(&self.inner.schema), answers, warnings: Vec::new() })
     }
 
     /// Answers every row of a [`Table`](crate::Table) or a CSV file.
@@ -150,15 +167,16 @@ impl Model {
     /// # Errors
     /// If a column is absent, or a cell is not of its column's type.
     pub fn predict(&self, rows: impl Into<Rows>) -> Result<Predictions, Error> {
-        let batch = Batch::of(self);
+        let batch = self.batch();
         let mut answers = Answers { outputs: Vec::new(), classes: Vec::new() };
-        let warnings = stream_rows(&rows.into().0, &self.schema, Format::default(), |rows| {
-            let more = batch.cells(rows.len, |row, column| rows.columns[column][row]);
-            answers.outputs.extend(more.outputs);
-            answers.classes.extend(more.classes);
-            Ok(())
-        })?;
-        Ok(Predictions { schema: Arc::clone(&self.schema), answers, warnings })
+        let warnings =
+            stream_rows(&rows.into().0, &self.inner.schema, Format::default(), |rows| {
+                let more = batch.cells(rows.len, |row, column| rows.columns[column][row]);
+                answers.outputs.extend(more.outputs);
+                answers.classes.extend(more.classes);
+                Ok(())
+            })?;
+        Ok(Predictions { schema: Arc::clone(&self.inner.schema), answers, warnings })
     }
 
     /// Scores the model on rows that include the target column.
@@ -173,8 +191,8 @@ impl Model {
     /// # Errors
     /// If a column is absent, or a cell is not of its column's type.
     pub fn evaluate(&self, rows: impl Into<Rows>) -> Result<Evaluation, Error> {
-        let labelled = read_labelled(&rows.into().0, &self.schema, Format::default())?;
-        let metrics = measure(&Batch::of(self), &labelled.data);
+        let labelled = read_labelled(&rows.into().0, &self.inner.schema, Format::default())?;
+        let metrics = measure(&self.batch(), &labelled.data);
         Ok(Evaluation { metrics, warnings: labelled.warnings })
     }
 
@@ -200,22 +218,25 @@ impl Model {
         class: Option<&str>,
     ) -> Result<Explanations, Error> {
         let class = class.map(|label| self.class_index(label)).transpose()?;
-        let explainer = Explainer::new(self);
-        let batch = Batch::of(self);
+        let explainer = Explainer::new(&self.inner);
+        let batch = self.batch();
         let columns: Vec<_> =
-            self.schema.columns.iter().map(|column| column.name.clone()).collect();
+            self.inner.schema.columns.iter().map(|column| column.name.clone()).collect();
         let (mut bases, mut values) = (Vec::new(), Vec::new());
-        let warnings = stream_rows(&rows.into().0, &self.schema, Format::default(), |rows| {
-            let classes = match class {
-                Some(class) => vec![class; rows.len],
-                None => batch.cells(rows.len, |row, column| rows.columns[column][row]).classes,
-            };
-            let cells: Vec<_> =
-                (0..rows.len).flat_map(|row| (0..columns.len()).map(rows.cells(row))).collect();
-            bases.extend(classes.iter().map(|&class| explainer.base(class)));
-            values.extend(explainer.explain(&cells, &classes).chunks(columns.len()).map(Vec::from));
-            Ok(())
-        })?;
+        let warnings =
+            stream_rows(&rows.into().0, &self.inner.schema, Format::default(), |rows| {
+                let classes = match class {
+                    Some(class) => vec![class; rows.len],
+                    None => batch.cells(rows.len, |row, column| rows.columns[column][row]).classes,
+                };
+                let cells: Vec<_> =
+                    (0..rows.len).flat_map(|row| (0..columns.len()).map(rows.cells(row))).collect();
+                bases.extend(classes.iter().map(|&class| explainer.base(class)));
+                values.extend(
+                    explainer.explain(&cells, &classes).chunks(columns.len()).map(Vec::from),
+                );
+                Ok(())
+            })?;
         Ok(Explanations { columns, bases, values, warnings })
     }
 
@@ -229,7 +250,7 @@ impl Model {
     }
 
     fn expect_widths(&self, mut widths: impl Iterator<Item = usize>) -> Result<(), Diagnostic> {
-        let features = self.schema.inputs().len();
+        let features = self.inner.schema.inputs().len();
         let Some(width) = widths.find(|&width| width != features) else { return Ok(()) };
         let message = format!("a row has {width} values, but the model has {features} features");
         Err(Diagnostic::error(message).help("`Model::features` lists them in order"))

@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Model;
 use crate::data::Table;
 use crate::frontend::load;
 use crate::job::{Purpose, train};
-use crate::model::Model;
 use crate::support::error::{Diagnostic, Error};
 use crate::train::fit::Progress;
 
@@ -84,6 +84,6 @@ impl Spec {
         };
         let trained = train(&job, Purpose::Review, &Progress::default())?;
         load::enforce(&trained.failures, &job.warnings)?;
-        Ok(Training { model: trained.model, warnings: job.warnings })
+        Ok(Training { model: Model::new(trained.model), warnings: job.warnings })
     }
 }

@@ -39,13 +39,7 @@ pub(crate) fn schema(float: Float, columns: Vec<Column>, classes: Option<Vec<Str
 pub(crate) fn model(schema: Schema, predictor: Predictor) -> Model {
     let emit = EmitOptions::named("sample");
     // Not `Model::new`: a sample's blended shares need not add up to 1.
-    Model {
-        schema: Arc::new(schema),
-        predictor,
-        emit,
-        record: Default::default(),
-        prepared: Arc::default(),
-    }
+    Model { schema: Arc::new(schema), predictor, emit, record: Default::default() }
 }
 
 pub(crate) fn node(split: Option<Split>) -> Node {

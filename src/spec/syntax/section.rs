@@ -2,7 +2,7 @@
 
 use super::document::{Entry, Identity, Node, Value};
 use super::keys::SPEC;
-use super::shape::{Choices, Names};
+use super::shape::{Choices, Key, Names};
 use crate::data::{Placed, Task};
 use crate::support::error::{Diagnostic, listed};
 
@@ -58,7 +58,7 @@ impl<'a> Section<'a> {
     }
 
     pub fn take(&mut self, key: &str) -> Option<&'a Node> {
-        debug_assert!(self.about(key).is_some(), "`{}` has no key `{key}`", self.name);
+        debug_assert!(self.key(key).is_some(), "`{}` has no key `{key}`", self.name);
         let at = self.waiting.iter().position(|entry| entry.key.value == key)?;
         let node = &self.waiting.remove(at).node;
         self.taken.push(node.identity());
@@ -117,9 +117,7 @@ impl<'a> Section<'a> {
         {
             let key = &entry.key.value;
             let mistake = entry.error(format!("`{key}` is not used by {user}"));
-            // A key's description opens with what it is for.
-            let purpose = self.about(key).and_then(|about| about.strip_prefix("For "));
-            let remedy = match purpose.and_then(|about| about.split([':', '.']).next()) {
+            let remedy = match self.key(key).and_then(|key| key.only_for) {
                 Some(purpose) => format!("it is for {purpose}; remove it here"),
                 None => "remove it".to_owned(),
             };
@@ -127,7 +125,7 @@ impl<'a> Section<'a> {
         }
     }
 
-    fn about(&self, key: &str) -> Option<&'static str> {
-        Some(SPEC.key(self.name)?.shape.key(key)?.about)
+    fn key(&self, name: &str) -> Option<&'static Key> {
+        SPEC.key(self.name)?.shape.key(name)
     }
 }

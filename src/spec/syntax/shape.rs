@@ -10,6 +10,9 @@ pub(in crate::spec) struct Key {
     pub name: &'static str,
     pub shape: Shape,
     pub about: &'static str,
+    pub is_required: bool,
+    /// The methods that use the key, if others refuse it.
+    pub only_for: Option<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -283,6 +286,21 @@ impl Shape {
 }
 
 impl Key {
+    pub const fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+
+    pub const fn only_for(self, methods: &'static str) -> Self {
+        Self { only_for: Some(methods), ..self }
+    }
+
+    /// What the manual and editors say of the key.
+    #[cfg(any(test, feature = "cli"))]
+    pub fn description(&self) -> String {
+        let methods = self.only_for.map(|methods| format!("For {methods}: ")).unwrap_or_default();
+        format!("{methods}{}{}", self.about, if self.is_required { " Required." } else { "" })
+    }
+
     /// The line that opens a top-level table.
     pub fn header(&self) -> String {
         match self.shape {

@@ -1,0 +1,21 @@
+//! The keys of `[emit]`.
+
+use super::{at_least, key};
+use crate::plan::EmitOptions;
+use crate::spec::syntax::shape::Key;
+use crate::spec::syntax::shape::Shape::{Choice, Flag, Map, Text};
+use crate::spec::syntax::words::FORMS;
+
+pub(super) const EMIT: &[Key] = &[
+    key("name", Text, "The module's name. Default: the spec's file name, up to its first dot."),
+    key("visibility", Choice(&EmitOptions::VISIBILITIES), "Of the module. Default: `pub`."),
+    key(
+        "form",
+        Choice(&FORMS),
+        "`selects` writes small subtrees without jumps. Default: `branches` for one tree, \
+         `selects` for an ensemble.",
+    ),
+    key("serde", Flag, "Implement serde's traits, with the data's own names. Default: `false`."),
+    key("rename", Map(&Text), "An identifier for each column or label named."),
+    key("max_nodes", at_least(1), "Refuse to emit a larger model. Default: 100000."),
+];
