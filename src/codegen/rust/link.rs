@@ -90,7 +90,7 @@ const fn softmax<const N: usize>(scores: &[$F; N]) -> [$F; N] {
 /// The trainer's own source, so that both give the same bits.
 const EXP: &str = include_str!("../../model/exp.rs");
 
-const SOFTPLUS: &str = include_str!("../model/softplus.rs");
+const SOFTPLUS: &str = include_str!("../../model/softplus.rs");
 
 /// Writes `conclude` and, for classes, `link`.
 pub(super) fn write(out: &mut String, module: &Module) {
