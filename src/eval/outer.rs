@@ -20,10 +20,16 @@ pub(crate) fn cross_validate<T: Send>(
     folds.map(|fold| score(&copy(&fold.train), &copy(&fold.held_out))).collect()
 }
 
-/// The mean of the folds' scores, and its standard error: 0 for a single score.
+/// The mean of the folds' scores, and its standard error.
 pub(crate) fn mean_and_standard_error(scores: &[f64]) -> (f64, f64) {
-    let count = scores.len() as f64;
-    let mean = scores.iter().sum::<f64>() / count;
-    let squares: f64 = scores.iter().map(|score| (score - mean) * (score - mean)).sum();
-    (mean, (squares / (count - 1.0).max(1.0) / count).sqrt())
+    let (mean, variance) = mean_and_variance(scores.iter().copied());
+    (mean, (variance / scores.len() as f64).sqrt())
+}
+
+/// The variance is that of a sample, and 0 for a single value.
+pub(super) fn mean_and_variance(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
+    let count = values.clone().count() as f64;
+    let mean = values.clone().sum::<f64>() / count;
+    let squares: f64 = values.map(|value| (value - mean) * (value - mean)).sum();
+    (mean, squares / (count - 1.0).max(1.0))
 }

@@ -1,13 +1,24 @@
 //! `[require]`: the checks that a model must pass before anything is made from it.
 
-use super::metrics;
 use crate::model::{CheckResult, MetricSets, Predictor};
 use crate::spec::{Check, Quantity, RowSet};
 use crate::support::Float;
 use crate::support::error::Diagnostic;
 
-/// A check holds only if it is true. One that turns on a figure that has no value does not.
-pub(crate) fn test(check: &Check, predictor: &Predictor, sets: &MetricSets) -> CheckResult {
+/// Each check's result, and an error for each that does not hold.
+pub(crate) fn run(
+    checks: &[Check],
+    predictor: &Predictor,
+    sets: &MetricSets,
+) -> (Vec<CheckResult>, Vec<Diagnostic>) {
+    let results: Vec<_> = checks.iter().map(|check| test(check, predictor, sets)).collect();
+    let failed = checks.iter().zip(&results).filter(|(_, result)| !result.holds);
+    let failures = failed.map(|(check, result)| failure(check, result)).collect();
+    (results, failures)
+}
+
+/// A check holds only if it is true. One that depends on a figure without a value does not.
+fn test(check: &Check, predictor: &Predictor, sets: &MetricSets) -> CheckResult {
     let measured: Vec<_> = (check.quantities.iter())
         .map(|(name, quantity)| (name.clone(), value(*quantity, predictor, sets)))
         .collect();
@@ -16,7 +27,7 @@ pub(crate) fn test(check: &Check, predictor: &Predictor, sets: &MetricSets) -> C
 }
 
 /// The error for a check that does not hold, with the values that it was given.
-pub(crate) fn failure(check: &Check, result: &CheckResult) -> Diagnostic {
+fn failure(check: &Check, result: &CheckResult) -> Diagnostic {
     let values = result.values(|value| Float::F64.spell(value));
     let separator = if values.is_empty() { "" } else { ": " };
     let message = format!("the model fails `{}`{separator}{values}", check.text);
@@ -25,8 +36,8 @@ pub(crate) fn failure(check: &Check, result: &CheckResult) -> Diagnostic {
         return error;
     }
     error.help(
-        "a figure has no value if its set has no rows, or none of the class that it needs; \
-         hold out more rows",
+        "a figure has no value if its rows lack a class that it needs, and a precision has none if \
+         its class is never answered",
     )
 }
 
@@ -42,8 +53,9 @@ fn value(quantity: Quantity, predictor: &Predictor, sets: &MetricSets) -> Option
                 RowSet::Validation => sets.validation.as_ref()?,
                 RowSet::Test => sets.test.as_ref()?,
                 RowSet::OutOfBag => sets.oob.as_ref()?,
+                RowSet::Constant => sets.constant.as_ref()?,
             };
-            return metrics::value(set, measure);
+            return set.value(measure);
         }
     };
     Some(count as f64)

@@ -1,15 +1,15 @@
 //! `[tune]`: every point of a grid is cross-validated on the same folds of the training rows.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use rayon::prelude::*;
 
+use super::decision::{HeldOut, decide};
 use super::metrics;
-use super::outer::{cross_validate, mean_and_standard_error};
+use super::outer::{cross_validate, mean_and_standard_error, mean_and_variance};
 use crate::data::Dataset;
 use crate::model::{TunedPoint, Tuning};
+use crate::plan::{DecisionPlan, Metric};
 use crate::predict::Batch;
-use crate::spec::{GridPoint, Job, Measure, Tune};
+use crate::spec::{GridPoint, Job, Tune};
 use crate::support::error::{Diagnostic, Result};
 use crate::train::fit::{Progress, fit};
 
@@ -23,13 +23,23 @@ struct Trial {
 }
 
 pub(crate) fn tune(job: &Job, tune: &Tune, progress: &Progress) -> Result<Tuning> {
-    progress.expected.fetch_add(tune.folds * tune.points.len(), Relaxed);
+    progress.expect(tune.folds * tune.points.len());
+    // Fitting a decision takes a cross-validation of its own, which cannot change the ranking.
+    let decision = job.decision.clone().map(|request| match tune.metric.metric.is_of_ranking() {
+        true => DecisionPlan { cutoff: None, calibrate: false, ..request },
+        false => request,
+    });
     let trial = |point: &GridPoint, train: &Dataset, held_out: &Dataset| {
-        let predictor =
-            fit(&point.plan, train, job.validation.as_ref(), &Progress::default()).predictor;
+        let (plan, validation, unseen) =
+            (&point.plan, job.validation.as_ref(), Progress::default());
+        let mut predictor = fit(plan, train, validation, &unseen).predictor;
+        let meets_demand = decision.as_ref().is_none_or(|request| {
+            let folds = HeldOut::Folds { plan, validation };
+            decide(request, &mut predictor, train, folds, &unseen).is_ok()
+        });
         let measured = metrics::measure(&Batch::new(&train.schema, &predictor), held_out);
-        let score = metrics::value(&measured, tune.metric);
-        progress.grown.fetch_add(1, Relaxed);
+        progress.advance();
+        let score = measured.value(tune.metric).filter(|_| meets_demand);
         Trial { score, leaves: predictor.leaf_count() }
     };
     let mut folds = cross_validate(&job.train, tune.folds, job.plan.seed, |train, held_out| {
@@ -42,35 +52,34 @@ pub(crate) fn tune(job: &Job, tune: &Tune, progress: &Progress) -> Result<Tuning
         let error = Diagnostic::error(format!("`[tune]` cannot measure {metric} on any fold"));
         return Err(error.help("it needs more rows, fewer `folds` or another `metric`").into());
     }
-    let points: Vec<_> = (tune.points.iter().enumerate())
-        .map(|(index, point)| summarise(point, folds.iter().map(|trials| &trials[index])))
-        .collect();
-    let chosen = choose(&points, is_gain(tune.metric));
+    let scores: Vec<_> = folds.iter().map(|trials| scores(trials, tune.metric.metric)).collect();
+    let summarise = |(index, point): (usize, &GridPoint)| {
+        let scores: Vec<_> = scores.iter().map(|of_fold| of_fold[index]).collect();
+        let (score, standard_error) = mean_and_standard_error(&scores);
+        let (leaves, _) = mean_and_variance(folds.iter().map(|trials| trials[index].leaves as f64));
+        TunedPoint { settings: point.settings.clone(), score, standard_error, leaves }
+    };
+    let points: Vec<_> = tune.points.iter().enumerate().map(summarise).collect();
+    let chosen = choose(&points, tune.metric.metric);
     Ok(Tuning { metric, folds: folds.len(), points, chosen })
 }
 
-fn summarise<'a>(point: &GridPoint, trials: impl Iterator<Item = &'a Trial>) -> TunedPoint {
-    // A point that never answers a class has no precision for it, and earns nothing.
-    let (scores, leaves): (Vec<_>, Vec<_>) =
-        trials.map(|trial| (trial.score.unwrap_or(0.0), trial.leaves as f64)).unzip();
-    let (score, standard_error) = mean_and_standard_error(&scores);
-    let (leaves, _) = mean_and_standard_error(&leaves);
-    TunedPoint { settings: point.settings.clone(), score, standard_error, leaves }
+/// Each point's score on one fold. A point has none if it never answers the class whose precision
+/// is asked for, or cannot meet the decision's demand. It then gets 0, or for a loss the fold's worst.
+fn scores(trials: &[Trial], metric: Metric) -> Vec<f64> {
+    let worst_loss = trials.iter().filter_map(|trial| trial.score).fold(0.0, f64::max);
+    let otherwise = if metric.higher_is_better() { 0.0 } else { worst_loss };
+    trials.iter().map(|trial| trial.score.unwrap_or(otherwise)).collect()
 }
 
 /// The best score; among ties the fewest leaves, and then the first.
-fn choose(points: &[TunedPoint], is_gain: bool) -> usize {
-    let loss = |point: &TunedPoint| if is_gain { -point.score } else { point.score };
+fn choose(points: &[TunedPoint], metric: Metric) -> usize {
+    let loss = |point: &TunedPoint| metric.as_loss(point.score);
     let least = points.iter().map(loss).fold(f64::INFINITY, f64::min);
     (0..points.len())
         .filter(|&index| loss(&points[index]) <= least + TIE * least.abs())
         .min_by(|&a, &b| points[a].leaves.total_cmp(&points[b].leaves))
         .unwrap_or(0)
-}
-
-fn is_gain(measure: Measure) -> bool {
-    use Measure::*;
-    matches!(measure, Accuracy | Auc | Precision(_) | Recall(_) | F1(_) | R2)
 }
 
 #[cfg(test)]
@@ -90,12 +99,12 @@ mod tests {
     #[test]
     fn the_best_score_wins_in_either_direction() {
         let points = points(&[(0.5, 2.0), (0.9, 40.0), (0.1, 9.0)]);
-        assert_eq!((choose(&points, true), choose(&points, false)), (1, 2));
+        assert_eq!((choose(&points, Metric::R2), choose(&points, Metric::Rmse)), (1, 2));
     }
 
     #[test]
     fn a_tie_goes_to_fewer_leaves_and_then_to_the_first() {
         let points = points(&[(0.1 + 0.2, 9.0), (0.3, 4.0), (0.3, 4.0), (0.2, 1.0)]);
-        assert_eq!(choose(&points, true), 1);
+        assert_eq!(choose(&points, Metric::R2), 1);
     }
 }

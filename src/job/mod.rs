@@ -1,12 +1,13 @@
-//! A job becomes a model: tune, fit, measure, check.
+//! A job becomes a model: tune, fit, decide, measure, check.
+
+mod measure;
 
 use std::sync::Arc;
 
-use crate::data::Dataset;
-use crate::eval::{explain, metrics, require, tune};
-use crate::model::{MetricSets, Metrics, Model, Record, Tuning};
+use crate::eval::decision::{HeldOut, decide};
+use crate::eval::{explain, require, tune};
+use crate::model::{DecisionReport, Model, Record, Tuning};
 use crate::plan::{Algorithm, EmitOptions, Ensemble, MaxFeatures, Plan};
-use crate::predict::Batch;
 use crate::spec::Job;
 use crate::support::error::{Diagnostic, Result};
 use crate::train::fit::{Fitted, OverBudget, Progress, fit_within};
@@ -30,46 +31,56 @@ pub(crate) struct Trained {
     pub failures: Vec<Diagnostic>,
 }
 
-/// The trees of a job, not yet measured.
-pub(crate) struct Learnt<'a> {
-    plan: &'a Plan,
-    tuning: Option<Tuning>,
+/// The trees of a job and what was chosen for them, not yet measured.
+pub(crate) struct Learnt {
+    plan: Plan,
     fitted: Fitted,
+    tuning: Option<Tuning>,
+    decision: Option<DecisionReport>,
 }
 
 pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Trained> {
     assess(job, purpose, learn(job, purpose, progress)?)
 }
 
-/// Tunes, grows and prunes.
-pub(crate) fn learn<'a>(job: &'a Job, purpose: Purpose, progress: &Progress) -> Result<Learnt<'a>> {
+/// Chooses a plan, trains by it, and fits the decision.
+pub(crate) fn learn(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Learnt> {
+    let mut learnt = tune_and_fit(job, purpose, progress)?;
+    if let Some(request) = &job.decision {
+        let held_out = HeldOut::Folds { plan: &learnt.plan, validation: job.validation.as_ref() };
+        learnt.decision =
+            decide(request, &mut learnt.fitted.predictor, &job.train, held_out, progress)?;
+    }
+    Ok(learnt)
+}
+
+fn tune_and_fit(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Learnt> {
     let max_nodes = if purpose == Purpose::Emit { job.emit.max_nodes } else { usize::MAX };
     let fit = |plan| {
         fit_within(max_nodes, plan, &job.train, job.validation.as_ref(), progress)
             .map_err(|OverBudget { nodes }| EmitOptions::over_budget(max_nodes, nodes, true))
     };
-    let Some(grid) = &job.tune else {
-        return Ok(Learnt { plan: &job.plan, tuning: None, fitted: fit(&job.plan)? });
-    };
-    let plans = grid.points.iter().map(|point| &point.plan);
-    // If every point is too large, that is known long before the winner is.
-    if purpose == Purpose::Emit && plans.clone().all(|plan| plan.ensemble.is_some()) {
-        let refusals: Option<Vec<_>> = plans.map(|plan| fit(plan).err()).collect();
-        if let Some(refusal) = refusals.into_iter().flatten().next() {
-            return Err(refusal.into());
+    let (mut plan, mut tuning) = (&job.plan, None);
+    if let Some(grid) = &job.tune {
+        let plans = grid.points.iter().map(|point| &point.plan);
+        // If every point is too large to emit, say so before the long search.
+        if purpose == Purpose::Emit && plans.clone().all(|plan| plan.ensemble.is_some()) {
+            let refusals: Option<Vec<_>> = plans.map(|plan| fit(plan).err()).collect();
+            if let Some(refusal) = refusals.into_iter().flatten().next() {
+                return Err(refusal.into());
+            }
         }
+        plan = &grid.points[tuning.insert(tune::tune(job, grid, progress)?).chosen].plan;
     }
-    let tuning = tune::tune(job, grid, progress)?;
-    let plan = &grid.points[tuning.chosen].plan;
-    Ok(Learnt { plan, tuning: Some(tuning), fitted: fit(plan)? })
+    Ok(Learnt { plan: plan.clone(), fitted: fit(plan)?, tuning, decision: None })
 }
 
 /// Measures and checks.
 pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Result<Trained> {
-    let Learnt { plan, tuning, fitted } = learnt;
+    let Learnt { plan, fitted, tuning, decision } = learnt;
     let held_out = (!fitted.held_out.is_empty()).then(|| job.train.select(&fitted.held_out));
     let validation = job.validation.as_ref().or(held_out.as_ref());
-    let metrics = measure(job, &fitted, validation);
+    let metrics = measure::all_sets(job, &fitted, validation);
     let Fitted { predictor, pruning, .. } = fitted;
     let schema = Arc::clone(&job.train.schema);
     let importance = match purpose {
@@ -78,42 +89,20 @@ pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Result<Trai
         }
         _ => Vec::new(),
     };
-
-    let checks: Vec<_> =
-        job.checks.iter().map(|check| require::test(check, &predictor, &metrics)).collect();
-    let failures = (job.checks.iter().zip(&checks))
-        .filter(|(_, result)| !result.holds)
-        .map(|(check, result)| require::failure(check, result))
-        .collect();
+    let (checks, failures) = require::run(&job.checks, &predictor, &metrics);
     let record = Record {
         spec_text: job.spec_text.clone(),
         overrides: job.overrides.clone(),
-        method: describe(plan, predictor.members.len()),
+        method: describe(&plan, predictor.members.len()),
         metrics,
         pruning,
         tuning,
+        decision,
         checks,
         importance,
     };
     let model = Model::new(schema, predictor, job.emit.clone(), record)?;
     Ok(Trained { model, failures })
-}
-
-fn measure(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSets {
-    let Fitted { predictor, held_out, left_out, .. } = fitted;
-    let all = 0..job.train.len() as u32;
-    let grown_on: Vec<_> = all.filter(|row| held_out.binary_search(row).is_err()).collect();
-    let batch = Batch::new(&job.train.schema, predictor);
-    MetricSets {
-        train: Metrics {
-            leaf_impurity: predictor.only_tree().and_then(metrics::leaf_impurity),
-            ..metrics::measure_rows(&batch, &job.train, &grown_on)
-        },
-        validation: validation.map(|data| metrics::measure(&batch, data)),
-        test: job.test.as_ref().map(|data| metrics::measure(&batch, data)),
-        oob: (left_out.as_ref().and_then(|rows| rows.answers(&batch, &job.train)))
-            .map(|answers| metrics::measure_out_of_bag(&answers, &job.train, &predictor.loss)),
-    }
 }
 
 /// Such as "cart, gini" or "random forest of 100 cart trees".

@@ -1,6 +1,7 @@
 //! A trained model: its trees, how rows go down them, and its file.
 
 mod condition;
+mod decision;
 mod exp;
 pub(crate) mod file;
 mod link;
@@ -17,11 +18,12 @@ mod validate;
 use std::sync::Arc;
 
 pub(crate) use condition::{Condition, Values, printable};
+pub(crate) use decision::{Calibration, Decision};
 pub(crate) use exp::exp;
 pub(crate) use link::Link;
 pub(crate) use predictor::{Member, Predictor, Role};
 pub(crate) use record::{
-    Candidate, CheckResult, Record, Selection, StepReport, TunedPoint, Tuning,
+    Candidate, CheckResult, DecisionReport, Record, Selection, StepReport, TunedPoint, Tuning,
 };
 pub use record::{ClassMetrics, Importance, MetricSets, Metrics};
 pub(crate) use split::{Branch, Missing, Route, Split, Surrogate, Test};

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Link, Tree};
+use super::{Decision, Link, Tree};
 use crate::data::ColumnId;
 use crate::plan::Loss;
 use crate::support::Float;
@@ -19,6 +19,8 @@ pub(crate) struct Predictor {
     pub scale: f64,
     pub link: Link,
     pub loss: Loss,
+    /// For two classes: what follows the link.
+    pub decision: Option<Decision>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +51,7 @@ impl Predictor {
             scale: 1.0,
             link: Link::Identity,
             loss,
+            decision: None,
         }
     }
 
@@ -91,14 +94,28 @@ impl Predictor {
     /// Links a row's summed scores into `output`, and returns the class decided on.
     pub fn conclude(&self, scores: &[f64], output: &mut [f64]) -> usize {
         self.link.apply(self.float, self.scale, self.members.len(), scores, output);
-        if self.weighs_costs_last() {
-            return self.loss.decide(output);
+        if self.decides_on_probabilities() {
+            return self.decide(output);
         }
         // The scores order the classes as the probabilities do, so a decision needs no link.
         match self.link.boundary() {
             Some(boundary) => usize::from(scores[0] > boundary),
             None => Loss::Misclassification.decide(scores),
         }
+    }
+
+    /// Calibrates the probabilities that the link gave, and returns the class that they lead to.
+    pub fn decide(&self, probabilities: &mut [f64]) -> usize {
+        let by_threshold = self.decision.as_ref().and_then(|decision| {
+            decision.calibrate(self.float, probabilities);
+            decision.class(probabilities)
+        });
+        by_threshold.unwrap_or_else(|| self.loss.decide(probabilities))
+    }
+
+    /// Whether the class follows from the final probabilities, and not from the scores alone.
+    pub fn decides_on_probabilities(&self) -> bool {
+        self.weighs_costs_last() || self.decision.as_ref().is_some_and(Decision::changes_answers)
     }
 
     /// Whether the decision needs the final probabilities, to weigh their costs.

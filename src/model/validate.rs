@@ -207,7 +207,7 @@ fn test(test: &Test, column: ColumnId, branches: Branch, schema: &Schema) -> Ver
 }
 
 fn predictor(predictor: &Predictor, schema: &Schema) -> Verdict {
-    let Predictor { float, base, members, scale, link, loss } = predictor;
+    let Predictor { float, base, members, scale, link, loss, decision } = predictor;
     let (width, has_classes) = (schema.width(), schema.task() == Task::Classification);
     let suits_target = match loss {
         Loss::SquaredError => !has_classes,
@@ -218,6 +218,7 @@ fn predictor(predictor: &Predictor, schema: &Schema) -> Verdict {
         }
     };
     ensure!(suits_target, "`loss` does not suit the target");
+    decision.iter().try_for_each(|decision| decision.validate(*float, width))?;
     let scores = if link.boundary().is_some() { 1 } else { width };
     ensure!(base.len() == scores, "`base` has {} scores, not {scores}", base.len());
     ensure!(
@@ -265,8 +266,8 @@ fn emit(options: &EmitOptions) -> Verdict {
 fn record(record: &Record, schema: &Schema) -> Verdict {
     let classes = schema.classes().unwrap_or_default();
     let sets = &record.metrics;
-    let others = [&sets.validation, &sets.test, &sets.oob].into_iter().flatten();
-    for metrics in others.chain([&sets.train]) {
+    let others = [&sets.validation, &sets.test, &sets.oob, &sets.constant, &sets.baseline];
+    for metrics in others.into_iter().flatten().chain([&sets.train]) {
         let labels = metrics.classes.iter().map(|class| &class.label);
         let confusion = &metrics.confusion;
         let has_each_class = |count: usize| count == classes.len();

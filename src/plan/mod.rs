@@ -1,18 +1,22 @@
 //! What to train, with every default filled in and every name resolved.
 
 mod criterion;
+mod decision;
 mod emit;
 mod ensemble;
 mod growing;
 mod loss;
+pub(crate) mod metric;
 mod presets;
 mod pruning;
 
 pub(crate) use criterion::Criterion;
+pub(crate) use decision::{Cutoff, DecisionPlan, Demand};
 pub(crate) use emit::{EmitOptions, Form};
 pub(crate) use ensemble::{Boosting, Ensemble, Forest, MaxFeatures, Vote};
 pub(crate) use growing::{Algorithm, Direction, Growing, MissingPolicy, Stop};
 pub(crate) use loss::{Costs, Loss};
+pub(crate) use metric::{Measure, Metric};
 pub(crate) use pruning::{Choice, Penalty, PruneStep, Risk, SizeGoal};
 
 use crate::data::{ColumnId, Schema};

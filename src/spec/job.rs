@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::data::{Dataset, Dropped};
 use crate::expr::Term;
-use crate::plan::{EmitOptions, Plan};
+use crate::plan::{DecisionPlan, EmitOptions, Measure, Plan};
 use crate::support::error::{Diagnostic, Place};
 
 /// Everything that training needs. Nothing in it can be wrong any more.
@@ -15,6 +15,7 @@ pub(crate) struct Job {
     /// With `[tune]`, the plan of the grid's first point.
     pub plan: Plan,
     pub tune: Option<Tune>,
+    pub decision: Option<DecisionPlan>,
     pub checks: Vec<Check>,
     pub emit: EmitOptions,
     /// The rows of `data.path`, less those held out for testing.
@@ -68,21 +69,6 @@ pub(crate) enum RowSet {
     Validation,
     Test,
     OutOfBag,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Measure {
-    Accuracy,
-    LogLoss,
-    Brier,
-    Auc,
-    Cost,
-    /// Of one class, or else the mean over classes.
-    Precision(Option<usize>),
-    Recall(Option<usize>),
-    F1(Option<usize>),
-    LeafImpurity,
-    Rmse,
-    Mae,
-    R2,
+    /// The constant model, on the rows that flatter a model least.
+    Constant,
 }

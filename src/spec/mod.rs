@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use job::{Check, GridPoint, Job, Measure, Quantity, RowSet, Tune};
+pub(crate) use job::{Check, GridPoint, Job, Quantity, RowSet, Tune};
 #[cfg(feature = "cli")]
 pub(crate) use json_schema::json_schema;
 
@@ -128,6 +128,7 @@ impl Spec {
             overrides: self.overrides.clone(),
             plan: review.plan,
             tune: review.tune,
+            decision: review.decision,
             checks: review.checks,
             emit,
             train: loaded.train,

@@ -122,6 +122,6 @@ pub(super) fn stumps(count: usize) -> Model {
     let (float, link, loss) = (Float::F32, Link::Identity, Loss::SquaredError);
     samples::model(
         one_number(),
-        Predictor { float, base: vec![0.5], members, scale: 1.0, link, loss },
+        Predictor { float, base: vec![0.5], members, scale: 1.0, link, loss, decision: None },
     )
 }

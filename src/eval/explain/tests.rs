@@ -76,7 +76,15 @@ fn random_predictor(random: &mut ChaCha8Rng, kind: u64, blended_votes: bool) -> 
     };
     let members = roles.into_iter().map(member).collect();
     let base = vec![if width == 1 { 0.3 } else { 0.0 }; scores];
-    Predictor { float: Float::F64, base, members, scale: 1.0, link, loss: Loss::Misclassification }
+    Predictor {
+        float: Float::F64,
+        base,
+        members,
+        scale: 1.0,
+        link,
+        loss: Loss::Misclassification,
+        decision: None,
+    }
 }
 
 fn random_cells(random: &mut ChaCha8Rng, count: usize) -> Vec<f64> {

@@ -9,7 +9,7 @@ use super::{FORMAT, number};
 use crate::data::{Schema, Task};
 use crate::model::validate::{Verdict, ensure};
 use crate::model::{
-    Invalid, Link, Member, Model, Node, Predictor, Record, Role, Split, Stats, Tree,
+    Decision, Invalid, Link, Member, Model, Node, Predictor, Record, Role, Split, Stats, Tree,
 };
 use crate::plan::{EmitOptions, Loss};
 
@@ -23,6 +23,8 @@ pub(super) struct Stored<'a> {
     record: Cow<'a, Record>,
     loss: Cow<'a, Loss>,
     link: Link,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    decision: Option<Decision>,
     #[serde(default = "one", skip_serializing_if = "is_one")]
     scale: f64,
     base: Cow<'a, [f64]>,
@@ -91,6 +93,7 @@ impl<'a> Stored<'a> {
             record: Cow::Borrowed(&model.record),
             loss: Cow::Borrowed(&predictor.loss),
             link: predictor.link,
+            decision: predictor.decision.clone(),
             scale: predictor.scale,
             base: Cow::Borrowed(&predictor.base),
             members: predictor.members.iter().map(StoredMember::of).collect(),
@@ -108,6 +111,7 @@ impl<'a> Stored<'a> {
             members: members.collect::<Verdict<_>>()?,
             scale: self.scale,
             link: self.link,
+            decision: self.decision,
             loss: self.loss.into_owned(),
         };
         let (emit, record) = (self.emit.into_owned(), self.record.into_owned());

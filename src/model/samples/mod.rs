@@ -204,7 +204,7 @@ impl Random {
         };
         let members = (0..trees).map(member).collect();
         let base = vec![if is_boosted { float.round(-0.3) } else { 0.0 }; scores];
-        Predictor { float, base, members, scale: 1.0, link, loss }
+        Predictor { float, base, members, scale: 1.0, link, loss, decision: None }
     }
 
     /// Draws from the first `gaps` of the three ways to route a gap.

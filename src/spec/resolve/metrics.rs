@@ -1,14 +1,14 @@
 //! The names of what is measured, in `[require]` and `tune.metric`.
 
 use super::constraints::find_class;
-use crate::data::{Placed, Schema, Task};
+use crate::data::{Placed, Schema};
 use crate::expr::{Expression, Name, Type};
-use crate::plan::{Ensemble, Plan};
+use crate::plan::metric::Needs;
+use crate::plan::{Ensemble, Measure, Metric, Plan};
 use crate::spec::syntax::document::Node;
 use crate::spec::syntax::section::Findings;
 use crate::spec::syntax::shape::{Choices, Names};
-use crate::spec::syntax::words::MEASURES;
-use crate::spec::{Check, Measure, Quantity, RowSet};
+use crate::spec::{Check, Quantity, RowSet};
 use crate::support::Float;
 use crate::support::error::{Diagnostic, Result, listed, nearest, suggest};
 
@@ -24,6 +24,7 @@ const ROW_SETS: Choices<RowSet> = Choices(&[
     ("validation", RowSet::Validation),
     ("test", RowSet::Test),
     ("oob", RowSet::OutOfBag),
+    ("constant", RowSet::Constant),
 ]);
 
 /// What decides whether a metric exists.
@@ -69,7 +70,7 @@ impl Scope<'_> {
         }
         let Some((rows, metric)) = name.text.split_once('.') else {
             let mistake = error(name, format!("nothing measured is named `{}`", name.spelling));
-            return Err(mistake.help(match nearest(name.text, MEASURES.names()) {
+            return Err(mistake.help(match nearest(name.text, metric_names()) {
                 Some(metric) => {
                     format!("say on which rows, as in `test.{metric}` or `train.{metric}`")
                 }
@@ -107,60 +108,48 @@ impl Scope<'_> {
             Some([name]) if name.spelling == text.trim() => self.measure(name.text, name, findings),
             _ => Err(node
                 .error("`tune.metric` must name one metric")
-                .help(format!("choose from {}", listed(MEASURES.names())))),
+                .help(format!("choose from {}", listed(metric_names())))),
         };
         measure.map_err(|mistake| findings.mistakes.push(mistake)).ok()
     }
 
+    /// `text` is the part of `name` that names the metric.
     fn measure(
         &self,
-        metric: &str,
+        text: &str,
         name: &Name,
         findings: &mut Findings,
     ) -> Result<Measure, Diagnostic> {
-        let refuse = |message: String, remedy: &str| Err(error(name, message).help(remedy));
-        let Some(measure) = MEASURES.named(metric) else {
-            return refuse(
-                format!("no metric is named `{metric}`"),
-                &suggest(metric, MEASURES.names()),
-            );
-        };
-        let task = match measure {
-            Measure::LeafImpurity => None,
-            Measure::Rmse | Measure::Mae | Measure::R2 => Some(Task::Regression),
-            _ => Some(Task::Classification),
+        let Some(metric) = Metric::named(text) else {
+            let mistake = error(name, format!("no metric is named `{text}`"));
+            return Err(mistake.help(suggest(text, metric_names())));
         };
         let placed = |value: &str| Placed { value: value.to_owned(), place: name.place() };
-        findings.tasks.extend(task.map(|task| (task, placed(name.spelling))));
+        findings.tasks.extend(metric.task().map(|task| (task, placed(name.spelling))));
         let classes = self.schema.and_then(Schema::classes);
-        let class = match name.class.zip(classes) {
-            Some((label, classes)) => Some(find_class(&placed(label), classes)?),
-            None => None,
+        let class = name.class.zip(classes).map(|(label, all)| find_class(&placed(label), all));
+        let class = class.transpose()?;
+        let (problem, remedy) = match metric.needs() {
+            _ if name.class.is_some() && !metric.is_per_class() => {
+                ("is not measured for each class", "`precision`, `recall` and `f1` are")
+            }
+            Needs::TwoClasses if classes.is_some_and(|classes| classes.len() != 2) => {
+                ("needs exactly two classes", "use `log_loss` or `accuracy`")
+            }
+            Needs::Costs if !self.has_costs => {
+                ("needs `model.cost`", "add `cost = { actual = { predicted = 5 } }` to `[model]`")
+            }
+            Needs::OneTree if self.plans.iter().any(|plan| plan.ensemble.is_some()) => {
+                ("is for one tree", "use another metric for an ensemble")
+            }
+            _ => return Ok(Measure { metric, class }),
         };
-        match measure {
-            Measure::Precision(_) => Ok(Measure::Precision(class)),
-            Measure::Recall(_) => Ok(Measure::Recall(class)),
-            Measure::F1(_) => Ok(Measure::F1(class)),
-            _ if name.class.is_some() => refuse(
-                format!("`{metric}` is not measured for each class"),
-                "`precision`, `recall` and `f1` are",
-            ),
-            Measure::Auc if classes.is_some_and(|classes| classes.len() != 2) => {
-                refuse("`auc` needs exactly two classes".into(), "use `log_loss` or `accuracy`")
-            }
-            Measure::Cost if !self.has_costs => refuse(
-                "`cost` needs `model.cost`".into(),
-                "add `cost = { actual = { predicted = 5 } }` to `[model]`",
-            ),
-            Measure::LeafImpurity if self.plans.iter().any(|plan| plan.ensemble.is_some()) => {
-                refuse(
-                    "`leaf_impurity` is for one tree".into(),
-                    "use another metric for an ensemble",
-                )
-            }
-            _ => Ok(measure),
-        }
+        Err(error(name, format!("`{text}` {problem}")).help(remedy))
     }
+}
+
+fn metric_names() -> impl Iterator<Item = &'static str> + Clone {
+    Metric::all().map(Metric::name)
 }
 
 fn error(name: &Name, message: String) -> Diagnostic {

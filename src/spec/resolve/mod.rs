@@ -1,6 +1,7 @@
 //! What a spec means: each table becomes its part of a job, with defaults filled in.
 
 mod constraints;
+mod decision;
 pub(super) mod emit;
 pub(super) mod grid;
 mod metrics;

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::decision::decision;
 use super::grid::Grid;
 use super::metrics::Scope;
 use super::planning::plan;
 use crate::data::{Dataset, Placed, Request, Task};
-use crate::plan::Plan;
+use crate::plan::{DecisionPlan, Measure, Metric, Plan};
 use crate::spec::syntax::document::{Identity, Node};
 use crate::spec::syntax::section::Findings;
-use crate::spec::syntax::words::{MEASURES, TASKS};
-use crate::spec::{Check, GridPoint, Measure, Quantity, RowSet, Tune};
+use crate::spec::syntax::words::TASKS;
+use crate::spec::{Check, GridPoint, Quantity, RowSet, Tune};
 use crate::support::error::Diagnostic;
 
 const TUNING_FOLDS: usize = 5;
@@ -19,6 +20,7 @@ const TUNING_FOLDS: usize = 5;
 pub(in crate::spec) struct Review {
     pub plan: Plan,
     pub tune: Option<Tune>,
+    pub decision: Option<DecisionPlan>,
     pub checks: Vec<Check>,
     /// What `data.task` says, or else what another key needs.
     pub task: Option<Placed<Task>>,
@@ -37,6 +39,7 @@ pub(in crate::spec) fn review(
     let has_costs = tunes_costs || root.get("model.cost").is_some();
     let schema = data.map(|(_, data)| &*data.schema);
     let scope = Scope { root, plans: &plans, has_costs, schema };
+    let decision = decision(root, schema, has_costs, &mut findings);
     let checks = scope.checks(&mut findings);
     let metric =
         root.get("tune").map(|tune| tuning_metric(tune, &scope, tunes_costs, &mut findings));
@@ -58,7 +61,7 @@ pub(in crate::spec) fn review(
     let plan = points[0].plan.clone();
     let folds = root.get("tune.folds").and_then(Node::whole).unwrap_or(TUNING_FOLDS);
     let tune = metric.map(|(metric, metric_name)| Tune { metric, metric_name, folds, points });
-    Review { plan, tune, checks, task }
+    Review { plan, tune, decision, checks, task }
 }
 
 /// The distinct points, up to the first with a mistake: the others would repeat it.
@@ -79,12 +82,13 @@ fn points(
         let is_dropped =
             |value: &Node| findings.unused.iter().any(|(it, _)| *it == value.identity());
         let settings = grid.settings(point).into_iter().filter(|(_, value)| !is_dropped(value));
-        let settings = settings.map(|(axis, value)| (axis.name.clone(), value.to_toml())).collect();
+        let settings: Vec<_> =
+            settings.map(|(axis, value)| (axis.name.clone(), value.to_toml())).collect();
         for (value, mistake) in findings.unused.drain(..) {
             unused.entry(value).or_insert(mistake);
         }
-        // A plan holds floats, so it has no order or hash of its own.
-        if data.is_none() || seen.insert(format!("{plan:?}")) {
+        // Points that differ only in keys that they do not use are one point.
+        if data.is_none() || seen.insert(settings.clone()) {
             points.push(GridPoint { settings, plan });
         }
         if !findings.mistakes.is_empty() {
@@ -106,18 +110,20 @@ fn tuning_metric(
     if let Some(node) = given
         && let Some(metric) = scope.tuning_metric(node, findings)
     {
-        if metric == Measure::Cost && tunes_costs {
+        if metric.metric == Metric::Cost && tunes_costs {
             let mistake = node.error("points with different costs cannot be compared by `cost`");
             findings.mistakes.push(mistake.help("choose another metric, such as `f1`"));
         }
         return (metric, node.text().unwrap_or_default().trim().to_owned());
     }
     let metric = match scope.schema.map(|schema| schema.task()) {
-        Some(Task::Regression) => Measure::Rmse,
-        _ if scope.has_costs && !tunes_costs => Measure::Cost,
-        _ => Measure::Accuracy,
+        Some(Task::Regression) => Metric::Rmse,
+        _ if scope.has_costs && !tunes_costs => Metric::Cost,
+        // Accuracy says little of a rare class, and the threshold is chosen afterwards.
+        _ if scope.root.get("decision").is_some() => Metric::AveragePrecision,
+        _ => Metric::Accuracy,
     };
-    (metric, MEASURES.name(&metric).to_owned())
+    (metric.into(), metric.name().to_owned())
 }
 
 /// The first key that speaks of the task settles it, and each that disagrees is a mistake.

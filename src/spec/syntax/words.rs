@@ -3,7 +3,6 @@
 use super::shape::Choices;
 use crate::data::{DeclaredKind, Integer, Task};
 use crate::plan::{Algorithm, Criterion, Direction, Form, MaxFeatures, MissingPolicy, Risk, Vote};
-use crate::spec::Measure;
 use crate::support::Float;
 
 pub(in crate::spec) const TASKS: Choices<Task> =
@@ -140,18 +139,3 @@ pub(in crate::spec) const RISKS: Choices<Risk> =
 
 pub(in crate::spec) const FORMS: Choices<Form> =
     Choices(&[("branches", Form::Branches), ("selects", Form::Selects)]);
-
-pub(in crate::spec) const MEASURES: Choices<Measure> = Choices(&[
-    ("accuracy", Measure::Accuracy),
-    ("log_loss", Measure::LogLoss),
-    ("brier", Measure::Brier),
-    ("auc", Measure::Auc),
-    ("cost", Measure::Cost),
-    ("precision", Measure::Precision(None)),
-    ("recall", Measure::Recall(None)),
-    ("f1", Measure::F1(None)),
-    ("leaf_impurity", Measure::LeafImpurity),
-    ("rmse", Measure::Rmse),
-    ("mae", Measure::Mae),
-    ("r2", Measure::R2),
-]);

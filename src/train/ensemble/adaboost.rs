@@ -62,6 +62,7 @@ pub(super) fn train(training: Training, trees: usize, rate: f64) -> Result<Combi
         base,
         members,
         scale: 1.0,
+        decision: None,
         link: Link::Softmax,
         loss: plan.loss.clone(),
     };

@@ -84,6 +84,7 @@ pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined,
         base,
         members,
         scale: 1.0,
+        decision: None,
         link: objective::link(schema),
         loss: plan.loss.clone(),
     };

@@ -71,6 +71,7 @@ pub(super) fn train(training: Training, forest: &Forest) -> Result<Combined, Ove
         base: vec![0.0; schema.width()],
         members: trees.into_iter().map(|tree| Member { tree, role }).collect(),
         scale: 1.0,
+        decision: None,
         link: Link::Mean,
         loss: plan.loss.clone(),
     };

@@ -42,6 +42,11 @@ pub(in crate::spec) const SPEC: Shape = Table(&[
         "A cross-validated grid. The best point is trained on all rows.",
     ),
     key(
+        "decision",
+        Table(validation::DECISION),
+        "For two classes: which one to find, when to answer it, and calibrated probabilities.",
+    ),
+    key(
         "require",
         Table(validation::REQUIRE),
         "What the model must achieve for the build to pass.",

@@ -1,0 +1,103 @@
+//! Fits `[decision]`. A model flatters the rows that it was trained on, so its calibration and
+//! threshold come from held-out predictions: each training row is answered by a model that was
+//! trained by the same plan on the other folds.
+
+mod calibration;
+mod predictions;
+#[cfg(test)]
+mod tests;
+mod threshold;
+
+use self::predictions::Predictions;
+use super::outer::cross_validate;
+use crate::data::Dataset;
+use crate::model::{Decision, DecisionReport, Predictor};
+use crate::plan::{Cutoff, DecisionPlan, Plan};
+use crate::support::error::Diagnostic;
+use crate::train::fit::{self, Progress};
+
+/// With fewer held-out rows of either class, a rate is no more than a guess.
+const LEAST_ROWS_OF_A_CLASS: f64 = 5.0;
+
+/// Where the predictions for rows that a model has not seen come from.
+#[derive(Clone, Copy)]
+pub(crate) enum HeldOut<'a> {
+    /// The model was trained on the rows, by this plan and with this pruning set.
+    Folds { plan: &'a Plan, validation: Option<&'a Dataset> },
+    /// The model was trained elsewhere, so its own predictions serve.
+    AllRows,
+}
+
+/// Gives `predictor`, which has no decision yet, the one that `request` asks for.
+pub(crate) fn decide(
+    request: &DecisionPlan,
+    predictor: &mut Predictor,
+    data: &Dataset,
+    held_out: HeldOut,
+    progress: &Progress,
+) -> Result<Option<DecisionReport>, Diagnostic> {
+    let (positive, float) = (request.positive, predictor.float);
+    let mut decision = Decision { positive, threshold: None, calibration: None };
+    if let Some(Cutoff::Fixed(threshold)) = request.cutoff {
+        decision.threshold = Some(float.round(threshold));
+    }
+    if !request.needs_held_out_rows() {
+        predictor.decision = Some(decision);
+        return Ok(None);
+    }
+
+    let mut own = Predictions::of(predictor, data, positive);
+    let mut folds = match held_out {
+        HeldOut::Folds { plan, validation } => {
+            cross_validate(data, request.folds, plan.seed, |train, held_out| {
+                let predictor = fit::fit(plan, train, validation, progress).predictor;
+                Predictions::of(&predictor, held_out, positive)
+            })
+        }
+        HeldOut::AllRows => vec![own.clone()],
+    };
+    let mut pooled = Predictions::pooled(&folds);
+    refuse_too_few(request, data, &pooled)?;
+
+    if request.calibrate {
+        let calibration = calibration::fit(&pooled);
+        for predictions in folds.iter_mut().chain([&mut own, &mut pooled]) {
+            predictions.map(|probability| float.round(calibration.apply(probability)));
+        }
+        decision.calibration = Some(calibration);
+    }
+    if let Some(Cutoff::Chosen(demand)) = request.cutoff {
+        let chosen = threshold::choose(demand, &folds, &own, float);
+        decision.threshold = Some(chosen.map_err(|unmet| unmet.at(request.place.clone()))?);
+    }
+    let flagged = decision.threshold.map(|threshold| pooled.at_or_above(threshold));
+    predictor.decision = Some(decision);
+    Ok(Some(DecisionReport {
+        folds: matches!(held_out, HeldOut::Folds { .. }).then_some(folds.len()),
+        rows: pooled.rows,
+        precision: flagged.filter(|flagged| flagged.weight() > 0.0).map(|flagged| flagged.rate()),
+        recall: flagged.map(|flagged| flagged.positives / pooled.all().positives),
+    }))
+}
+
+fn refuse_too_few(
+    request: &DecisionPlan,
+    data: &Dataset,
+    pooled: &Predictions,
+) -> Result<(), Diagnostic> {
+    let labels = data.schema.classes().expect("a decision is for two classes");
+    for (class, sample) in
+        [(request.positive, pooled.positives), (1 - request.positive, pooled.negatives)]
+    {
+        if sample.count < LEAST_ROWS_OF_A_CLASS {
+            let message = format!(
+                "`[decision]` needs at least {LEAST_ROWS_OF_A_CLASS} held-out rows of `{}`, and there are {}",
+                labels[class], sample.count
+            );
+            return Err(Diagnostic::error(message).at(request.place.clone()).help(
+                "add more rows of that class, or give a fixed `threshold` without `calibrate`",
+            ));
+        }
+    }
+    Ok(())
+}
