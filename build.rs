@@ -1,8 +1,9 @@
-//! Hashes the trainer's source, so that no cached model outlives the code that made it.
+//! Hashes the trainer's source, so that no cached model outlives the code that made it, and
+//! tells the trainer whether it is being optimised.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::{fs, io};
+use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
@@ -11,6 +12,10 @@ fn main() -> io::Result<()> {
         hash(Path::new(path), &mut hasher)?;
     }
     println!("cargo::rustc-env=TREESPEC_SOURCE_HASH={:016x}", hasher.finish());
+    println!("cargo::rustc-check-cfg=cfg(optimised)");
+    if env::var("OPT_LEVEL").is_ok_and(|level| level != "0") {
+        println!("cargo::rustc-cfg=optimised");
+    }
     Ok(())
 }
 

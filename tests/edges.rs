@@ -72,3 +72,21 @@ fn a_tree_thousands_deep_overflows_no_stack() {
     let pruned = sandbox.json(&["train", "spec.toml", "--json", "--set", "prune.0.method=ebp"]);
     assert!(pruned["leaves"].as_u64() < Some(2500));
 }
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_command_leaves_no_draft() {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+
+    let sandbox = Sandbox::new("grams,kind\n8,a\n9,a\n150,b\n160,b\n", "target = 'kind'");
+    let mut command = sandbox.command(&["predict", "spec.toml", "/dev/stdin", "-o", "out.csv"]);
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    // More than a pipe and the reader's buffers hold, so the answers have begun once it is written.
+    let mut rows = child.stdin.take().unwrap();
+    rows.write_all(format!("grams\n{}", format!("{:<999}\n", 9).repeat(20_000)).as_bytes()).unwrap();
+    let files = || std::fs::read_dir(sandbox.path("")).unwrap().count();
+    assert_eq!(files(), 3, "the spec, the data and the draft");
+    Command::new("kill").args(["-TERM", &child.id().to_string()]).status().unwrap();
+    assert_eq!((child.wait().unwrap().code(), files()), (Some(130), 2));
+}

@@ -2,9 +2,12 @@
 //!
 //! The spec format, the generated module and the command line belong to the `treespec` crate.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use proc_macro::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::parse::{Parse, ParseStream};
+use syn::{LitStr, Token, parse_macro_input};
 
 /// Declares a module with the model that a spec describes, or that a model file holds.
 ///
@@ -22,75 +25,54 @@ use proc_macro::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenSt
 /// from a cache in the target folder. A mistake in the spec, or a `[require]` check that fails, is
 /// a compile error.
 ///
-/// Cargo builds macros without optimisation, even for `--release`. For more than a few thousand
-/// rows, add this to the workspace's `Cargo.toml`:
-///
-/// ```toml
-/// [profile.dev.package.treespec]
-/// opt-level = 3
-///
-/// [profile.release.package.treespec]
-/// opt-level = 3
-/// ```
+/// Cargo builds macros without optimisation, even for `--release`. If training takes over a second,
+/// the build prints the lines for `Cargo.toml` that make it fast.
 #[proc_macro]
-pub fn include_tree(input: TokenStream) -> TokenStream {
-    let Some((path, span)) = only_string(input) else {
-        let usage = "expected one string, as in `include_tree!(\"specs/model.toml\")`";
-        return compile_error(usage, Span::call_site());
-    };
-    match treespec::expand(path.as_ref()) {
+pub fn include_tree(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let Argument(literal) = parse_macro_input!(input);
+    let path = PathBuf::from(literal.value());
+    match treespec::expand(&path, &|warning| eprintln!("{warning}\n")) {
         Ok(expansion) => {
-            for warning in &expansion.warnings {
-                eprintln!("{warning}\n");
-            }
-            let source = expansion.source + &tracking(&expansion.files);
-            source.parse().expect("generated code is Rust")
-        }
-        Err(error) => {
-            let text = error.to_string();
-            let error = compile_error(text.strip_prefix("error: ").unwrap_or(&text), span);
-            // rustc reports no use of a module that has a `compile_error!` in it.
-            let header = format!("pub mod {}", treespec::intended_name(path.as_ref()));
-            let mut module: TokenStream = header.parse().expect("the name is an identifier");
-            module.extend([TokenTree::from(Group::new(Delimiter::Brace, error))]);
+            // The compiler's own lexer is optimised, and this crate's dependencies are not.
+            let mut module: proc_macro::TokenStream =
+                expansion.source.parse().expect("generated code is Rust");
+            module.extend([proc_macro::TokenStream::from(tracking(&expansion.files))]);
             module
         }
+        Err(error) => failed_module(&path, &literal, &error).into(),
     }
 }
 
-fn only_string(input: TokenStream) -> Option<(String, Span)> {
-    let mut tokens: Vec<_> = input.into_iter().collect();
-    tokens.pop_if(|last| matches!(last, TokenTree::Punct(comma) if *comma == ','));
-    match tokens.as_slice() {
-        // `macro_rules!` wraps what it passes on.
-        [TokenTree::Group(group)] if group.delimiter() == Delimiter::None => {
-            only_string(group.stream())
-        }
-        [token] => Some((litrs::StringLit::try_from(token).ok()?.value().to_owned(), token.span())),
-        _ => None,
+/// The macro's one argument, a path.
+struct Argument(LitStr);
+
+impl Parse for Argument {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let usage = "expected one string, as in `include_tree!(\"specs/model.toml\")`";
+        let path = input.parse().map_err(|error| syn::Error::new(error.span(), usage))?;
+        input.parse::<Option<Token![,]>>()?;
+        if input.is_empty() { Ok(Self(path)) } else { Err(input.error(usage)) }
     }
 }
 
 /// Tells the compiler to depend on `files`. From a function that nothing can call, their bytes
 /// reach no build product.
-fn tracking(files: &[PathBuf]) -> String {
-    let includes: String = (files.iter())
-        .map(|file| format!("let _ = ::core::include_bytes!({:?});", file.to_string_lossy()))
-        .collect();
-    format!("const _: () = {{ fn _track() {{ {includes} }} }};")
+fn tracking(files: &[PathBuf]) -> TokenStream {
+    let files = files.iter().map(|file| file.to_string_lossy());
+    quote! {
+        const _: () = {
+            fn _track() {
+                #(let _ = ::core::include_bytes!(#files);)*
+            }
+        };
+    }
 }
 
-fn compile_error(message: &str, span: Span) -> TokenStream {
-    let mut literal = Literal::string(message);
-    literal.set_span(span);
-    let tokens: [TokenTree; 3] = [
-        Ident::new("compile_error", span).into(),
-        Punct::new('!', Spacing::Alone).into(),
-        Group::new(Delimiter::Brace, TokenTree::from(literal).into()).into(),
-    ];
-    let at_the_path = |mut token: TokenTree| {
-        token.set_span(span);
-        token
-    };
-    tokens.into_iter().map(at_the_path).collect()
+/// The error stands inside the module, because rustc then reports no use of the module's items.
+fn failed_module(path: &Path, literal: &LitStr, error: &treespec::Error) -> TokenStream {
+    let text = error.to_string();
+    let message = text.strip_prefix("error: ").unwrap_or(&text);
+    let error = syn::Error::new(literal.span(), message).into_compile_error();
+    let name = Ident::new(&treespec::intended_name(path), Span::call_site());
+    quote! { pub mod #name { #error } }
 }

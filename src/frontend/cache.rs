@@ -6,7 +6,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{env, fmt};
+use std::env;
+use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -29,7 +30,6 @@ pub(crate) struct Key(u128);
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub warnings: Vec<Diagnostic>,
-    /// If there are any, there is no text.
     pub failures: Vec<Diagnostic>,
     /// A model file or Rust source. It is stored unescaped, since a macro reads it unoptimised.
     #[serde(skip)]
@@ -38,12 +38,9 @@ pub(crate) struct Entry {
 
 impl Key {
     /// None if a file cannot be read, or could be read only once, as a pipe can.
-    pub fn of(settings: &impl fmt::Debug, text: &str, files: &[PathBuf]) -> Option<Self> {
+    pub fn of_files(files: &[PathBuf]) -> Option<Self> {
         let mut hasher = Xxh3::new();
-        hasher.update(
-            format!("{:?}", (env!("TREESPEC_SOURCE_HASH"), settings, text.len())).as_bytes(),
-        );
-        hasher.update(text.as_bytes());
+        hasher.update(env!("TREESPEC_SOURCE_HASH").as_bytes());
         let mut buffer = vec![0; 1 << 16];
         for path in files {
             let length = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
@@ -55,12 +52,19 @@ impl Key {
         }
         Some(Self(hasher.digest128()))
     }
+
+    /// A key that depends on `more` as well.
+    pub fn and(self, more: &impl Hash) -> Self {
+        let mut hasher = Xxh3::new();
+        (self.0, more).hash(&mut hasher);
+        Self(hasher.digest128())
+    }
 }
 
 impl Cache {
     /// For the macro and build scripts: in Cargo's target folder, which `cargo clean` clears.
-    pub fn for_builds() -> Option<Self> {
-        Self::configured(Some(Path::new(env!("OUT_DIR")).join("cache")))
+    pub fn for_builds(target_folder: Option<&Path>) -> Option<Self> {
+        Self::configured(target_folder.map(|folder| folder.join("treespec-cache")))
     }
 
     /// For the command line: among the user's other caches.
@@ -82,7 +86,7 @@ impl Cache {
     }
 
     /// Entries become code and quote the user's data, so nobody else may write or read them.
-    fn at(folder: PathBuf) -> Option<Self> {
+    pub(super) fn at(folder: PathBuf) -> Option<Self> {
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -1,17 +1,18 @@
 //! The one way from a path to a model, which the macro, build scripts and the command line all
 //! take. Printing warnings and tracking files are left to each of them.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::frontend::cache::{Cache, Entry, Key};
-use crate::job::{Purpose, train};
+use super::cache::{Cache, Entry, Key};
+use crate::job::{self, Purpose, Trained};
 use crate::model::{Model, file};
 use crate::spec::{self, Spec};
 use crate::support::error::{Diagnostic, Error, Place, Result, Source};
 use crate::train::fit::Progress;
+
+/// Past this many stored numbers, reading a model back takes about as long as training it.
+const MOST_CACHED_OUTPUTS: usize = 500_000;
 
 /// A spec or a model file, read but not yet trained.
 pub(crate) struct Origin<'a> {
@@ -22,21 +23,20 @@ pub(crate) struct Origin<'a> {
     pub spec: Option<Spec>,
 }
 
-/// What is wanted of a model, in a form that the cache can keep.
-pub(crate) trait Product: Sized {
-    fn from_model(model: Model) -> Result<Self>;
-    /// None if storing it would not save time.
-    fn to_text(&self) -> Option<String>;
-    fn from_text(text: &str) -> Option<Self>;
+/// A model, and all that its training had to say.
+pub(crate) struct Outcome {
+    pub model: Model,
+    pub warnings: Vec<Diagnostic>,
+    /// An error for each `[require]` check that does not hold.
+    pub failures: Vec<Diagnostic>,
 }
 
 impl<'a> Origin<'a> {
     pub fn read(path: &'a Path, overrides: &'a [String]) -> Result<Self> {
+        let is_named_json = path.extension().is_some_and(|end| end == "json");
+        let text = if is_named_json { read_model(path)? } else { read_spec(path)? };
         // No TOML opens with a brace.
-        let is_model =
-            path.extension().is_some_and(|end| end == "json") || opens_with_a_brace(path);
-        let text = if is_model { read_model(path)? } else { read_spec(path)? };
-        let is_model = is_model || text.starts_with('{');
+        let is_model = is_named_json || text.starts_with('{');
         if is_model && !overrides.is_empty() {
             let error = Diagnostic::error("`--set` changes a spec, and this is a trained model");
             let place = Place::File(path.to_string_lossy().into(), None);
@@ -52,59 +52,71 @@ impl<'a> Origin<'a> {
         std::iter::once(self.path.to_owned()).chain(data).collect()
     }
 
-    /// Trains or reads the model, unless the cache has what came of that. Failed checks are cached
-    /// too, since an editor expands a macro again and again.
-    pub fn make<T: Product>(
+    /// Changes with every byte that was read, comments included.
+    pub fn key(&self) -> Option<Key> {
+        Some(Key::of_files(&self.files()[1..])?.and(&(self.path, self.overrides)).and(&self.text))
+    }
+
+    /// Reads the model file, or trains the spec unless the cache has a model that means the same.
+    pub fn load(
         &self,
         purpose: Purpose,
-        cache: Option<Cache>,
+        cache: Option<&Cache>,
         progress: &Progress,
-    ) -> Result<(T, Vec<Diagnostic>)> {
-        let settings = (std::any::type_name::<T>(), purpose, self.path, self.overrides);
-        let key = || Key::of(&settings, &self.text, &self.files()[1..]);
+    ) -> Result<Outcome> {
+        let Some(spec) = &self.spec else {
+            let model = file::from_json(&self.path.to_string_lossy(), &self.text)?;
+            return Ok(Outcome { model, warnings: Vec::new(), failures: Vec::new() });
+        };
+        let key = || {
+            let data = Key::of_files(&spec.data_files())?;
+            Some(data.and(&(self.path, purpose)).and(&spec.meaning()))
+        };
         let slot = cache.and_then(|cache| Some((cache, key()?)));
-        if let Some(entry) = slot.as_ref().and_then(|(cache, key)| cache.get(*key)) {
-            enforce(&entry.failures, &entry.warnings)?;
-            if let Some(product) = T::from_text(&entry.text) {
-                return Ok((product, entry.warnings));
-            }
-        }
+        let cached = slot.and_then(|(cache, key)| Outcome::of_entry(cache.get(key)?));
+        let is_current = |Outcome { model, .. }: &Outcome| {
+            model.record.spec_text == spec.text() && model.record.overrides == self.overrides
+        };
+        let cached = match cached {
+            Some(outcome) if is_current(&outcome) => return Ok(outcome),
+            other => other,
+        };
 
-        let (model, warnings, failures) = match &self.spec {
-            Some(spec) => {
-                let job = spec.check()?;
-                let trained = train(&job, purpose, progress)?;
-                (trained.model, job.warnings, trained.failures)
-            }
-            None => (file::from_json(&self.path.to_string_lossy(), &self.text)?, vec![], vec![]),
+        let job = spec.check()?;
+        let Trained { model, failures } = match cached {
+            Some(outcome) => job::recheck(&job, outcome.model)?,
+            None => job::train(&job, purpose, progress)?,
         };
-        let product = match enforce(&failures, &warnings) {
-            Ok(()) => Ok(T::from_model(model)?),
-            Err(failed) => Err(failed),
-        };
+        let outcome = Outcome { model, warnings: job.warnings, failures };
         // If a file changed meanwhile, the model may come from either version of it.
         if let Some((cache, key)) = slot.filter(|(_, before)| key() == Some(*before))
-            && let Some(text) = product.as_ref().map_or(Some(String::new()), T::to_text)
+            && let Some(entry) = outcome.to_entry()
         {
-            cache.put(key, &Entry { warnings: warnings.clone(), failures, text });
+            cache.put(key, &entry);
         }
-        Ok((product?, warnings))
+        Ok(outcome)
     }
 }
 
-impl Product for Model {
-    fn from_model(model: Model) -> Result<Self> {
-        Ok(model)
+impl Outcome {
+    /// The model and the warnings, unless a check failed.
+    #[cfg(feature = "cli")]
+    pub fn passed(self) -> Result<(Model, Vec<Diagnostic>)> {
+        enforce(&self.failures, &self.warnings)?;
+        Ok((self.model, self.warnings))
     }
 
-    fn to_text(&self) -> Option<String> {
-        const MOST_OUTPUTS: usize = 500_000;
-        let outputs: usize = self.predictor.trees().map(|tree| tree.outputs().len()).sum();
-        (outputs <= MOST_OUTPUTS).then(|| file::to_json(self))
+    fn of_entry(Entry { warnings, failures, text }: Entry) -> Option<Self> {
+        Some(Self { model: file::from_json("cache", &text).ok()?, warnings, failures })
     }
 
-    fn from_text(text: &str) -> Option<Self> {
-        file::from_json("cache", text).ok()
+    fn to_entry(&self) -> Option<Entry> {
+        let outputs: usize = self.model.predictor.trees().map(|tree| tree.outputs().len()).sum();
+        (outputs <= MOST_CACHED_OUTPUTS).then(|| Entry {
+            warnings: self.warnings.clone(),
+            failures: self.failures.clone(),
+            text: file::to_json(&self.model),
+        })
     }
 }
 
@@ -125,10 +137,40 @@ pub(crate) fn read_model(path: &Path) -> Result<Arc<str>> {
     Ok(Source::read(path, "model file", file::MAX_BYTES)?.text)
 }
 
-/// Looks only into a regular file, since a pipe can be read but once.
-fn opens_with_a_brace(path: &Path) -> bool {
-    let mut first = [0];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
-        && first == *b"{"
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::sync::atomic::Ordering;
+
+    use super::*;
+
+    #[test]
+    fn only_a_change_of_meaning_retrains_and_the_result_is_that_of_training() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, rows) = (folder.path().join("iris.toml"), folder.path().join("iris.csv"));
+        fs::copy("specs/data/iris.csv", &rows).unwrap();
+        let cache = Cache::at(folder.path().join("cache")).unwrap();
+        let retrains = |rest: &str| {
+            fs::write(&path, format!("[data]\npath = 'iris.csv'\ntarget = 'species'\n{rest}")).unwrap();
+            let (origin, progress) = (Origin::read(&path, &[]).unwrap(), Progress::default());
+            let ours = origin.load(Purpose::Emit, Some(&cache), &progress).unwrap();
+            let fresh = origin.load(Purpose::Emit, None, &Progress::default()).unwrap();
+            assert_eq!(file::to_json(&ours.model), file::to_json(&fresh.model), "{rest}");
+            assert_eq!(format!("{:?}", ours.failures), format!("{:?}", fresh.failures));
+            progress.grown.load(Ordering::Relaxed) > 0
+        };
+        let stop = "[stop]\nmax_depth = 2\nmin_samples_leaf = 3";
+        assert!(retrains(stop));
+        assert!(!retrains(stop));
+        assert!(!retrains("# Why.\n[stop]\nmin_samples_leaf=3\nmax_depth=2"));
+        assert!(!retrains(&format!("{stop}\n[emit]\nname = 'flowers'\nform = 'selects'")));
+        assert!(!retrains(&format!("{stop}\n[require]\nchecks = ['leaves < 2']")));
+        assert!(!retrains(stop));
+
+        assert!(retrains(&format!("{stop}\n[require]\nchecks = ['validation.accuracy > 0.5']")));
+        assert!(retrains(&format!("{stop}\n[[prune]]\nmethod = 'none'")));
+        assert!(retrains(&stop.replace('2', "1")));
+        fs::write(&rows, fs::read_to_string(&rows).unwrap().replace("5.1,", "5.2,")).unwrap();
+        assert!(retrains(stop));
+    }
 }

@@ -14,7 +14,7 @@ use crate::train::fit::{Fitted, OverBudget, Progress, fit_within};
 
 /// What a model is wanted for, which decides what training may skip or must refuse. Its trees and
 /// metrics are the same for all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Purpose {
     /// Predicting or drawing.
     #[cfg(feature = "cli")]
@@ -89,20 +89,26 @@ pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Result<Trai
         }
         _ => Vec::new(),
     };
-    let (checks, failures) = require::run(&job.checks, &predictor, &metrics);
     let record = Record {
-        spec_text: job.spec_text.clone(),
-        overrides: job.overrides.clone(),
         method: describe(&plan, predictor.members.len()),
         metrics,
         pruning,
         tuning,
         decision,
-        checks,
         importance,
+        ..Record::default()
     };
-    let model = Model::new(schema, predictor, job.emit.clone(), record)?;
-    Ok(Trained { model, failures })
+    recheck(job, Model::new(schema, predictor, job.emit.clone(), record)?)
+}
+
+/// Applies the parts of a job that do not change what is learnt: its text, `[emit]` and the checks.
+/// A cached model needs only this when nothing else in its spec has changed.
+pub(crate) fn recheck(job: &Job, model: Model) -> Result<Trained> {
+    let Model { schema, predictor, record, .. } = model;
+    let (checks, failures) = require::run(&job.checks, &predictor, &record.metrics);
+    let (spec_text, overrides) = (job.spec_text.clone(), job.overrides.clone());
+    let record = Record { spec_text, overrides, checks, ..record };
+    Ok(Trained { model: Model { schema, predictor, emit: job.emit.clone(), record }, failures })
 }
 
 /// Such as "cart, gini" or "random forest of 100 cart trees".

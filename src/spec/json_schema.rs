@@ -8,11 +8,29 @@ use super::syntax::shape::{High, Key, Low, Shape};
 
 pub(crate) fn json_schema() -> Value {
     let mut schema = of_shape(SPEC);
+    // A grid may supply a `method`, so only a spec without one is held to its required keys.
+    let untuned = TUNABLE_TABLES.map(|name| (name, schema["properties"][name].clone()));
+    for name in TUNABLE_TABLES {
+        require_nothing(&mut schema["properties"][name]);
+    }
+    schema["if"] = json!({ "not": { "required": ["tune"] } });
+    schema["then"] = json!({ "properties": Value::from_iter(untuned) });
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!("treespec");
     schema["description"] = json!("A decision tree to train, prune and compile to Rust.");
     schema.sort_all_objects();
     schema
+}
+
+fn require_nothing(schema: &mut Value) {
+    match schema {
+        Value::Object(fields) => {
+            fields.remove("required");
+            fields.values_mut().for_each(require_nothing);
+        }
+        Value::Array(items) => items.iter_mut().for_each(require_nothing),
+        _ => {}
+    }
 }
 
 fn of_key(key: &Key) -> (String, Value) {

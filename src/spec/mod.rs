@@ -12,7 +12,8 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,7 +24,7 @@ pub(crate) use json_schema::json_schema;
 use crate::data::{self, HeldOut, Input, Request, Table};
 use crate::support::error::{Diagnostic, Error, Place, Result, Source};
 use resolve::grid::Grid;
-use resolve::review::review;
+use resolve::review::{Review, review};
 use resolve::{emit, request};
 use syntax::document::Node;
 use syntax::{keys, setting};
@@ -39,6 +40,8 @@ pub(crate) struct Spec {
     /// None if the rows are to come from memory.
     file: Option<Input>,
     request: Request,
+    /// Whether a check reads the pruning set, which is then held out of training.
+    scores_validation: bool,
 }
 
 impl Spec {
@@ -59,7 +62,7 @@ impl Spec {
         keys::SPEC.admit("", &mut root, &mut mistakes);
         let request = request::request(&root, base, &mut mistakes);
         let grid = Grid::read(&root, &pinned, &mut mistakes);
-        let task = review(&root, &grid, None, &mut mistakes).task;
+        let Review { task, plan, .. } = review(&root, &grid, None, &mut mistakes);
         emit::options(&root, name, None, &mut mistakes);
         refuse(mistakes)?;
 
@@ -67,11 +70,33 @@ impl Spec {
         request.task = task;
         grid.widen(&mut request);
         let file = root.get("data.path").and_then(|node| request::file(node, base));
-        Ok(Self { source, overrides: overrides.to_vec(), root, grid, file, request })
+        let (overrides, scores_validation) = (overrides.to_vec(), plan.scores_validation);
+        Ok(Self { source, overrides, root, grid, file, request, scores_validation })
     }
 
     pub fn text(&self) -> &str {
         &self.source.text
+    }
+
+    /// What training depends on. Two specs that differ only in comments, layout, the order of their
+    /// keys, their checks or `[emit]` have the same meaning.
+    pub fn meaning(&self) -> impl Hash {
+        let has_flash_budget = self.root.get("budget.flash").is_some();
+        let is_used_in_training = |table: &str, key: &str| match (table, key) {
+            ("emit", "form") => has_flash_budget,
+            ("emit", _) | ("require", "checks") => false,
+            _ => true,
+        };
+        let mut settings = BTreeMap::new();
+        for table in self.root.entries() {
+            let name = table.key.value.as_str();
+            for (step, node) in table.node.items().iter().chain([&table.node]).enumerate() {
+                let used = node.entries().iter().filter(|it| is_used_in_training(name, &it.key.value));
+                settings.extend(used.map(|it| ((name, step, &it.key.value), it.node.to_toml())));
+            }
+        }
+        // `prune = []` has no keys, and yet differs from no `prune` at all.
+        (settings, self.root.get("prune").is_some(), self.scores_validation)
     }
 
     /// The files that checking will read.

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::support::error::{Diagnostic, Place, Result};
 
@@ -49,20 +50,43 @@ fn replace(
     if replaced.is_err() {
         let _ = fs::remove_file(&draft);
     }
+    drafts().retain(|open| *open != draft);
     replaced
 }
 
 fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
-    static DRAFTS: AtomicUsize = AtomicUsize::new(0);
+    static NUMBER: AtomicUsize = AtomicUsize::new(0);
+    let mut drafts = drafts();
     loop {
-        let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
+        let number = NUMBER.fetch_add(1, Ordering::Relaxed);
         let draft =
             path.with_file_name(format!(".{}-{number}.{DRAFT_EXTENSION}", std::process::id()));
         match File::create_new(&draft) {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
-            created => return created.map(|file| (draft, file)),
+            created => {
+                let file = created?;
+                drafts.push(draft.clone());
+                return Ok((draft, file));
+            }
         }
     }
+}
+
+/// The drafts that are being written.
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends the process, and leaves no draft behind.
+#[cfg(feature = "cli")]
+pub(crate) fn discard_drafts_and_exit(status: i32) -> ! {
+    // The lock is held to the end, so that no other thread starts a new draft.
+    let drafts = drafts();
+    for draft in drafts.iter() {
+        let _ = fs::remove_file(draft);
+    }
+    std::process::exit(status)
 }
 
 /// Where a chain of links ends. Unlike `canonicalize`, this allows that nothing is there yet.

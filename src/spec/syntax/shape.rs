@@ -6,6 +6,7 @@ use crate::support::error::{Diagnostic, listed, nearest, suggest};
 
 /// One key, for the checker, the JSON Schema and the manual alike.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(in crate::spec) struct Key {
     pub name: &'static str,
     pub shape: Shape,

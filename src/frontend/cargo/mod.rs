@@ -1,4 +1,6 @@
-//! The two doors that open inside `cargo build`: [`build`], and the library's half of the macro.
+//! The two ways in from `cargo build`: [`build`], and the library's half of the macro.
+
+mod advice;
 
 use std::collections::BTreeMap;
 use std::env;
@@ -7,11 +9,10 @@ use std::sync::{Mutex, PoisonError};
 
 use toml::de::DeTable;
 
+use super::cache::{Cache, Entry};
+use super::load::{self, Origin, Outcome};
 use crate::codegen;
-use crate::frontend::cache::Cache;
-use crate::frontend::load::{self, Origin, Product};
 use crate::job::Purpose;
-use crate::model::Model;
 use crate::plan::EmitOptions;
 use crate::support::error::{Diagnostic, Error, Result};
 use crate::support::{atomic, threads};
@@ -21,31 +22,9 @@ use crate::train::fit::Progress;
 pub struct Expansion {
     /// The item `mod NAME { … }`.
     pub source: String,
-    /// What was doubtful in the spec or the data.
-    pub warnings: Vec<Diagnostic>,
     /// Every file that the source depends on.
     pub files: Vec<PathBuf>,
     name: String,
-}
-
-struct Module {
-    name: String,
-    source: String,
-}
-
-impl Product for Module {
-    fn from_model(model: Model) -> Result<Self> {
-        Ok(Self { source: codegen::module(&model)?, name: model.emit.name })
-    }
-
-    fn to_text(&self) -> Option<String> {
-        Some(format!("{}\n{}", self.name, self.source))
-    }
-
-    fn from_text(text: &str) -> Option<Self> {
-        let (name, source) = text.split_once('\n')?;
-        Some(Self { name: name.to_owned(), source: source.to_owned() })
-    }
 }
 
 /// From a build script, trains a spec or reads a model file, and writes `$OUT_DIR/NAME.rs`.
@@ -72,17 +51,20 @@ pub fn build(path: impl AsRef<Path>) -> Result<(), Error> {
         Diagnostic::error("`treespec::build` needs the `OUT_DIR` that Cargo gives a build script")
             .help("elsewhere, use `Spec::train` and `Model::to_rust`")
     })?;
-    let expansion = expand(path.as_ref())?;
-    let file = claim(Path::new(&out).join(format!("{}.rs", expansion.name)), &expansion.files[0])?;
+    let (path, out) = (path.as_ref(), Path::new(&out));
+    let warn = |warning: &Diagnostic| {
+        let text = warning.to_string();
+        for line in text.strip_prefix("warning: ").unwrap_or(&text).lines() {
+            println!("cargo::warning={line}");
+        }
+    };
+    let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok());
+    let expansion = threads::scoped(jobs, || module(path, Some(out), &warn))?;
+    let file = claim(out.join(format!("{}.rs", expansion.name)), &expansion.files[0])?;
     for file in &expansion.files {
         // A line break would end the instruction, and let the rest of the name pass for another.
         let name = file.to_string_lossy();
         println!("cargo::rerun-if-changed={}", name.lines().next().unwrap_or_default());
-    }
-    for warning in expansion.warnings.iter().map(Diagnostic::to_string) {
-        for line in warning.strip_prefix("warning: ").unwrap_or(&warning).lines() {
-            println!("cargo::warning={line}");
-        }
     }
     atomic::write(&file, |out| out.write_all(expansion.source.as_bytes()))
 }
@@ -100,14 +82,54 @@ fn claim(file: PathBuf, spec: &Path) -> Result<PathBuf, Diagnostic> {
 }
 
 /// The module for a spec or a model file, whose path is relative to the crate being built.
-pub fn expand(path: &Path) -> Result<Expansion, Error> {
-    let path = in_crate(path);
-    threads::scoped(None, || {
-        let origin = Origin::read(&path, &[])?;
-        let (Module { name, source }, warnings) =
-            origin.make(Purpose::Emit, Cache::for_builds(), &Progress::default())?;
-        Ok(Expansion { source, warnings, files: origin.files(), name })
-    })
+pub fn expand(path: &Path, warn: &(dyn Fn(&Diagnostic) + Sync)) -> Result<Expansion, Error> {
+    threads::scoped(None, || module(path, target_folder().as_deref(), warn))
+}
+
+/// A folder of the running build. Cargo tells rustc and rustdoc where dependencies are built. An
+/// editor expands macros without either, and uses the folder that treespec was built in.
+fn target_folder() -> Option<PathBuf> {
+    let dependencies =
+        env::args_os().find_map(|flag| Some(flag.to_str()?.strip_prefix("dependency=")?.into()));
+    dependencies.or_else(|| Some(env!("OUT_DIR").into())).filter(|it: &PathBuf| it.is_dir())
+}
+
+/// The source is cached as well as the model, and so are failed checks, since an editor expands a
+/// macro again and again.
+fn module(
+    path: &Path,
+    target_folder: Option<&Path>,
+    warn: &(dyn Fn(&Diagnostic) + Sync),
+) -> Result<Expansion> {
+    let root = crate_root();
+    let path = root.join(path);
+    let origin = Origin::read(&path, &[])?;
+    let cache = Cache::for_builds(target_folder);
+    let slot = cache.as_ref().and_then(|cache| Some((cache, origin.key()?)));
+    let entry = match slot.and_then(|(cache, key)| cache.get(key)) {
+        Some(entry) => entry,
+        None => {
+            let entry = advice::warn_if_slow(warn, || generate(&origin, cache.as_ref()))?;
+            // If a file changed meanwhile, the source may come from either version of it.
+            if let Some((cache, key)) = slot.filter(|(_, before)| origin.key() == Some(*before)) {
+                cache.put(key, &entry);
+            }
+            entry
+        }
+    };
+    load::enforce(&entry.failures, &entry.warnings)?;
+    let files = origin.files();
+    entry.warnings.iter().chain(&advice::outside_the_package(&root, &files)).for_each(warn);
+    let (name, source) = entry.text.split_once('\n').unwrap_or_default();
+    Ok(Expansion { source: source.to_owned(), files, name: name.to_owned() })
+}
+
+/// The entry's text is the module's name, and on the following lines its source.
+fn generate(origin: &Origin, cache: Option<&Cache>) -> Result<Entry> {
+    let Outcome { model, warnings, failures } =
+        origin.load(Purpose::Emit, cache, &Progress::default())?;
+    let source = if failures.is_empty() { codegen::module(&model)? } else { String::new() };
+    Ok(Entry { warnings, failures, text: format!("{}\n{source}", model.emit.name) })
 }
 
 /// The name that the module would have had, as far as a file with mistakes tells.
@@ -117,14 +139,14 @@ pub fn intended_name(path: &Path) -> String {
         let name = spec.get_ref().get("emit")?.get_ref().get("name")?;
         name.get_ref().as_str().map(str::to_owned)
     };
-    let given = load::read_spec(&in_crate(path)).ok().and_then(|text| in_toml(&text));
+    let given = load::read_spec(&crate_root().join(path)).ok().and_then(|text| in_toml(&text));
     given.filter(|name| EmitOptions::check_identifier(name).is_ok()).unwrap_or_else(|| {
         let file = path.file_name().unwrap_or_default().to_string_lossy();
         EmitOptions::named(file.split('.').next().unwrap_or_default()).name
     })
 }
 
-fn in_crate(path: &Path) -> PathBuf {
+fn crate_root() -> PathBuf {
     let root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
-    root.or_else(|| env::current_dir().ok()).unwrap_or_default().join(path)
+    root.or_else(|| env::current_dir().ok()).unwrap_or_default()
 }

@@ -27,7 +27,7 @@ struct Workspace {
 }
 
 impl Workspace {
-    fn new(name: &'static str, door: &str) -> Self {
+    fn new(name: &'static str, import: &str) -> Self {
         let workspace = Self { root: user::scratch(name), name };
         fs::create_dir_all(workspace.root.join("app/src")).unwrap();
         workspace.write("../Cargo.toml", "[workspace]\nresolver = '3'\nmembers = ['app']");
@@ -40,12 +40,12 @@ impl Workspace {
         workspace.write("fruit.toml", FRUIT_SPEC);
         workspace.write("train.csv", FRUIT_ROWS);
         workspace.write("prune.csv", FRUIT_ROWS);
-        if door == BY_SCRIPT {
+        if import == BY_SCRIPT {
             workspace.build_script(&["fruit.toml"]);
         }
         let main = "use fruit::{Features, predict};
             fn main() { print!(\"{}\", predict(&Features { grams: 100.0 })) }";
-        workspace.write("src/main.rs", &format!("{door}\n{main}"));
+        workspace.write("src/main.rs", &format!("{import}\n{main}"));
         workspace
     }
 
@@ -116,8 +116,8 @@ fn a_mistake_is_one_compile_error_that_shows_the_line() {
 
 #[test]
 fn a_false_check_fails_every_build() {
-    for (name, door) in [("check-macro", BY_MACRO), ("check-script", BY_SCRIPT)] {
-        let workspace = Workspace::new(name, door);
+    for (name, import) in [("check-macro", BY_MACRO), ("check-script", BY_SCRIPT)] {
+        let workspace = Workspace::new(name, import);
         workspace.write("fruit.toml", &format!("{FRUIT_SPEC}[require]\nchecks = ['leaves < 2']\n"));
         for _trained_then_cached in 0..2 {
             let errors = workspace.cargo("build").expect(101).stderr;
@@ -128,13 +128,13 @@ fn a_false_check_fails_every_build() {
 
 #[test]
 fn warnings_reach_the_user_and_do_not_fail_a_strict_build() {
-    for (name, door) in [("warning-macro", BY_MACRO), ("warning-script", BY_SCRIPT)] {
-        let workspace = Workspace::new(name, door);
+    for (name, import) in [("warning-macro", BY_MACRO), ("warning-script", BY_SCRIPT)] {
+        let workspace = Workspace::new(name, import);
         workspace.write("prune.csv", &format!("{FRUIT_ROWS}75,kiwi\n"));
         for edit in ["first", "second"] {
             workspace.write(
                 "src/main.rs",
-                &format!("#![deny(warnings)]\n{door}\nfn main() {{}} // {edit}"),
+                &format!("#![deny(warnings)]\n{import}\nfn main() {{}} // {edit}"),
             );
             let messages = workspace.cargo("build").expect(0).stderr;
             assert!(messages.contains("warning") && messages.contains("kiwi"), "{messages}");
@@ -165,7 +165,7 @@ fn two_specs_cannot_write_one_file() {
 }
 
 #[test]
-fn all_three_doors_give_the_same_module() {
+fn the_macro_a_build_script_and_the_command_give_the_same_module() {
     let workspace = Workspace::new("same", BY_SCRIPT);
     let spec = repository("specs/penguins_derive.toml").display().to_string();
     let sandbox = Sandbox::empty();
@@ -187,7 +187,7 @@ fn all_three_doors_give_the_same_module() {
         }"#;
     workspace.write("src/main.rs", &main.replace("SPEC", &format!("{spec:?}")));
     let by_script = workspace.answer();
-    assert_eq!(by_script, treespec::expand(spec.as_ref()).unwrap().source);
+    assert_eq!(by_script, treespec::expand(spec.as_ref(), &|_| {}).unwrap().source);
 
     let items =
         |source: &str| source[source.find("pub struct").unwrap()..].replace([' ', '\n'], "");
@@ -230,4 +230,26 @@ fn the_examples_run() {
     assert_eq!([&replies[0]["approved"], &replies[1]["approved"]], [true, false]);
     assert!(replies[1]["reasons"].to_string().contains("debt_to_income"), "{}", replies[1]);
     assert!(replies[2]["error"].to_string().contains("salary"), "{}", replies[2]);
+}
+
+#[test]
+fn the_cache_is_in_the_target_folder_of_the_running_build() {
+    let workspace = Workspace::new("cached", BY_MACRO);
+    workspace.write("train.csv", &format!("{FRUIT_ROWS}161,apple\n"));
+    workspace.write("fruit.toml", &format!("{FRUIT_SPEC}# A spec that is cached nowhere else."));
+    workspace.cargo("build").expect(0);
+    let entries = fs::read_dir(user::target().join("debug/deps/treespec-cache/models")).unwrap();
+    let mut texts = entries.filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
+    assert!(texts.any(|text| text.contains("cached nowhere else")));
+}
+
+#[test]
+fn data_outside_the_crate_gets_a_warning() {
+    for (name, import) in [("outside-macro", BY_MACRO), ("outside-script", BY_SCRIPT)] {
+        let workspace = Workspace::new(name, import);
+        workspace.write("../rows.csv", FRUIT_ROWS);
+        workspace.write("fruit.toml", "data = { path = '../rows.csv', target = 'kind' }");
+        let messages = workspace.cargo("build").expect(0).stderr;
+        assert!(messages.contains("outside the crate") && messages.contains("rows.csv"), "{messages}");
+    }
 }
