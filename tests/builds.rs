@@ -250,6 +250,9 @@ fn data_outside_the_crate_gets_a_warning() {
         workspace.write("../rows.csv", FRUIT_ROWS);
         workspace.write("fruit.toml", "data = { path = '../rows.csv', target = 'kind' }");
         let messages = workspace.cargo("build").expect(0).stderr;
-        assert!(messages.contains("outside the crate") && messages.contains("rows.csv"), "{messages}");
+        assert!(
+            messages.contains("outside the crate") && messages.contains("rows.csv"),
+            "{messages}"
+        );
     }
 }

@@ -84,7 +84,8 @@ fn an_interrupted_command_leaves_no_draft() {
     let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
     // More than a pipe and the reader's buffers hold, so the answers have begun once it is written.
     let mut rows = child.stdin.take().unwrap();
-    rows.write_all(format!("grams\n{}", format!("{:<999}\n", 9).repeat(20_000)).as_bytes()).unwrap();
+    rows.write_all(format!("grams\n{}", format!("{:<999}\n", 9).repeat(20_000)).as_bytes())
+        .unwrap();
     let files = || std::fs::read_dir(sandbox.path("")).unwrap().count();
     assert_eq!(files(), 3, "the spec, the data and the draft");
     Command::new("kill").args(["-TERM", &child.id().to_string()]).status().unwrap();

@@ -78,7 +78,8 @@ impl Overrides {
 
 fn open(origin: &Origin, purpose: Purpose) -> Result<Opened> {
     let cache = origin.spec.as_ref().and_then(|_| Cache::for_user());
-    let (model, warnings) = progress::watch(|progress| origin.load(purpose, cache.as_ref(), progress))?.passed()?;
+    let (model, warnings) =
+        progress::watch(|progress| origin.load(purpose, cache.as_ref(), progress))?.passed()?;
     output::report(&warnings);
     Ok(Opened { model, files: origin.files() })
 }

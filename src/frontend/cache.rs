@@ -2,12 +2,12 @@
 //!
 //! The cache only saves time. Whatever goes wrong with it, the caller trains again.
 
+use std::env;
 use std::fs::{self, File};
+use std::hash::Hash;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::env;
-use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};

@@ -151,7 +151,8 @@ mod tests {
         fs::copy("specs/data/iris.csv", &rows).unwrap();
         let cache = Cache::at(folder.path().join("cache")).unwrap();
         let retrains = |rest: &str| {
-            fs::write(&path, format!("[data]\npath = 'iris.csv'\ntarget = 'species'\n{rest}")).unwrap();
+            fs::write(&path, format!("[data]\npath = 'iris.csv'\ntarget = 'species'\n{rest}"))
+                .unwrap();
             let (origin, progress) = (Origin::read(&path, &[]).unwrap(), Progress::default());
             let ours = origin.load(Purpose::Emit, Some(&cache), &progress).unwrap();
             let fresh = origin.load(Purpose::Emit, None, &Progress::default()).unwrap();

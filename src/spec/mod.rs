@@ -91,7 +91,8 @@ impl Spec {
         for table in self.root.entries() {
             let name = table.key.value.as_str();
             for (step, node) in table.node.items().iter().chain([&table.node]).enumerate() {
-                let used = node.entries().iter().filter(|it| is_used_in_training(name, &it.key.value));
+                let used =
+                    node.entries().iter().filter(|it| is_used_in_training(name, &it.key.value));
                 settings.extend(used.map(|it| ((name, step, &it.key.value), it.node.to_toml())));
             }
         }

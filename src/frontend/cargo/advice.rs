@@ -30,7 +30,8 @@ pub(super) fn warn_if_slow<T>(warn: &(dyn Fn(&Diagnostic) + Sync), job: impl FnO
         scope.spawn(move || {
             if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
                 let cause = "training is slow, because Cargo built treespec without optimisation";
-                let cure = format!("add this to the workspace's Cargo.toml:\n\n{OPTIMISING_PROFILE}");
+                let cure =
+                    format!("add this to the workspace's Cargo.toml:\n\n{OPTIMISING_PROFILE}");
                 warn(&Diagnostic::warning(cause).help(cure));
             }
         });
