@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Placed;
-use super::cells::text::{quoted, tidy};
+use crate::data::Placed;
+use crate::data::cells::text::{quoted, tidy};
 use crate::support::error::{Diagnostic, suggest};
 
 /// Names, indexed so that a wide file takes no time per pair of columns.
-pub(super) struct Header {
+pub(in crate::data) struct Header {
     pub names: Vec<String>,
     by_lowercase: FxHashMap<String, Vec<usize>>,
 }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Column, Kind, Rows};
+use crate::data::{Column, Kind, Rows};
 
 /// Rows that stay together, in the order that hold-outs and folds cut.
-pub(super) struct Units {
+pub(in crate::data) struct Units {
     /// Positions among the draws, one unit after another.
     pub members: Vec<u32>,
     /// Where each unit ends in `members`; none if each is one row.
@@ -184,7 +184,7 @@ fn salts(columns: &[Column]) -> Vec<u64> {
         .collect()
 }
 
-pub(super) fn hash_text(text: &str) -> u64 {
+pub(in crate::data) fn hash_text(text: &str) -> u64 {
     xxh3_64(text.as_bytes())
 }
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
-use super::cells::text::Gaps;
+use crate::data::cells::text::Gaps;
 
-pub(super) const DECIMAL_REMEDY: &str = "name the decimal mark, with `decimal = \".\"` or \
+pub(in crate::data) const DECIMAL_REMEDY: &str = "name the decimal mark, with `decimal = \".\"` or \
     `decimal = \",\"` under `[data]` or with `--decimal`; the other mark then separates thousands";
 
 /// The keys for a file that cannot be read without them.
@@ -90,7 +90,7 @@ impl Format {
 
 impl Reading {
     /// The cells of a column that are missing values.
-    pub(super) fn markers(&self, name: &str) -> Gaps<'_> {
+    pub(in crate::data) fn markers(&self, name: &str) -> Gaps<'_> {
         Gaps(self.missing_by_column.get(name).or(self.missing.as_ref()).map(Vec::as_slice))
     }
 

@@ -4,5 +4,5 @@ mod layout;
 mod reader;
 mod records;
 
-pub(super) use reader::{Block, Reader};
-pub(super) use records::Span;
+pub(in crate::data) use reader::{Block, Reader};
+pub(in crate::data) use records::Span;

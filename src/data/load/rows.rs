@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::convert::Fate;
-use super::origin::Origin;
-use super::{Dataset, Dropped};
+use crate::data::infer::convert::Fate;
+use crate::data::source::origin::Origin;
+use crate::data::{Dataset, Dropped};
 use crate::support::error::Diagnostic;
 
 /// Gives the rows that are kept so far, and for which `applies` holds, another fate.
-pub(super) fn condemn(fates: &mut [Fate], fate: Fate, applies: impl IntoIterator<Item = bool>) {
+pub(in crate::data) fn condemn(
+    fates: &mut [Fate],
+    fate: Fate,
+    applies: impl IntoIterator<Item = bool>,
+) {
     for (own, applies) in fates.iter_mut().zip(applies) {
         if applies && *own == Fate::Kept {
             *own = fate;
@@ -19,7 +23,10 @@ pub(super) fn condemn(fates: &mut [Fate], fate: Fate, applies: impl IntoIterator
 }
 
 /// Counts the rows that are dropped. It is an error if none is left.
-pub(super) fn count_dropped(fates: &[Fate], origin: &Origin) -> Result<Dropped, Diagnostic> {
+pub(in crate::data) fn count_dropped(
+    fates: &[Fate],
+    origin: &Origin,
+) -> Result<Dropped, Diagnostic> {
     let count = |fate| fates.iter().filter(|&&own| own == fate).count();
     let dropped = Dropped {
         filtered: count(Fate::Filtered),
@@ -32,7 +39,7 @@ pub(super) fn count_dropped(fates: &[Fate], origin: &Origin) -> Result<Dropped, 
     Err(origin.error(format!("every row is dropped: {}", dropped.causes().join(", "))))
 }
 
-pub(super) fn refuse_empty(rows: usize, origin: &Origin) -> Result<(), Diagnostic> {
+pub(in crate::data) fn refuse_empty(rows: usize, origin: &Origin) -> Result<(), Diagnostic> {
     match (rows, &origin.file) {
         (0, Some(_)) => Err(origin.error("the file has a header but no rows")),
         (0, None) => Err(origin.error("the table has no rows")),
@@ -42,7 +49,7 @@ pub(super) fn refuse_empty(rows: usize, origin: &Origin) -> Result<(), Diagnosti
 
 impl Dataset {
     /// Works in place, since a large dataset leaves no room for a copy.
-    pub(super) fn retain(&mut self, fates: &[Fate]) {
+    pub(in crate::data) fn retain(&mut self, fates: &[Fate]) {
         if fates.iter().any(|&fate| fate != Fate::Kept) {
             self.split_off(
                 &fates.iter().map(|&fate| fate != Fate::Kept).collect::<Vec<_>>(),
@@ -52,7 +59,7 @@ impl Dataset {
     }
 
     /// Removes the marked rows, and returns them if they are wanted.
-    pub(super) fn split_off(&mut self, is_marked: &[bool], are_wanted: bool) -> Self {
+    pub(in crate::data) fn split_off(&mut self, is_marked: &[bool], are_wanted: bool) -> Self {
         fn split<T: Copy>(values: &mut Vec<T>, is_marked: &[bool], taken: &[u32]) -> Vec<T> {
             let taken = taken.iter().map(|&row| values[row as usize]).collect();
             let mut len = 0;

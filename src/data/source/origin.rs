@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::support::error::{Diagnostic, Place};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Origin {
+pub(in crate::data) struct Origin {
     /// None for columns in memory.
     pub file: Option<Arc<str>>,
     /// The first row of each run of consecutive lines, and its line.

@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::cells::text::quoted;
-use super::convert::{Fate, Field};
-use super::formulas::{self, Filter};
-use super::infer::Census;
-use super::pooling::Pooling;
-use super::raw::{Mode, RawColumn};
-use super::roles::Roles;
-use super::selection::{condemn, count_dropped, refuse_empty};
-use super::sheet::{Part, Sheet, Want};
-use super::{
+use crate::data::cells::text::quoted;
+use crate::data::infer::convert::{Fate, Field};
+use crate::data::infer::profile::Census;
+use crate::data::load::formulas::{self, Filter};
+use crate::data::load::pooling::Pooling;
+use crate::data::load::roles::Roles;
+use crate::data::load::rows::{condemn, count_dropped, refuse_empty};
+use crate::data::source::column::{Mode, RawColumn};
+use crate::data::source::reader::{Part, Sheet, Want};
+use crate::data::{
     Column, Dataset, DeclaredKind, Dropped, HeldOut, Input, Kind, Loaded, Placed, Reading, Request,
-    Schema, Target, Task, hold_out, rows, target,
+    Schema, Target, Task, hold_out, infer::target, load::new_rows as rows,
 };
 use crate::support::error::{Diagnostic, Result};
 

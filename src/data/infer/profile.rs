@@ -2,19 +2,19 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::text::{self, quoted, toml_key, toml_string};
-use super::cells::{date, number};
-use super::convert::{Fate, Field};
-use super::limits::{MAX_LABEL_BYTES, MAX_LEVELS};
-use super::origin::Origin;
-use super::raw::{Cell, RawColumn};
-use super::{DeclaredKind, Kind, totals};
+use crate::data::cells::text::{self, quoted, toml_key, toml_string};
+use crate::data::cells::{date, number};
+use crate::data::infer::convert::{Fate, Field};
+use crate::data::limits::{MAX_LABEL_BYTES, MAX_LEVELS};
+use crate::data::source::column::{Cell, RawColumn};
+use crate::data::source::origin::Origin;
+use crate::data::{DeclaredKind, Kind, infer::totals};
 use crate::support::error::{Diagnostic, listed};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// How a column's cells are used in the rows that are kept.
-pub(super) struct Census<'a> {
+pub(in crate::data) struct Census<'a> {
     field: Field<'a>,
     rows: usize,
     /// Whether a cell was read as a number, in any row that passed the filter.
@@ -33,7 +33,7 @@ struct Use<'a> {
 
 /// Why a column is not taken as a feature unless the spec says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Doubt {
+pub(in crate::data) enum Doubt {
     Counter,
     UniqueText,
     Dates,
@@ -271,7 +271,7 @@ fn ignore_it(name: &str) -> String {
     format!("leave it out with `ignore = [{}]`", toml_string(name))
 }
 
-pub(super) fn too_many_levels(name: &str, origin: &Origin) -> Diagnostic {
+pub(in crate::data) fn too_many_levels(name: &str, origin: &Origin) -> Diagnostic {
     origin
         .error(format!(
             "column {} has more distinct labels than the limit of {MAX_LEVELS}",
@@ -292,7 +292,7 @@ fn is_named_as_id(name: &str) -> bool {
 }
 
 /// The distinct values of a target that could as well be classes as quantities.
-pub(super) fn few_whole_numbers(values: impl Iterator<Item = f64>) -> Option<Vec<i64>> {
+pub(in crate::data) fn few_whole_numbers(values: impl Iterator<Item = f64>) -> Option<Vec<i64>> {
     const FEW: usize = 20;
     let mut seen = FxHashSet::default();
     for value in values.filter(|value| !value.is_nan()) {

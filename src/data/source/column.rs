@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cells::Spelt;
-use super::cells::number::{self, NO_MARK};
-use super::cells::short::Short;
-use super::cells::text::{Gaps, tidy, trim};
+use crate::data::cells::Spelt;
+use crate::data::cells::number::{self, NO_MARK};
+use crate::data::cells::short::Short;
+use crate::data::cells::text::{Gaps, tidy, trim};
 use crate::support::Float;
 
 /// No other integer rounds to one that is at most this large.
@@ -13,7 +13,7 @@ const LARGEST_EXACT: f64 = 9_007_199_254_740_991.0;
 
 /// What to keep of a cell that spells a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(in crate::data) enum Mode {
     /// As the first cells suggest.
     Undecided,
     Numbers,
@@ -24,7 +24,7 @@ pub(super) enum Mode {
 }
 
 /// A number, or the index of a spelling.
-pub(super) enum Cell {
+pub(in crate::data) enum Cell {
     Number(f64),
     Text(usize),
 }
@@ -43,7 +43,7 @@ impl Cell {
 
 /// Where a column first uses a decimal mark.
 #[derive(Clone, Debug)]
-pub(super) struct MarkUse {
+pub(in crate::data) struct MarkUse {
     pub row: usize,
     pub cell: String,
     /// Whether it ever stands where no separator of thousands could.
@@ -51,7 +51,7 @@ pub(super) struct MarkUse {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct RawColumn {
+pub(in crate::data) struct RawColumn {
     /// As [`Cell::of`] reads them.
     pub cells: Vec<f64>,
     /// Each distinct text, tidied. The first is the empty one.

@@ -1,7 +1,7 @@
 //! Hold-outs and cross-validation folds that honour classes, groups and time.
 
-use super::shuffle::Units;
-use super::{Dataset, Draw, Rows};
+use crate::data::sampling::shuffle::Units;
+use crate::data::{Dataset, Draw, Rows};
 
 /// One round of cross-validation.
 pub(crate) struct Fold {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::cells::text::{Gaps, quoted};
-use super::convert::{Fate, Field, Stranger};
-use super::formulas::{self, Filter};
-use super::origin::Origin;
-use super::raw::{Mode, RawColumn};
-use super::selection::{condemn, count_dropped, refuse_empty};
-use super::sheet::{Part, Sheet, Want};
-use super::{Dataset, Dropped, Format, Input, Schema, target};
+use crate::data::cells::text::{Gaps, quoted};
+use crate::data::infer::convert::{Fate, Field, Stranger};
+use crate::data::load::formulas::{self, Filter};
+use crate::data::load::rows::{condemn, count_dropped, refuse_empty};
+use crate::data::source::column::{Mode, RawColumn};
+use crate::data::source::origin::Origin;
+use crate::data::source::reader::{Part, Sheet, Want};
+use crate::data::{Dataset, Dropped, Format, Input, Schema, infer::target};
 use crate::support::error::{Diagnostic, Error, Place, Result, listed};
 
 /// Some consecutive rows, as trees see them.
@@ -68,7 +68,7 @@ pub(crate) fn read_labelled(
 }
 
 /// A spec's test or pruning rows, which its filter applies to.
-pub(super) fn read_held_out(
+pub(in crate::data) fn read_held_out(
     input: &Input,
     schema: &Arc<Schema>,
     filter: &mut Filter,
@@ -258,7 +258,7 @@ fn convert_inputs(
 }
 
 /// The result for every column, or the first few errors.
-pub(super) fn all_or_errors<T>(results: Vec<Result<T, Diagnostic>>) -> Result<Vec<T>> {
+pub(in crate::data) fn all_or_errors<T>(results: Vec<Result<T, Diagnostic>>) -> Result<Vec<T>> {
     const MOST_REPORTED: usize = 8;
     Error::unless_empty(
         results

@@ -2,20 +2,20 @@
 
 use rayon::prelude::*;
 
-use super::cells::text;
-use super::convert::{Fate, Field};
-use super::infer::Census;
-use super::origin::Origin;
-use super::raw::RawColumn;
-use super::roles::Roles;
-use super::sheet::Want;
-use super::{Column, Kind};
+use crate::data::cells::text;
+use crate::data::infer::convert::{Fate, Field};
+use crate::data::infer::profile::Census;
+use crate::data::load::roles::Roles;
+use crate::data::source::column::RawColumn;
+use crate::data::source::origin::Origin;
+use crate::data::source::reader::Want;
+use crate::data::{Column, Kind};
 use crate::expr::{Expression, Name, Term, Type};
 use crate::support::Float;
 use crate::support::error::{Diagnostic, Result};
 
 /// Appends the derived ones among `positions` to `columns`, which has the others already.
-pub(super) fn check(
+pub(in crate::data) fn check(
     roles: &Roles,
     positions: &[usize],
     float: Float,
@@ -57,7 +57,12 @@ fn variable<'a>(
 }
 
 /// Appends the values of the derived columns to those of the inputs.
-pub(super) fn derive(columns: &[Column], float: Float, rows: usize, values: &mut Vec<Vec<f64>>) {
+pub(in crate::data) fn derive(
+    columns: &[Column],
+    float: Float,
+    rows: usize,
+    values: &mut Vec<Vec<f64>>,
+) {
     for formula in columns.iter().filter_map(|column| column.formula.as_ref()) {
         values.push(evaluate(formula, float, rows, values));
     }
@@ -72,7 +77,7 @@ fn evaluate(term: &Term, float: Float, rows: usize, values: &[Vec<f64>]) -> Vec<
 }
 
 /// `data.filter`, for the training input and then for any held-out ones.
-pub(super) struct Filter<'a> {
+pub(in crate::data) struct Filter<'a> {
     roles: &'a Roles<'a>,
     condition: Option<&'a Expression>,
     /// The types of its columns in the training input, once that is read.
@@ -139,7 +144,7 @@ impl<'a> Filter<'a> {
     }
 
     fn kind(&self, census: &Census, position: usize, id: usize) -> Result<Kind, Diagnostic> {
-        use super::DeclaredKind::Category;
+        use crate::data::DeclaredKind::Category;
         let kind = match (&self.kinds, self.roles.kind(position)) {
             (Some(kinds), _) => kinds[id].clone(),
             (None, None) if census.holds_numbers() => Kind::Number,

@@ -1,7 +1,7 @@
 //! Recognises the row of totals that a spreadsheet has below its data.
 
-use super::cells::text::fold;
-use super::raw::{Mode, RawColumn};
+use crate::data::cells::text::fold;
+use crate::data::source::column::{Mode, RawColumn};
 
 const WORDS: [&str; 14] = [
     "total",
@@ -23,15 +23,16 @@ const WORDS: [&str; 14] = [
 /// Among fewer numbers, one is the sum of the others by chance.
 const FEWEST_SUMMED: usize = 5;
 
-pub(super) const REMEDY: &str = "delete it: it is not an example to learn from or to predict";
+pub(in crate::data) const REMEDY: &str =
+    "delete it: it is not an example to learn from or to predict";
 
-pub(super) fn is_word(label: &str) -> bool {
+pub(in crate::data) fn is_word(label: &str) -> bool {
     label.len() <= 16 && WORDS.contains(&fold(label).trim_end_matches(':'))
 }
 
 /// What the rows so far add up to, by column.
 #[derive(Default)]
-pub(super) struct Totals {
+pub(in crate::data) struct Totals {
     columns: Vec<Sum>,
 }
 
@@ -44,7 +45,7 @@ struct Sum {
 
 /// What the last row has besides its numbers, in any of the file's columns.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Signs {
+pub(in crate::data) struct Signs {
     /// A word such as `Total`, which the rows just above do not have.
     pub word: bool,
     pub gap: bool,

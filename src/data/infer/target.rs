@@ -1,17 +1,20 @@
 //! Decides whether the target holds classes or quantities.
 
-use super::cells::text::quoted;
-use super::convert::{Fate, Field};
-use super::infer::{Census, few_whole_numbers};
-use super::limits::MAX_CLASSES;
-use super::raw::{Cell, RawColumn};
-use super::{DeclaredKind, Kind, Request, Task};
+use crate::data::cells::text::quoted;
+use crate::data::infer::convert::{Fate, Field};
+use crate::data::infer::profile::{Census, few_whole_numbers};
+use crate::data::limits::MAX_CLASSES;
+use crate::data::source::column::{Cell, RawColumn};
+use crate::data::{DeclaredKind, Kind, Request, Task};
 use crate::support::error::Diagnostic;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The task, if the spec settles it.
-pub(super) fn task(request: &Request, declared: Option<&DeclaredKind>) -> Result<Option<Task>> {
+pub(in crate::data) fn task(
+    request: &Request,
+    declared: Option<&DeclaredKind>,
+) -> Result<Option<Task>> {
     let implied = declared.map(|kind| match kind {
         DeclaredKind::Number | DeclaredKind::Integer(_) => Task::Regression,
         _ => Task::Classification,
@@ -29,7 +32,7 @@ pub(super) fn task(request: &Request, declared: Option<&DeclaredKind>) -> Result
 }
 
 /// Which rows have no target. `labels` are those that are no gap, if the target has classes.
-pub(super) fn gaps(raw: &RawColumn, field: Field, labels: Option<&[String]>) -> Vec<bool> {
+pub(in crate::data) fn gaps(raw: &RawColumn, field: Field, labels: Option<&[String]>) -> Vec<bool> {
     let is_gap = |text: &String| match labels {
         Some(labels) => field.gaps.among_labels(text) && !labels.contains(text),
         None => field.gaps.among_numbers(text),
@@ -44,7 +47,7 @@ pub(super) fn gaps(raw: &RawColumn, field: Field, labels: Option<&[String]>) -> 
 }
 
 /// The target's type: a number, a bool or a category.
-pub(super) fn kind(
+pub(in crate::data) fn kind(
     request: &Request,
     declared: Option<&DeclaredKind>,
     field: Field,
@@ -101,7 +104,11 @@ pub(super) fn kind(
 }
 
 /// Fails if nothing in the spec says whether these targets are classes or quantities.
-pub(super) fn refuse_ambiguous(request: &Request, name: &str, targets: &[f64]) -> Result<()> {
+pub(in crate::data) fn refuse_ambiguous(
+    request: &Request,
+    name: &str,
+    targets: &[f64],
+) -> Result<()> {
     let Some(values) = few_whole_numbers(targets.iter().copied()) else { return Ok(()) };
     let values: Vec<_> = values.iter().map(i64::to_string).collect();
     let message = format!(

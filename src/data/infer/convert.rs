@@ -1,13 +1,13 @@
 //! A raw column becomes the values of a known type. Training rows and new rows both come this way.
 
-use super::cells::date::{self, Order};
-use super::cells::number;
-use super::cells::text::{self, Gaps, quoted};
-use super::fault::Fault;
-use super::limits::{MAX_FREQUENCY, MAX_TARGET, MAX_WEIGHT};
-use super::origin::Origin;
-use super::raw::{Cell, Mode, RawColumn};
-use super::{Integer, Kind};
+use crate::data::cells::date::{self, Order};
+use crate::data::cells::number;
+use crate::data::cells::text::{self, Gaps, quoted};
+use crate::data::infer::bad_cell::Fault;
+use crate::data::limits::{MAX_FREQUENCY, MAX_TARGET, MAX_WEIGHT};
+use crate::data::source::column::{Cell, Mode, RawColumn};
+use crate::data::source::origin::Origin;
+use crate::data::{Integer, Kind};
 use crate::support::Float;
 use crate::support::error::Diagnostic;
 
@@ -15,7 +15,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What becomes of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(in crate::data) enum Fate {
     Kept,
     /// Its cells are not even checked.
     Filtered,
@@ -25,7 +25,7 @@ pub(super) enum Fate {
 
 /// One column of an input, and all that its cells are judged by.
 #[derive(Clone, Copy)]
-pub(super) struct Field<'a> {
+pub(in crate::data) struct Field<'a> {
     pub name: &'a str,
     pub gaps: Gaps<'a>,
     pub float: Float,
@@ -36,7 +36,7 @@ pub(super) struct Field<'a> {
 }
 
 /// A label of new rows that is not, as spelt, one of the model's.
-pub(super) struct Stranger {
+pub(in crate::data) struct Stranger {
     pub label: String,
     /// The level that it is but for case, width or a full stop.
     pub taken_for: Option<String>,
@@ -46,7 +46,7 @@ type Verdict<'a> = std::result::Result<f64, Fault<'a>>;
 
 impl Kind {
     /// How to read a column that is known to have this type.
-    pub(super) fn mode(&self) -> Mode {
+    pub(in crate::data) fn mode(&self) -> Mode {
         match self {
             Self::Number => Mode::Numbers,
             Self::Integer(_) => Mode::Integers,
@@ -122,7 +122,7 @@ impl Field<'_> {
             if self.gaps.among_labels(label) {
                 0
             } else {
-                super::shuffle::hash_text(&text::fold(label))
+                crate::data::sampling::shuffle::hash_text(&text::fold(label))
             }
         };
         let hashes: Vec<_> = raw.spellings.iter().map(hash).collect();
@@ -249,7 +249,7 @@ impl Field<'_> {
 
     /// Each cell's position among `levels`; NaN for a gap or a label that is new.
     fn levels(&self, raw: RawColumn, levels: &[String]) -> Result<(Vec<f64>, Vec<Stranger>)> {
-        let index = super::LabelIndex::new(levels, self.gaps);
+        let index = crate::data::LabelIndex::new(levels, self.gaps);
         let mut strangers = Vec::new();
         let of_text = |label: &String| {
             if let Some(level) = index.exactly(label) {

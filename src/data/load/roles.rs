@@ -1,15 +1,15 @@
 //! Resolves the names in a request: which column plays which part.
 
-use super::cells::text::{Gaps, quoted};
-use super::header::Header;
-use super::raw::Mode;
-use super::sheet::Want;
-use super::{Declared, DeclaredKind, Placed, Request};
+use crate::data::cells::text::{Gaps, quoted};
+use crate::data::source::column::Mode;
+use crate::data::source::header::Header;
+use crate::data::source::reader::Want;
+use crate::data::{Declared, DeclaredKind, Placed, Request};
 use crate::expr::Expression;
 use crate::support::error::{Diagnostic, Error, Result};
 
 /// Columns are numbered as in the input, and the derived ones follow.
-pub(super) struct Roles<'a> {
+pub(in crate::data) struct Roles<'a> {
     request: &'a Request,
     pub header: Header,
     /// How many columns the input has.

@@ -2,8 +2,8 @@
 
 use rand::{Rng, RngExt};
 
-use super::shuffle::Units;
-use super::{Draw, Rows};
+use crate::data::sampling::shuffle::Units;
+use crate::data::{Draw, Rows};
 
 /// Draws rows, or whole groups, or blocks of consecutive times.
 ///

@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::cells::text::{Gaps, quoted, trim};
-use super::csv::{Block, Reader, Span};
-use super::format::DECIMAL_REMEDY;
-use super::header::Header;
-use super::limits::{MAX_COLUMNS, MAX_LABEL_BYTES, MAX_LEVELS, MAX_ROWS};
-use super::origin::Origin;
-use super::raw::{Cell, Mode, RawColumn};
-use super::table::Values;
-use super::totals::{self, Signs, Totals};
-use super::{Format, Input, Table};
+use crate::data::cells::text::{Gaps, quoted, trim};
+use crate::data::infer::totals::{self, Signs, Totals};
+use crate::data::limits::{MAX_COLUMNS, MAX_LABEL_BYTES, MAX_LEVELS, MAX_ROWS};
+use crate::data::reading::DECIMAL_REMEDY;
+use crate::data::source::column::{Cell, Mode, RawColumn};
+use crate::data::source::csv::{Block, Reader, Span};
+use crate::data::source::header::Header;
+use crate::data::source::memory::Values;
+use crate::data::source::origin::Origin;
+use crate::data::{Format, Input, Table};
 use crate::support::error::{Diagnostic, Place};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-pub(super) struct Sheet<'a> {
+pub(in crate::data) struct Sheet<'a> {
     input: &'a Input,
     format: &'a Format,
     /// The names that the header was found by.
@@ -35,7 +35,7 @@ enum Body {
 
 /// A column to read. One can be read more than once, in different modes.
 #[derive(Clone, Copy)]
-pub(super) struct Want<'a> {
+pub(in crate::data) struct Want<'a> {
     pub position: usize,
     pub mode: Mode,
     pub gaps: Gaps<'a>,
@@ -44,7 +44,7 @@ pub(super) struct Want<'a> {
 }
 
 /// Consecutive rows of the wanted columns.
-pub(super) struct Part {
+pub(in crate::data) struct Part {
     pub columns: Vec<RawColumn>,
     pub len: usize,
     pub origin: Origin,
@@ -216,7 +216,7 @@ impl<'a> Sheet<'a> {
 
     /// Fails unless the numbers leave no doubt about the decimal mark.
     fn check_marks(&self, wants: &[Want], part: &Part) -> Result<()> {
-        let first_use = |mark: fn(&RawColumn) -> Option<&super::raw::MarkUse>| {
+        let first_use = |mark: fn(&RawColumn) -> Option<&crate::data::source::column::MarkUse>| {
             let uses = || {
                 part.columns
                     .iter()
@@ -308,7 +308,9 @@ fn check_limits(
         want.is_bounded && column.spellings.len() > 2 * MAX_LEVELS
     };
     match wants.iter().zip(columns).find(overflows) {
-        Some((want, _)) => Err(super::infer::too_many_levels(&header.names[want.position], origin)),
+        Some((want, _)) => {
+            Err(crate::data::infer::profile::too_many_levels(&header.names[want.position], origin))
+        }
         None => Ok(()),
     }
 }

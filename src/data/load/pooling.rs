@@ -3,8 +3,8 @@
 //! A label on one or two rows teaches a tree nothing, and is often personal, such as an e-mail
 //! address. Once pooled it is a missing value, so it reaches neither the code nor the model file.
 
-use super::cells::text::{Gaps, tidy};
-use super::{Dataset, LabelIndex};
+use crate::data::cells::text::{Gaps, tidy};
+use crate::data::{Dataset, LabelIndex};
 
 /// A category with more labels than this is wide.
 const MOST_NARROW_LABELS: usize = 32;
@@ -12,7 +12,7 @@ const MOST_NARROW_LABELS: usize = 32;
 const FEWEST_ROWS: f64 = 3.0;
 
 /// The labels that a column keeps, and what becomes of each of its old levels.
-pub(super) struct Pooling {
+pub(in crate::data) struct Pooling {
     pub labels: Vec<String>,
     new_levels: Vec<f64>,
 }

@@ -1,6 +1,6 @@
 //! Columns in memory.
 
-use super::cells::text::quoted;
+use crate::data::cells::text::quoted;
 use crate::support::error::Diagnostic;
 
 /// Named columns of equal length, to train on or predict without a file.
@@ -16,11 +16,11 @@ use crate::support::error::Diagnostic;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Table {
-    pub(super) columns: Vec<(String, Values)>,
+    pub(in crate::data) columns: Vec<(String, Values)>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Values {
+pub(in crate::data) enum Values {
     Numbers(Vec<f64>),
     Labels(Vec<String>),
 }
@@ -65,7 +65,7 @@ impl Table {
         self.len() == 0
     }
 
-    pub(super) fn check_lengths(&self) -> Result<(), Diagnostic> {
+    pub(in crate::data) fn check_lengths(&self) -> Result<(), Diagnostic> {
         let Some((name, values)) =
             self.columns.iter().find(|(_, values)| values.len() != self.len())
         else {

@@ -1,12 +1,12 @@
 //! A first look at a file that has no spec yet.
 
-use super::cells::text::Gaps;
-use super::convert::{Fate, Field};
-use super::infer::{Census, Doubt, few_whole_numbers};
-use super::raw::{Mode, RawColumn};
-use super::selection::refuse_empty;
-use super::sheet::{Part, Sheet, Want};
-use super::{Request, Task};
+use crate::data::cells::text::Gaps;
+use crate::data::infer::convert::{Fate, Field};
+use crate::data::infer::profile::{Census, Doubt, few_whole_numbers};
+use crate::data::load::rows::refuse_empty;
+use crate::data::source::column::{Mode, RawColumn};
+use crate::data::source::reader::{Part, Sheet, Want};
+use crate::data::{Request, Task};
 use crate::support::error::{Diagnostic, Result};
 
 pub(crate) struct Survey {

@@ -1,13 +1,13 @@
 //! What is said of a cell that cannot be a value of its column.
 
-use super::Integer;
-use super::cells::number;
-use super::cells::text::{quoted, toml_key, toml_string};
-use super::convert::Field;
+use crate::data::Integer;
+use crate::data::cells::number;
+use crate::data::cells::text::{quoted, toml_key, toml_string};
+use crate::data::infer::convert::Field;
 use crate::support::error::{Diagnostic, suggest};
 
 #[derive(Clone, Copy)]
-pub(super) enum Fault<'a> {
+pub(in crate::data) enum Fault<'a> {
     NotNumber,
     Infinite,
     Missing(&'static str),
@@ -89,9 +89,11 @@ impl Field<'_> {
 
     fn remedy_for_text(&self, row: usize, cell: &str) -> String {
         let first = match number::unit(cell) {
-            _ if number::resembles(cell) => super::format::DECIMAL_REMEDY.into(),
+            _ if number::resembles(cell) => crate::data::reading::DECIMAL_REMEDY.into(),
             Some(_) => "write the number without its unit".into(),
-            None if super::totals::is_word(cell) => "if this is a row of totals, delete it".into(),
+            None if crate::data::infer::totals::is_word(cell) => {
+                "if this is a row of totals, delete it".into()
+            }
             None if row == 0 && !cell.contains(|c: char| c.is_ascii_digit()) => {
                 "if this is a row of units, delete it; else correct the cell".into()
             }
