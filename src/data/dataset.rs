@@ -21,6 +21,13 @@ pub(crate) struct Dataset {
     pub groups: Option<Vec<u64>>,
     /// For each row, a number that orders its `data.time` cell.
     pub times: Option<Vec<f64>>,
+    /// Whether `times` are dates, as seconds from the start of 1970.
+    pub times_are_dates: bool,
+    /// For a choice, each row's cost of every option, one row after another. The target is then
+    /// the cheapest option.
+    pub costs: Option<Vec<f64>>,
+    /// Where each row was among the rows of its input, if it was loaded.
+    pub positions: Option<Vec<u32>>,
 }
 
 /// What a row's answer should be.
@@ -60,6 +67,9 @@ impl Dataset {
             frequencies: None,
             groups: None,
             times: None,
+            times_are_dates: false,
+            costs: None,
+            positions: None,
         }
     }
 
@@ -85,6 +95,12 @@ impl Dataset {
     /// How many rows the dataset stands for.
     pub fn total_size(&self) -> f64 {
         self.frequencies.as_ref().map_or(self.len() as f64, |frequencies| frequencies.iter().sum())
+    }
+
+    /// For a choice, what each option costs on this row.
+    pub fn costs_of(&self, row: usize) -> Option<&[f64]> {
+        let width = self.schema.width();
+        self.costs.as_ref().map(|costs| &costs[row * width..][..width])
     }
 
     pub fn truth(&self, row: usize) -> Truth {
@@ -119,6 +135,15 @@ impl Dataset {
             targets: pick(&self.targets, rows),
             weights: self.weights.as_deref().map(|weights| pick(weights, rows)),
             frequencies: self.frequencies.as_deref().map(|counts| pick(counts, rows)),
+            times_are_dates: self.times_are_dates,
+            costs: self.costs.as_ref().map(|_| {
+                rows.iter()
+                    .flat_map(|&row| self.costs_of(row as usize))
+                    .flatten()
+                    .copied()
+                    .collect()
+            }),
+            positions: self.positions.as_deref().map(|positions| pick(positions, rows)),
             groups: self.groups.as_deref().map(|groups| pick(groups, rows)),
             times: self.times.as_deref().map(|times| pick(times, rows)),
         }

@@ -31,7 +31,7 @@ pub(crate) struct Format {
 }
 
 /// What it takes, beside the columns' types, to read new rows as the training rows were read.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Reading {
     pub format: Format,
@@ -50,6 +50,18 @@ pub(crate) struct Reading {
     /// The categories whose rare labels were pooled with the unseen ones.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub pooled: BTreeSet<String>,
+    /// Set if the classes are the names of cost columns, of which the cheapest is to be chosen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choice: Option<Choice>,
+}
+
+/// How the cost columns of `task = "choice"` are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Choice {
+    /// What an option costs where its cell is missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing_cost: Option<f64>,
 }
 
 impl Format {

@@ -97,6 +97,11 @@ impl Schema {
         if self.target.classes.is_some() { Task::Classification } else { Task::Regression }
     }
 
+    /// Whether the classes are options with a cost on each row.
+    pub fn is_choice(&self) -> bool {
+        self.reading.choice.is_some()
+    }
+
     /// How many numbers an answer holds: one per class, or one.
     pub fn width(&self) -> usize {
         self.classes().map_or(1, <[_]>::len)

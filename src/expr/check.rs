@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::parse::{Fault, Literal, LiteralKind, Shape, Syntax};
+use super::term::Signature;
 use super::{Binary, Expression, Name, Term, Unary};
 use crate::support::Float;
 use crate::support::error::{Diagnostic, suggest};
@@ -74,18 +75,18 @@ impl<'a> Checker<'_, 'a> {
             }
             Shape::Name(..) => self.variable(syntax),
             Shape::Unary(operator, operand) => {
-                let (operand, kind) = match operator {
-                    Unary::IsMissing => (self.any(operand)?.0, Type::Bool),
-                    Unary::Not => (self.of_type(operand, Type::Bool)?, Type::Bool),
-                    _ => (self.of_type(operand, Type::Number)?, Type::Number),
+                let (operand, kind) = match operator.signature() {
+                    Signature::Test => (self.any(operand)?.0, Type::Bool),
+                    Signature::Logic => (self.of_type(operand, Type::Bool)?, Type::Bool),
+                    Signature::Arithmetic => (self.of_type(operand, Type::Number)?, Type::Number),
                 };
                 Some((Term::Unary(*operator, Box::new(operand)), kind))
             }
-            Shape::Binary(operator, left, right) if operator.mirrored().is_some() => {
+            Shape::Binary(operator, left, right) if operator.signature() == Signature::Test => {
                 Some((self.comparison(*operator, left, right)?, Type::Bool))
             }
             Shape::Binary(operator, left, right) => {
-                let is_logic = matches!(operator, Binary::And | Binary::Or);
+                let is_logic = operator.signature() == Signature::Logic;
                 let kind = if is_logic { Type::Bool } else { Type::Number };
                 let (left, right) = (self.of_type(left, kind), self.of_type(right, kind));
                 Some((Term::binary(*operator, left?, right?), kind))
@@ -180,7 +181,7 @@ impl<'a> Checker<'_, 'a> {
             Term::binary(Binary::Equal, column.clone(), Term::Constant(level as f64))
         };
         let positions: std::collections::BTreeMap<_, _> = others.iter().zip(0..).collect();
-        // `min` and `max`, unlike `and` and `or`, always pass a gap on.
+        // `min` and `max`, unlike `and` and `or`, always pass a missing value on.
         let mut cases: Vec<_> = (levels.iter().zip(0..))
             .filter_map(|(label, level)| Some((level, *positions.get(label)?)))
             .map(|(a, b)| Term::binary(Binary::Min, is_level(left, a), is_level(right, b)))

@@ -3,8 +3,10 @@
 mod check;
 mod grammar;
 mod locate;
+mod log2;
 mod parse;
 mod postfix;
+mod stored;
 mod term;
 #[cfg(test)]
 mod tests;

@@ -32,7 +32,7 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
             | left(Rule::not_equal)
             | Op::postfix(Rule::membership))
         .op(left(Rule::add) | left(Rule::subtract))
-        .op(left(Rule::multiply) | left(Rule::divide))
+        .op(left(Rule::multiply) | left(Rule::divide) | left(Rule::remainder))
         .op(Op::prefix(Rule::negate))
 });
 
@@ -132,6 +132,7 @@ fn binary(rule: Rule) -> Option<Binary> {
         Rule::subtract => Binary::Subtract,
         Rule::multiply => Binary::Multiply,
         Rule::divide => Binary::Divide,
+        Rule::remainder => Binary::Remainder,
         Rule::less => Binary::Less,
         Rule::at_most => Binary::AtMost,
         Rule::greater => Binary::Greater,
@@ -213,13 +214,14 @@ fn call(name: &Pair<Rule>, arguments: Vec<Syntax>, whole: Range<usize>) -> Resul
     let mut arguments = arguments.into_iter();
     match (function, arguments.next(), arguments.len()) {
         ("abs", Some(only), 0) => Ok(Syntax::unary(Unary::Abs, only, whole)),
+        ("log2", Some(only), 0) => Ok(Syntax::unary(Unary::Log2, only, whole)),
         ("is_missing", Some(only), 0) => Ok(Syntax::unary(Unary::IsMissing, only, whole)),
         ("min" | "max", Some(first), 1..) => {
             let operator = if function == "min" { Binary::Min } else { Binary::Max };
             let chain = arguments.fold(first, |left, right| Syntax::binary(operator, left, right));
             Ok(Syntax { span: whole, ..chain })
         }
-        ("abs" | "is_missing", ..) => Err(Fault::new(
+        ("abs" | "log2" | "is_missing", ..) => Err(Fault::new(
             &whole,
             format!("`{function}` takes one argument"),
             format!("write `{function}(x)`"),
@@ -232,7 +234,7 @@ fn call(name: &Pair<Rule>, arguments: Vec<Syntax>, whole: Range<usize>) -> Resul
         _ => Err(Fault::new(
             &span(name),
             format!("no function named `{function}`"),
-            suggest(function, ["abs", "min", "max", "is_missing"]),
+            suggest(function, ["abs", "log2", "min", "max", "is_missing"]),
         )),
     }
 }
@@ -277,7 +279,9 @@ fn unexpected(text: &str, error: &pest::error::Error<Rule>) -> Fault {
     let rest = &text[start..];
     let Some(first) = rest.chars().next() else {
         let message = format!("expected {wanted}, but the expression ends");
-        return Fault::new(&(start..start), message, EXAMPLE);
+        let share = "`%` is the remainder: write a share as a number, such as 0.93";
+        let remedy = if text.trim_end().ends_with('%') { share } else { EXAMPLE };
+        return Fault::new(&(start..start), message, remedy);
     };
     let is_alike = |c: char| match first {
         '&' | '|' | '*' | '=' => c == first,
@@ -297,7 +301,6 @@ fn remedy(token: &str, rest: &str, follows_a_value: bool) -> &'static str {
         "&" | "&&" => "write `and`",
         "|" | "||" => "write `or`",
         "!" | "~" => "write `not`",
-        "%" => "write a share as a number, such as 0.93; there is no remainder operator",
         "^" | "*" | "**" => "there is no power operator: write `x * x`",
         "is" => "write `is_missing(x)`, or `==`",
         "'" | "\"" | "`" if !rest[1..].contains(token) => "this quote is never closed",

@@ -6,7 +6,7 @@ use super::postfix::Step;
 use crate::support::Float;
 
 /// An expression with its names resolved. Every value is a float: a category is its level's
-/// index, false and true are 0 and 1, and a gap is NaN.
+/// index, false and true are 0 and 1, and a missing value is NaN.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Vec<Step>", try_from = "Vec<Step>")]
 pub(crate) enum Term {
@@ -23,6 +23,7 @@ pub(crate) enum Term {
 pub(crate) enum Unary {
     Negate,
     Abs,
+    Log2,
     Not,
     IsMissing,
 }
@@ -34,6 +35,8 @@ pub(crate) enum Binary {
     Subtract,
     Multiply,
     Divide,
+    /// With the sign of the divisor, as in Python and R.
+    Remainder,
     Min,
     Max,
     Less,
@@ -44,6 +47,17 @@ pub(crate) enum Binary {
     NotEqual,
     And,
     Or,
+}
+
+/// What an operator takes and gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Signature {
+    /// Takes numbers and gives a number.
+    Arithmetic,
+    /// Takes values of any one type and gives a condition.
+    Test,
+    /// Takes conditions and gives a condition.
+    Logic,
 }
 
 impl Term {
@@ -63,16 +77,18 @@ impl Term {
         }
     }
 
-    /// A gap in gives a gap out, except in `is_missing`, `false and _` and `true or _`.
+    /// A missing operand makes the result missing, except in `is_missing`, `false and _` and `true or _`.
     pub fn value(&self, float: Float, variable: &impl Fn(usize) -> f64) -> f64 {
         match self {
             Self::Variable(index) => variable(*index),
             Self::Constant(value) => *value,
-            Self::Unary(operator, operand) => operator.apply(operand.value(float, variable)),
+            Self::Unary(operator, operand) => {
+                float.round(operator.apply(operand.value(float, variable)))
+            }
             Self::Binary(operator, left, right) => float
                 .round(operator.apply(left.value(float, variable), right.value(float, variable))),
             Self::OneOf(operand, choices) => match operand.value(float, variable) {
-                gap if gap.is_nan() => gap,
+                missing if missing.is_nan() => missing,
                 value => f64::from(choices.contains(&value)),
             },
         }
@@ -80,10 +96,19 @@ impl Term {
 }
 
 impl Unary {
+    pub(super) fn signature(self) -> Signature {
+        match self {
+            Self::Negate | Self::Abs | Self::Log2 => Signature::Arithmetic,
+            Self::IsMissing => Signature::Test,
+            Self::Not => Signature::Logic,
+        }
+    }
+
     fn apply(self, x: f64) -> f64 {
         match self {
             Self::Negate => -x,
             Self::Abs => x.abs(),
+            Self::Log2 => super::log2::log2(x),
             Self::Not => 1.0 - x,
             Self::IsMissing => f64::from(x.is_nan()),
         }
@@ -91,6 +116,15 @@ impl Unary {
 }
 
 impl Binary {
+    pub(super) fn signature(self) -> Signature {
+        use Binary::*;
+        match self {
+            Add | Subtract | Multiply | Divide | Remainder | Min | Max => Signature::Arithmetic,
+            Less | AtMost | Greater | AtLeast | Equal | NotEqual => Signature::Test,
+            And | Or => Signature::Logic,
+        }
+    }
+
     fn apply(self, a: f64, b: f64) -> f64 {
         match self {
             Self::And if a == 0.0 || b == 0.0 => 0.0,
@@ -102,6 +136,10 @@ impl Binary {
             Self::Subtract => a - b,
             Self::Multiply => a * b,
             Self::Divide => a / b,
+            Self::Remainder => match a % b {
+                rest if rest != 0.0 && (rest < 0.0) != (b < 0.0) => rest + b,
+                rest => rest,
+            },
             // Not `f64::min`, which may return either zero for 0.0 and -0.0.
             Self::Min if b < a => b,
             Self::Max if b > a => b,

@@ -4,7 +4,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::*;
 use crate::support::error::Source;
 
-const GAP: f64 = f64::NAN;
+const MISSING: f64 = f64::NAN;
 
 /// The value on a row of `x`, `y`, `odd name`, `size`, `from`, `to`, `day` and `flag`.
 fn evaluate(text: &str, float: Float, row: &[f64]) -> Result<f64> {
@@ -67,6 +67,34 @@ fn operators_bind_as_in_arithmetic() {
 }
 
 #[test]
+fn remainders_take_the_sign_of_the_divisor() {
+    assert_values(
+        [7.5, 2.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+        &[
+            ("x % y", 1.5),
+            ("-x % y", 0.5),
+            ("x % -y", -0.5),
+            ("1 + 9 % 4 * y", 3.0),
+            ("x % 0", MISSING),
+        ],
+    );
+}
+
+#[test]
+fn log2_is_exact_at_powers_of_two_and_close_to_libm_elsewhere() {
+    for power in -1074..1024 {
+        let x = libm::scalbn(1.0, power);
+        assert_eq!(log2::log2(x), f64::from(power));
+        for near in [0.7, 0.999_999, 1.000_001, 1.41, 1.42, 1.9].map(|factor| x * factor) {
+            let expected = libm::log2(near);
+            assert!((log2::log2(near) - expected).abs() <= 1e-15 * expected.abs(), "{near}");
+        }
+    }
+    let cases = [("log2(x)", 3.0), ("log2(y)", f64::NEG_INFINITY), ("log2(-x)", MISSING)];
+    assert_values([8.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], &cases);
+}
+
+#[test]
 fn categories_compare_by_label() {
     assert_values(
         [0.0, 0.0, 0.0, 1.0, 1.0, 2.0, 1.0, 0.0],
@@ -83,18 +111,18 @@ fn categories_compare_by_label() {
 }
 
 #[test]
-fn a_gap_spreads_unless_the_answer_is_certain() {
+fn a_missing_value_spreads_unless_the_answer_is_certain() {
     assert_values(
-        [GAP, 0.0, 0.0, 0.0, GAP, 1.0, 0.0, 1.0],
+        [MISSING, 0.0, 0.0, 0.0, MISSING, 1.0, 0.0, 1.0],
         &[
-            ("x + 1", GAP),
-            ("y / y", GAP),
+            ("x + 1", MISSING),
+            ("y / y", MISSING),
             ("1 / y", f64::INFINITY),
-            ("min(x, 1)", GAP),
-            ("x != 1", GAP),
-            ("not x in [1]", GAP),
-            ("from == to", GAP),
-            ("x > 1 and flag", GAP),
+            ("min(x, 1)", MISSING),
+            ("x != 1", MISSING),
+            ("not x in [1]", MISSING),
+            ("from == to", MISSING),
+            ("x > 1 and flag", MISSING),
             ("x > 1 and not flag", 0.0),
             ("x > 1 or flag", 1.0),
             ("is_missing(x + y) and is_missing(from)", 1.0),

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use crate::data::{Column, ColumnId, Format, Kind, Schema, Task};
-use crate::expr::{Binary, Term, Unary};
 use crate::model::{
     Branch, Link, Missing, Model, NodeId, Predictor, Record, Role, Split, Test, Tree,
 };
@@ -67,12 +66,14 @@ fn schema(schema: &Schema) -> Verdict {
         columns.is_sorted_by_key(|column| column.formula.is_some()),
         "an input column follows a derived one"
     );
+    let is_bool: Vec<_> = columns.iter().map(|column| column.kind == Kind::Bool).collect();
     for (id, Column { name, kind, formula, .. }) in columns.iter().enumerate() {
         if let Kind::Category { levels, .. } = kind {
             ensure!(are_distinct(levels.iter()), "the column `{name}` repeats a label");
         }
         if let Some(formula) = formula {
-            let is_condition = is_condition(formula, &columns[..id], schema.float)
+            let is_condition = formula
+                .is_condition(&is_bool[..id], schema.float)
                 .map_err(|cause| format!("the formula of `{name}` {cause}"))?;
             let has_its_type = *kind == Kind::Number || *kind == Kind::Bool && is_condition;
             ensure!(has_its_type, "the formula of `{name}` does not have the column's type");
@@ -87,41 +88,6 @@ fn schema(schema: &Schema) -> Verdict {
     decimal.map(|mark| Format::parse_decimal(&mark.to_string())).transpose()?;
     encoding.as_deref().map(Format::parse_encoding).transpose()?;
     Ok(())
-}
-
-/// Checks a formula over the `earlier` columns, and says whether it gives only 0, 1 or a missing value.
-fn is_condition(term: &Term, earlier: &[Column], float: Float) -> Verdict<bool> {
-    let check = |term| is_condition(term, earlier, float);
-    let check_constants = |values: &[f64]| {
-        ensure!(values.iter().all(|&value| is_exact(float, value)), "has an inexact constant");
-        Ok(())
-    };
-    let logic = |has_conditions| {
-        ensure!(has_conditions, "applies logic to a number");
-        Ok(true)
-    };
-    match term {
-        Term::Variable(id) => {
-            ensure!(*id < earlier.len(), "reads column {id}, which does not come before it");
-            Ok(earlier[*id].kind == Kind::Bool)
-        }
-        Term::Constant(value) => check_constants(&[*value]).map(|()| [0.0, 1.0].contains(value)),
-        Term::OneOf(operand, choices) => {
-            ensure!(!choices.is_empty(), "has an empty list");
-            check(operand).and(check_constants(choices)).map(|()| true)
-        }
-        Term::Unary(Unary::Not, operand) => logic(check(operand)?),
-        Term::Unary(operator, operand) => check(operand).map(|_| *operator == Unary::IsMissing),
-        Term::Binary(operator, left, right) => {
-            let has_conditions = check(left)? & check(right)?;
-            match operator {
-                Binary::And | Binary::Or => logic(has_conditions),
-                Binary::Min | Binary::Max => Ok(has_conditions),
-                Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide => Ok(false),
-                _ => Ok(true),
-            }
-        }
-    }
 }
 
 fn tree(tree: &Tree, schema: &Schema) -> Verdict {

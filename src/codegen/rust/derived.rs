@@ -64,6 +64,10 @@ fn spelling(operator: Binary) -> Spelling {
         Binary::Subtract => Spelling::Sign("-"),
         Binary::Multiply => Spelling::Sign("*"),
         Binary::Divide => Spelling::Sign("/"),
+        Binary::Remainder => operator!(
+            "remainder",
+            "let r = a % b;\n    if r != 0.0 && (r < 0.0) != (b < 0.0) { r + b } else { r }"
+        ),
         Binary::Min => operator!("min", "if b < a || b.is_nan() { b } else { a }"),
         Binary::Max => operator!("max", "if b > a || b.is_nan() { b } else { a }"),
         Binary::Less => operator!("less", "truth(a < b, a, b)"),
@@ -176,6 +180,10 @@ impl Formulas<'_> {
             &Term::Constant(value) => module.literal(value),
             Term::Unary(Unary::Negate, a) => format!("-{}", self.operand(a, depth)),
             Term::Unary(Unary::Not, a) => format!("1.0 - {}", self.operand(a, depth)),
+            Term::Unary(Unary::Log2, a) => {
+                module.need(include_str!("../../expr/log2.rs"));
+                format!("log2(({}) as f64) as {}", self.term(a, depth), module.float_type())
+            }
             Term::Unary(Unary::Abs, a) => {
                 format!("{}::abs({})", module.float_type(), self.term(a, depth))
             }

@@ -149,6 +149,9 @@ fn read(
         targets,
         weights,
         frequencies,
+        times_are_dates: false,
+        costs: None,
+        positions: None,
         groups: None,
         times: None,
     };

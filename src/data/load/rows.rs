@@ -86,6 +86,9 @@ impl Dataset {
             targets: split(&mut self.targets, is_marked, &taken),
             weights: self.weights.as_mut().map(|weights| split(weights, is_marked, &taken)),
             frequencies: self.frequencies.as_mut().map(|counts| split(counts, is_marked, &taken)),
+            times_are_dates: false,
+            costs: None,
+            positions: None,
             groups: self.groups.as_mut().map(|groups| split(groups, is_marked, &taken)),
             times: self.times.as_mut().map(|times| split(times, is_marked, &taken)),
         }

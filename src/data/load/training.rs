@@ -237,6 +237,9 @@ fn read_training(
         targets,
         weights,
         frequencies,
+        times_are_dates: false,
+        costs: None,
+        positions: None,
         groups: groups.map(|(at, raw)| field(at).groups(&raw)),
         times: times.map(|(at, raw)| field(at).times(raw)).transpose()?,
     };
@@ -299,6 +302,6 @@ fn reading(request: &Request, roles: &Roles, inputs: &[usize]) -> Reading {
             .collect(),
         weight: roles.weight.map(name),
         frequency: roles.frequency.map(name),
-        pooled: Default::default(),
+        ..Reading::default()
     }
 }

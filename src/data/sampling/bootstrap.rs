@@ -40,6 +40,11 @@ impl<'a> Bootstrap<'a> {
         Self { rows, block_of, blocks: units.len().div_ceil(length) as u32 }
     }
 
+    /// The block of each draw, and how many blocks there are.
+    pub fn blocks(&self) -> (&[u32], u32) {
+        (&self.block_of, self.blocks)
+    }
+
     pub fn draw(&self, rng: &mut impl Rng) -> Bag {
         let is_timed = self.rows.data.times.is_some();
         let mut blocks = self.blocks;
