@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::input::{Inspected, Overrides};
 use super::output;
-use crate::data::{Format, Input, stream_rows};
+use crate::data::{Format, Input, read_labelled, stream_rows};
 use crate::job::Purpose;
-use crate::model::Model;
+use crate::eval::metrics::measure;
+use crate::model::{Labels, Model};
 use crate::predict::Batch;
 use crate::support::error::{Error, Result};
-use crate::view::diff::{Decisions, diff};
+use crate::view::diff::{Answers, Diff};
 
 /// Shows what a retrain changed: the interface, metrics, rules and answers
 ///
@@ -21,12 +22,15 @@ pub(super) struct Args {
     old: PathBuf,
     /// The model as it is now
     new: PathBuf,
-    /// Rows on which to compare the answers
+    /// Rows on which to compare the answers and, if they have the target, the metrics
     #[arg(value_name = "ROWS")]
     rows: Option<PathBuf>,
-    /// Lists every rule and row that changed, not only the first few
+    /// Lists every rule, label, metric and row that changed, not only the first few
     #[arg(long)]
     all: bool,
+    /// Prints the differences as one JSON object, with every list whole
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     overrides: Overrides,
     #[command(flatten)]
@@ -36,26 +40,35 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<()> {
     let old = Overrides { settings: Vec::new() }.inspect(&args.old, Purpose::Use)?.model;
     let Inspected { model: new, failures, .. } = args.overrides.inspect(&args.new, Purpose::Use)?;
-    let decisions = match &args.rows {
-        Some(rows) => Some([decide(&old, rows, &args.format)?, decide(&new, rows, &args.format)?]),
+    let answers = match &args.rows {
+        Some(rows) => Some([answer(&old, rows, &args.format)?, answer(&new, rows, &args.format)?]),
         None => None,
     };
-    output::print_styled(&diff(&old, &new, decisions.as_ref(), args.all))?;
+    let labels = if args.all || args.json { Labels::All } else { Labels::Few };
+    let diff = Diff::new([&old, &new], answers.as_ref(), labels);
+    if args.json {
+        output::print_json(&diff)?;
+    } else {
+        output::print_styled(&diff.text(args.all))?;
+    }
     Error::unless_empty(failures)
 }
 
 /// Each model reads the file for itself, since their columns and levels may differ.
-fn decide<'a>(model: &'a Model, rows: &Path, format: &Format) -> Result<Decisions<'a>> {
-    let (schema, mut answers) = (&*model.schema, Vec::new());
+fn answer<'a>(model: &'a Model, rows: &Path, format: &Format) -> Result<Answers<'a>> {
+    let (schema, mut values) = (&*model.schema, Vec::new());
     let predictor = Batch::of(model);
     let warnings = stream_rows(&Input::file(rows), schema, format.clone(), |batch| {
         let answered = predictor.cells(batch.len, |row, column| batch.columns[column][row]);
         match schema.classes() {
-            Some(_) => answers.extend(answered.classes.iter().map(|&class| class as f64)),
-            None => answers.extend(answered.outputs),
+            Some(_) => values.extend(answered.classes.iter().map(|&class| class as f64)),
+            None => values.extend(answered.outputs),
         }
         Ok(())
     })?;
     output::report(&warnings);
-    Ok(Decisions { schema, answers })
+    // The rows need not have the target. Any other fault in them has been reported by now.
+    let labelled = read_labelled(&Input::file(rows), &model.schema, format.clone()).ok();
+    let metrics = labelled.map(|labelled| measure(&predictor, &labelled.data));
+    Ok(Answers { schema, values, metrics })
 }

@@ -8,14 +8,17 @@ use annotate_snippets::Renderer;
 
 use crate::support::atomic;
 use crate::support::error::{Diagnostic, Result};
+use crate::view::screen;
 
 /// Buffers what `fill` writes to stdout. A closed pipe is no error.
 pub(super) fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     finish(atomic::buffered(io::stdout().lock(), fill))
 }
 
-/// Prints text that has `anstyle` colours, which only a terminal gets.
+/// Prints text that has `anstyle` colours, which only a terminal gets. Lines keep to its width.
 pub(super) fn print_styled(text: &str) -> Result<()> {
+    let fitted = screen::width().map(|width| screen::fit(text, width));
+    let text = fitted.as_deref().unwrap_or(text);
     finish(atomic::buffered(anstream::stdout().lock(), |out| out.write_all(text.as_bytes())))
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::input::ModelArg;
 use super::output;
 use crate::job::Purpose;
-use crate::model::Model;
+use crate::model::{Labels, Model};
 use crate::support::error::{Diagnostic, Result};
 use crate::view::{self, Subject};
 
@@ -20,6 +20,9 @@ pub(super) struct Args {
     format: Option<Format>,
     #[command(flatten)]
     part: Part,
+    /// Lists every label of a long set, not only the first few
+    #[arg(long)]
+    all: bool,
     /// The file to write [default: stdout]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -53,15 +56,18 @@ enum Format {
 pub(super) fn run(args: Args) -> Result<()> {
     let file = args.output.as_deref();
     let opened = args.model.open(Purpose::Use)?;
-    let (subject, depth) = (args.part.of(&opened.model)?, args.part.depth);
-    let shown = match args.format.unwrap_or_else(|| Format::for_file(file)) {
-        Format::Text => view::text::tree(subject, depth),
+    let labels = if args.all { Labels::All } else { Labels::Few };
+    let (subject, depth) = (args.part.of(&opened.model)?.with_labels(labels), args.part.depth);
+    let width = view::screen::width().filter(|_| file.is_none());
+    let format = args.format.unwrap_or_else(|| Format::for_file(file));
+    let shown = match format {
+        Format::Text => view::text::tree(subject, depth, width),
         Format::Rules => view::rules::list(subject, depth),
-        Format::Table => view::decision_table(subject, depth)?,
+        Format::Table => view::decision_table(subject, depth, width)?,
         Format::Dot => view::dot(subject, depth),
         Format::Svg => view::svg(subject, depth),
     };
-    if file.is_none() {
+    if file.is_none() && !matches!(format, Format::Dot | Format::Svg) {
         return output::print_styled(&shown);
     }
     output::write(file, &opened.files, |out| {

@@ -17,7 +17,9 @@ mod validate;
 
 use std::sync::Arc;
 
-pub(crate) use condition::{Condition, Values, printable};
+#[cfg(feature = "cli")]
+pub(crate) use condition::{Arrival, Labels, Wording};
+pub(crate) use condition::{Condition, MissingValues, Values, printable};
 pub(crate) use decision::{Calibration, Decision};
 pub(crate) use exp::exp;
 pub(crate) use link::Link;

@@ -31,6 +31,15 @@ use syntax::{keys, setting};
 
 pub(crate) const MAX_BYTES: usize = 4 << 20;
 
+/// Whether the spec that a model records, with its overrides, gives `key` a value.
+#[cfg(feature = "cli")]
+pub(crate) fn sets_key(text: &str, overrides: &[String], key: &str) -> bool {
+    let Ok(mut root) = Node::parse(&Source::new("spec", text)) else { return false };
+    let mut settings = overrides.iter().flat_map(|argument| setting::parse_override(argument));
+    settings.all(|(path, value)| setting::set(&mut root, &path, value).is_ok())
+        && root.get(key).is_some()
+}
+
 /// A spec in which nothing is wrong, as far as can be told without its data.
 pub(crate) struct Spec {
     source: Source,

@@ -2,8 +2,8 @@
 
 // What all views share.
 pub(crate) mod number;
+mod notes;
 mod outline;
-mod paths;
 mod subject;
 mod wrap;
 
@@ -23,4 +23,4 @@ pub(crate) mod diff;
 pub(crate) use picture::{dot, svg};
 pub(crate) use report::{Report, Sample};
 pub(crate) use subject::Subject;
-pub(crate) use terminal::{Grid, decision_table, rules, style, text};
+pub(crate) use terminal::{Grid, decision_table, rules, screen, style, text};

@@ -20,10 +20,17 @@ pub(super) fn significant(value: f64, digits: usize) -> String {
     }
 }
 
-/// A share with one decimal, such as `97.5%`. Only 0 and 1 print as none and all.
+/// A share such as `97.5%`. Near either end it gains decimals, so that the rare side keeps two
+/// significant digits, as in `99.960%`. Only 0 and 1 print as none and all.
 pub(crate) fn percent(share: f64) -> String {
-    let shown = if 0.0 < share && share < 1.0 { share.clamp(0.001, 0.999) } else { share };
-    format!("{:.1}%", shown * 100.0)
+    const RAREST: f64 = 1e-7;
+    if !(0.0 < share && share < 1.0) {
+        return format!("{:.1}%", share * 100.0);
+    }
+    let shown = 100.0 * share.clamp(RAREST, 1.0 - RAREST);
+    // The factor keeps a share that rounds up to a power of ten from gaining a decimal.
+    let rare = shown.min(100.0 - shown) * 1.005;
+    format!("{shown:.*}%", (1.0 - rare.log10().floor()).max(1.0) as usize)
 }
 
 /// A count such as `12,345`. A small weight of rows keeps one decimal.
@@ -54,6 +61,11 @@ mod tests {
         assert_eq!(shorts, ["0", "0", "0.1235", "35", "123457", "1.235e-7", "1e300"]);
         let counts = [0.0, 0.04, 2.54, 12.34, 999.0, 1000.0, 123456.0, 1234567.0].map(count);
         assert_eq!(counts, ["0", "0.04", "2.5", "12.3", "999", "1,000", "123,456", "1,234,567"]);
-        assert_eq!([0.0, 1e-9, 0.99999, 1.0].map(percent), ["0.0%", "0.1%", "99.9%", "100.0%"]);
+    }
+
+    #[test]
+    fn rare_events_stay_apart() {
+        let shares = [0.0, 1e-30, 0.0004, 0.01, 0.975, 0.999, 0.9996, 1.0].map(percent).join(" ");
+        assert_eq!(shares, "0.0% 0.000010% 0.040% 1.0% 97.5% 99.90% 99.960% 100.0%");
     }
 }

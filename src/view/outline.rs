@@ -1,15 +1,15 @@
 //! The part of a tree that a drawing shows.
 
 use super::number::counted;
-use super::{Subject, paths};
-use crate::model::{Condition, NodeId, Tree};
+use super::Subject;
+use crate::model::{Condition, NodeId, Tree, Values, Wording};
 
-/// A shown node. Entries are in preorder, and refer to each other by position.
-pub(super) struct Entry {
+/// A node that is shown. They are listed in preorder, and refer to each other by position.
+pub(super) struct ShownNode {
     pub node: NodeId,
     pub children: Vec<usize>,
-    /// The wording of the branch that leads here; empty for the root.
-    pub label: String,
+    /// The wording of the branch that leads here.
+    pub label: Wording,
     /// Such as "12 leaves", if the node's subtree is folded away.
     pub folded: Option<String>,
 }
@@ -17,22 +17,40 @@ pub(super) struct Entry {
 pub(super) fn outline(
     subject: Subject,
     max_depth: Option<usize>,
-    word: impl Fn(&Condition) -> String,
-) -> Vec<Entry> {
+    word: impl Fn(&Condition) -> Wording,
+) -> Vec<ShownNode> {
     let tree = subject.tree;
-    let (mut entries, mut ancestors) = (Vec::<Entry>::new(), Vec::<usize>::new());
-    paths::walk(subject, max_depth, |arrival| {
-        let (position, node) = (entries.len(), arrival.node);
+    let (mut shown, mut ancestors) = (Vec::<ShownNode>::new(), Vec::<usize>::new());
+    subject.walk(max_depth, |arrival| {
+        let (position, node) = (shown.len(), arrival.node);
         ancestors.truncate(arrival.depth);
         if let Some(&parent) = ancestors.last() {
-            entries[parent].children.push(position);
+            shown[parent].children.push(position);
         }
         ancestors.push(position);
-        let label = arrival.branch.as_ref().map(&word).unwrap_or_default();
+        let label = match arrival.branch.zip(arrival.narrowed) {
+ Some((own, merged)) => word(&still_possible(own, merged, subject)),
+ None => Wording::complete("all rows"),
+};
         let folded = arrival.is_end.then(|| folded(tree, node)).flatten();
-        entries.push(Entry { node, children: Vec::new(), label, folded });
+        shown.push(ShownNode { node, children: Vec::new(), label, folded });
     });
-    entries
+    shown
+}
+
+/// A branch's `own` condition without the missing values and levels that cannot get that far, where
+/// leaving them out makes it shorter.
+fn still_possible(own: &Condition, merged: &Condition, subject: Subject) -> Condition {
+    let count = subject.schema.columns[own.column].kind.level_count().unwrap_or(0);
+    let listed = |levels: &[u32]| levels.len().min(count - levels.len());
+    match (&own.values, &merged.values) {
+        (Values::Levels(all), Values::Levels(possible))
+            if !possible.is_empty() && listed(possible) <= listed(all).max(3) =>
+        {
+            merged.clone()
+        }
+        _ => Condition { missing: merged.missing, ..own.clone() },
+    }
 }
 
 /// What lies below a node at which a view stops.

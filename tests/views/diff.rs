@@ -1,4 +1,5 @@
 use insta::assert_snapshot;
+use serde_json::json;
 
 use crate::common::Sandbox;
 use crate::{penguins, table};
@@ -8,6 +9,34 @@ fn a_deeper_tree() {
     let sandbox = penguins("[stop]\nmax_leaves = 3\n[[prune]]\nmethod = 'none'");
     let args = ["diff", "spec.toml", "spec.toml", "data.csv", "--set", "stop.max_leaves=4"];
     assert_snapshot!(sandbox.ok(&args));
+}
+
+#[test]
+fn a_name_that_is_set_breaks_callers_however_it_is_spelt() {
+    let sandbox = penguins("[stop]\nmax_depth = 1");
+    for setting in ["emit.name=birds", "emit.name='birds'", "emit={ name = 'birds' }"] {
+        let diff = sandbox.ok(&["diff", "spec.toml", "spec.toml", "--set", setting]);
+        assert!(diff.contains("breaking: the module's name was `spec`, and is `birds`"), "{diff}");
+    }
+    sandbox.write("copy.toml", sandbox.read("spec.toml"));
+    assert!(sandbox.ok(&["diff", "spec.toml", "copy.toml"]).contains("Nothing breaks callers"));
+}
+
+#[test]
+fn json_has_a_changed_decision_and_what_it_does_to_precision_and_recall() {
+    // One row in four is `yes` where x is 0, and three in four where it is 1.
+    let rows = "0,no\n0,no\n0,no\n0,yes\n1,no\n1,yes\n1,yes\n1,yes\n";
+    let spec = "target = 'y'\n[[prune]]\nmethod = 'none'\n[decision]\npositive = 'yes'";
+    let sandbox = Sandbox::new(format!("x,y\n{rows}"), spec);
+    let args = ["diff", "spec.toml", "spec.toml", "data.csv", "--set", "decision.threshold=0.25"];
+    let diff = sandbox.json(&[&args[..], &["--json"]].concat());
+    assert_eq!(diff["decision"]["new"]["threshold"], 0.25);
+    assert_eq!(diff["metrics"]["given.recall"], json!({ "old": 0.75, "new": 1.0 }));
+    assert_eq!(diff["metrics"]["train.precision['yes']"], json!({ "old": 0.75, "new": 0.5 }));
+    assert_eq!(diff["rows"]["transitions"], json!([{ "old": "no", "new": "yes", "rows": 4 }]));
+    let rule = "if x <= 0.5 or missing then y = yes  (25.0%, 4 rows), was no";
+    assert_eq!(diff["rules"]["changed"], json!([rule]));
+    assert!(sandbox.ok(&args).contains("threshold   -    0.25"));
 }
 
 #[test]

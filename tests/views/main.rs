@@ -11,7 +11,7 @@ mod show;
 
 use common::Sandbox;
 
-/// Penguins, which have categories and gaps. `rest` goes on from inside `[data]`.
+/// Penguins, which have categories and missing values. `rest` goes on from inside `[data]`.
 fn penguins(rest: &str) -> Sandbox {
     Sandbox::with_dataset("penguins", &format!("target = 'species'\n{rest}"))
 }

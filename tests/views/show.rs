@@ -101,6 +101,39 @@ fn output_grows_with_the_nodes_and_not_with_their_depth() {
     }
 }
 
+/// Sixty labels of ten rows each, half of them of each class.
+fn wide_category() -> Sandbox {
+    let rows = (0..600).map(|row| format!("a rather long job title {},c{}\n", row % 60, row % 2));
+    let spec = format!("target = 'y'\n[model]\ncategories = 'exact'\n{UNPRUNED}");
+    Sandbox::new(format!("job,y\n{}", rows.collect::<String>()), &spec.replace("categories = 'exact'", ""))
+}
+
+#[test]
+fn a_wide_set_of_labels_is_shortened_unless_all_is_asked_for() {
+    let sandbox = wide_category();
+    for format in FORMATS {
+        let shown = show(&sandbox, format, &[]);
+        assert!(shown.contains("29 more") && shown.matches("title").count() <= 4, "{shown}");
+    }
+    assert_eq!(show(&sandbox, "rules", &["--all"]).matches("title").count(), 60);
+}
+
+#[test]
+fn no_line_passes_the_width_of_the_terminal() {
+    let deep = penguins(UNPRUNED);
+    let surrogates = penguins("[model]\nmissing = 'surrogate'");
+    for sandbox in [deep, surrogates, wide_category()] {
+        let shows = FORMATS[..3].iter().map(|format| vec!["show", "spec.toml", "--format", format]);
+        let others = [vec!["train", "spec.toml"], vec!["diff", "spec.toml", "spec.toml"]];
+        for args in shows.chain(others) {
+            let output = sandbox.command(&args).env("COLUMNS", "64").output().unwrap();
+            let text = String::from_utf8(output.stdout).unwrap();
+            let widest = text.lines().map(|line| line.chars().count()).max().unwrap();
+            assert!(widest <= 64, "{text}");
+        }
+    }
+}
+
 #[test]
 fn users_text_stays_text() {
     let sandbox = awkward_text();

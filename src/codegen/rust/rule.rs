@@ -3,7 +3,7 @@
 use super::scope::Module;
 use super::text::{array, indented, put, string_literal, table};
 use crate::data::Schema;
-use crate::model::{Condition, NodeId, Tree, Values};
+use crate::model::{Condition, MissingValues, Tree, Values};
 use crate::support::Float;
 
 const TYPES: &str = r#"/// The conditions that lead to the row's [`leaf`].
@@ -138,7 +138,8 @@ pub(super) fn write(out: &mut String, items: &mut String, module: &Module, tree:
         leaves_before[node + 1] = leaves_before[node] + usize::from(tree.is_leaf(node));
     }
     let (mut nodes, mut sets) = (Vec::new(), Vec::new());
-    for_each_condition(tree, schema, |node, condition| {
+    tree.walk_paths(schema, MissingValues::Anywhere, None, |arrival| {
+        let (node, Some(condition)) = (arrival.node, arrival.narrowed) else { return };
         let (set, bounds) = match &condition.values {
             &Values::Range { above, at_most } => (0, [above, at_most]),
             Values::Levels(levels) => {
@@ -156,7 +157,7 @@ pub(super) fn write(out: &mut String, items: &mut String, module: &Module, tree:
         nodes.push(format!(
             "({:#x}_{leaves:08x}_{column:08x}_{set:08x}, {above:#x}_{at_most:016x}, {})",
             end - 1,
-            string_literal(&condition.wording(schema))
+            string_literal(&condition.wording(schema).to_string())
         ));
     });
     let columns: Vec<_> =
@@ -168,27 +169,6 @@ pub(super) fn write(out: &mut String, items: &mut String, module: &Module, tree:
         table("NODES", "Node", &nodes),
     ];
     put!(items, "mod rules {{\n{}}}\n", indented(&code.join("\n")));
-}
-
-/// Visits every node but the root, in preorder, with all that its path asks of its parent's column.
-fn for_each_condition(tree: &Tree, schema: &Schema, mut visit: impl FnMut(NodeId, &Condition)) {
-    // For each column, the nodes above that narrow it.
-    let mut above: Vec<Vec<(NodeId, Condition)>> = vec![Vec::new(); schema.columns.len()];
-    let mut own: Vec<Option<Condition>> = vec![None; tree.len()];
-    for node in 0..tree.len() {
-        if let Some(condition) = own[node].take() {
-            let earlier = &mut above[condition.column];
-            while earlier.pop_if(|(other, _)| !tree.subtree(*other).contains(&node)).is_some() {}
-            let whole =
-                earlier.last().map(|(_, before)| before.and(&condition)).unwrap_or(condition);
-            visit(node, &whole);
-            earlier.push((node, whole));
-        }
-        let conditions = tree.split(node).into_iter().flat_map(|split| split.conditions(schema));
-        tree.children(node)
-            .zip(conditions)
-            .for_each(|(child, condition)| own[child] = Some(condition));
-    }
 }
 
 /// The levels, or the others if those are far fewer.

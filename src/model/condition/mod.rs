@@ -1,8 +1,14 @@
 //! What must hold of a row for it to take a branch or reach a node.
 
+mod path;
 mod wording;
 
+#[cfg(feature = "cli")]
+pub(crate) use path::Arrival;
+pub(crate) use path::MissingValues;
 pub(crate) use wording::printable;
+#[cfg(feature = "cli")]
+pub(crate) use wording::{Labels, Wording};
 
 use super::{Branch, Missing, Split};
 use crate::data::{ColumnId, Schema};
@@ -12,7 +18,7 @@ use crate::data::{ColumnId, Schema};
 pub(crate) struct Condition {
     pub column: ColumnId,
     pub values: Values,
-    /// Whether a gap can lead there too: always, in part, or by a surrogate.
+    /// Whether a missing value can lead there too: always, in part, or by a surrogate.
     pub missing: bool,
 }
 
@@ -20,7 +26,7 @@ pub(crate) struct Condition {
 pub(crate) enum Values {
     /// Of a number: `above < x <= at_most`.
     Range { above: Option<f64>, at_most: Option<f64> },
-    /// Of a category or a bool, ascending. Empty, for any column, where only gaps get through.
+    /// Of a category or a bool, ascending. Empty, for any column, where only missing values get through.
     Levels(Vec<u32>),
 }
 
@@ -34,19 +40,19 @@ impl Split {
         })
     }
 
-    /// The branches' conditions, if gaps count as going down those that `takes_gaps`.
+    /// The branches' conditions, if missing values go down the branches that `takes_missing`.
     pub fn conditions_where(
         &self,
         schema: &Schema,
-        takes_gaps: impl Fn(Branch) -> bool,
+        takes_missing: impl Fn(Branch) -> bool,
     ) -> Vec<Condition> {
-        let of_gaps: Vec<_> = (0..self.branches).filter(|&branch| takes_gaps(branch)).collect();
+        let of_missing: Vec<_> = (0..self.branches).filter(|&branch| takes_missing(branch)).collect();
         let level_count = schema.columns[self.column].kind.level_count();
         let mut levels = vec![Vec::new(); self.branches as usize];
         for level in 0..level_count.unwrap_or(0) as u32 {
             match self.test.branch(level.into()) {
                 Some(branch) => levels[branch as usize].push(level),
-                None => of_gaps.iter().for_each(|&branch| levels[branch as usize].push(level)),
+                None => of_missing.iter().for_each(|&branch| levels[branch as usize].push(level)),
             }
         }
         let condition = |(branch, levels): (usize, _)| {
@@ -57,7 +63,7 @@ impl Split {
                 },
                 _ => Values::Levels(levels),
             };
-            Condition { column: self.column, values, missing: takes_gaps(branch as Branch) }
+            Condition { column: self.column, values, missing: takes_missing(branch as Branch) }
         };
         levels.into_iter().enumerate().map(condition).collect()
     }

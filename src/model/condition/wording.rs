@@ -1,21 +1,58 @@
 //! The one way that a condition is put into words.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use super::{Condition, Values};
 use crate::data::{Kind, Schema};
 
 /// A set of up to this many levels is listed even if the rest are fewer.
 const ALWAYS_LISTED: usize = 3;
+/// A set is shortened if it has more labels than this, or if they take more characters than this.
+const LONGEST_WHOLE_SET: (usize, usize) = (8, 72);
+/// The most labels that a shortened set names, and the most characters that they take.
+const SHORTENED_SET: (usize, usize) = (5, 40);
 
-/// The known values that a condition lets through, spelt.
+/// How much of a long set of labels is put into words.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Labels {
+    /// The first few, and the number of the rest.
+    Few,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    All,
+}
+
+/// A condition in words. It is displayed as its text, followed by `or missing` where that applies.
+pub(crate) struct Wording {
+    pub text: String,
+    /// Whether a missing value meets the condition too, though the text does not say so.
+    pub or_missing: bool,
+}
+
+impl Wording {
+    /// A text that says all there is to say about missing values.
+    pub fn complete(text: impl Into<String>) -> Self {
+        Self { text: text.into(), or_missing: false }
+    }
+}
+
+impl fmt::Display for Wording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.text, if self.or_missing { " or missing" } else { "" })
+    }
+}
+
+/// The known values that a condition lets through.
 enum Phrase {
     Nothing,
     Anything,
-    /// A value with `<` or `<=` below, and a value with `<=` above. At least one is there.
+    /// A lower bound, and an upper bound that is included. At least one is there.
     Between(Option<(String, Lower)>, Option<String>),
-    OneOf(Vec<String>),
-    NoneOf(Vec<String>),
+    Equal(String),
+    NotEqual(String),
+    /// Several labels, joined by commas.
+    OneOf(String),
+    NoneOf(String),
 }
 
 #[derive(Clone, Copy)]
@@ -35,14 +72,21 @@ impl Lower {
 }
 
 impl Condition {
-    /// Such as `2 < x <= 3.5 or missing` or `island in {Biscoe, Dream}`. Thresholds are exact.
-    pub fn wording(&self, schema: &Schema) -> String {
+    /// Such as `2 < x <= 3.5 or missing` or `island in {Biscoe, Dream}`. Thresholds are exact, and
+    /// a long set of labels is shortened.
+    pub fn wording(&self, schema: &Schema) -> Wording {
+        self.wording_with(schema, Labels::Few)
+    }
+
+    pub fn wording_with(&self, schema: &Schema, labels: Labels) -> Wording {
         let name = printable(&schema.columns[self.column].name);
-        let gaps = self.admits_gaps(schema);
-        let known = match self.phrase(schema) {
-            Phrase::Nothing if gaps => return format!("{name} is missing"),
-            Phrase::Nothing => return format!("{name} has no such value"),
-            Phrase::Anything if gaps => return format!("{name} is anything"),
+        let or_missing = self.admits_missing(schema);
+        let text = match self.phrase(schema, labels) {
+            Phrase::Nothing if or_missing => return Wording::complete(format!("{name} is missing")),
+            Phrase::Nothing => format!("{name} has no such value"),
+            Phrase::Anything if or_missing => {
+                return Wording::complete(format!("{name} is anything"));
+            }
             Phrase::Anything => format!("{name} is not missing"),
             Phrase::Between(Some((low, lower)), Some(high)) => {
                 format!("{low} {} {name} <= {high}", lower.operators().0)
@@ -51,41 +95,43 @@ impl Condition {
                 format!("{name} {} {low}", lower.operators().1)
             }
             Phrase::Between(None, high) => format!("{name} <= {}", high.unwrap_or_default()),
-            Phrase::OneOf(one) if one.len() == 1 => format!("{name} = {}", one[0]),
-            Phrase::NoneOf(one) if one.len() == 1 => format!("{name} != {}", one[0]),
-            Phrase::OneOf(labels) => format!("{name} in {{{}}}", labels.join(", ")),
-            Phrase::NoneOf(labels) => format!("{name} not in {{{}}}", labels.join(", ")),
+            Phrase::Equal(value) => format!("{name} = {value}"),
+            Phrase::NotEqual(value) => format!("{name} != {value}"),
+            Phrase::OneOf(labels) => format!("{name} in {{{labels}}}"),
+            Phrase::NoneOf(labels) => format!("{name} not in {{{labels}}}"),
         };
-        if gaps { known + " or missing" } else { known }
+        Wording { text, or_missing }
     }
 
     /// The wording for a place that names the column already, such as `<= 3.5` or `Biscoe, Dream`.
     #[cfg(feature = "cli")]
-    pub fn brief(&self, schema: &Schema) -> String {
-        let gaps = self.admits_gaps(schema);
-        let known = match self.phrase(schema) {
-            Phrase::Nothing => return if gaps { "missing" } else { "never" }.into(),
-            Phrase::Anything => return if gaps { "anything" } else { "not missing" }.into(),
+    pub fn brief(&self, schema: &Schema, labels: Labels) -> Wording {
+        let or_missing = self.admits_missing(schema);
+        let text = match self.phrase(schema, labels) {
+            Phrase::Nothing if or_missing => return Wording::complete("missing"),
+            Phrase::Nothing => "never".into(),
+            Phrase::Anything if or_missing => return Wording::complete("anything"),
+            Phrase::Anything => "not missing".into(),
             Phrase::Between(low, high) => {
                 let low = low.map(|(low, lower)| format!("{} {low}", lower.operators().1));
                 let high = high.map(|high| format!("<= {high}"));
                 low.into_iter().chain(high).collect::<Vec<_>>().join(" and ")
             }
-            Phrase::OneOf(labels) => labels.join(", "),
-            Phrase::NoneOf(one) if one.len() == 1 => format!("not {}", one[0]),
-            Phrase::NoneOf(labels) => format!("none of {}", labels.join(", ")),
+            Phrase::Equal(values) | Phrase::OneOf(values) => values,
+            Phrase::NotEqual(value) => format!("not {value}"),
+            Phrase::NoneOf(labels) => format!("none of {labels}"),
         };
-        if gaps { known + " or missing" } else { known }
+        Wording { text, or_missing }
     }
 
-    /// Callers cannot leave out an integer or a bool, so their gaps go unmentioned.
-    fn admits_gaps(&self, schema: &Schema) -> bool {
+    /// Callers cannot leave out an integer or a bool, so their missing values go unmentioned.
+    fn admits_missing(&self, schema: &Schema) -> bool {
         let column = &schema.columns[self.column];
         let required = matches!(column.kind, Kind::Integer(_) | Kind::Bool);
         self.missing && (!required || column.formula.is_some())
     }
 
-    fn phrase(&self, schema: &Schema) -> Phrase {
+    fn phrase(&self, schema: &Schema, labels: Labels) -> Phrase {
         let kind = &schema.columns[self.column].kind;
         match (&self.values, kind) {
             (Values::Range { above: None, at_most: None }, _) => Phrase::Anything,
@@ -93,7 +139,7 @@ impl Condition {
                 let whole = |bound: f64| bound.floor() as i128;
                 match (above.map(|bound| whole(bound).saturating_add(1)), at_most.map(whole)) {
                     (Some(low), Some(high)) if low > high => Phrase::Nothing,
-                    (Some(low), Some(high)) if low == high => Phrase::OneOf(vec![low.to_string()]),
+                    (Some(low), Some(high)) if low == high => Phrase::Equal(low.to_string()),
                     (low, high) => Phrase::Between(
                         low.map(|low| (low.to_string(), Lower::Included)),
                         high.map(|high| high.to_string()),
@@ -104,12 +150,12 @@ impl Condition {
                 above.map(|low| (schema.float.spell(low), Lower::Excluded)),
                 at_most.map(|high| schema.float.spell(high)),
             ),
-            (Values::Levels(levels), _) => level_phrase(levels, kind),
+            (Values::Levels(levels), _) => level_phrase(levels, kind, labels),
         }
     }
 }
 
-fn level_phrase(levels: &[u32], kind: &Kind) -> Phrase {
+fn level_phrase(levels: &[u32], kind: &Kind, labels: Labels) -> Phrase {
     let count = kind.level_count().unwrap_or(0);
     let spell = |level: u32| quoted_if_unclear(kind.label(level));
     match *levels {
@@ -124,10 +170,32 @@ fn level_phrase(levels: &[u32], kind: &Kind) -> Phrase {
         _ if levels.len() > ALWAYS_LISTED.max(count / 2) => {
             let mut listed = levels.iter().copied().peekable();
             let rest = (0..count as u32).filter(|level| listed.next_if_eq(level).is_none());
-            Phrase::NoneOf(rest.map(spell).collect())
+            match rest.collect::<Vec<_>>()[..] {
+                [only] => Phrase::NotEqual(spell(only)),
+                ref rest => Phrase::NoneOf(label_list(rest, kind, labels)),
+            }
         }
-        _ => Phrase::OneOf(levels.iter().copied().map(spell).collect()),
+        [only] => Phrase::Equal(spell(only)),
+        _ => Phrase::OneOf(label_list(levels, kind, labels)),
     }
+}
+
+/// Such as `a, b, c`, or `a, b, c, … 40 more`.
+fn label_list(levels: &[u32], kind: &Kind, labels: Labels) -> String {
+    let fitting = |(most, characters): (usize, usize)| {
+        let mut used = 0;
+        let fits = |level: &&u32| {
+            used += kind.label(**level).chars().count() + ", ".len();
+            used <= characters
+        };
+        levels.iter().take(most).take_while(fits).count()
+    };
+    let is_whole = labels == Labels::All
+        || levels.len() <= ALWAYS_LISTED.max(fitting(LONGEST_WHOLE_SET));
+    let named = if is_whole { levels.len() } else { fitting(SHORTENED_SET).max(1) };
+    let names = levels[..named].iter().map(|&level| quoted_if_unclear(kind.label(level)));
+    let rest = (!is_whole).then(|| format!("… {} more", levels.len() - named));
+    names.chain(rest).collect::<Vec<_>>().join(", ")
 }
 
 /// Quotes a label that could be taken for several, or for the words around it.
@@ -136,7 +204,7 @@ fn quoted_if_unclear(label: &str) -> String {
     let unclear = label.is_empty()
         || label == "-"
         || label.trim() != label
-        || label.starts_with(['<', '>', '='])
+        || label.starts_with(['<', '>', '=', '…'])
         || label.starts_with("none of ")
         || label.contains([',', '{', '}', '"'])
         || label.split(' ').any(|word| RESERVED.contains(&word));
@@ -172,7 +240,7 @@ mod tests {
             target: Target { name: "y".into(), classes: None },
             reading: Default::default(),
         };
-        Condition { column: 0, values, missing }.wording(&schema)
+        Condition { column: 0, values, missing }.wording(&schema).to_string()
     }
 
     fn range(above: Option<f64>, at_most: Option<f64>) -> Values {
@@ -199,7 +267,7 @@ mod tests {
     }
 
     #[test]
-    fn integers_have_whole_bounds_and_no_gaps() {
+    fn integers_have_whole_bounds_and_no_missing_values() {
         let integer = |values| words(Float::F64, Kind::Integer(Integer::I8), values, true);
         assert_eq!(integer(range(Some(-2.5), None)), "x >= -2");
         assert_eq!(integer(range(None, Some(-2.5))), "x <= -3");
@@ -216,6 +284,16 @@ mod tests {
         assert_eq!(category(&labels, false, &[0, 1, 2, 3, 5]), "x != e");
         assert_eq!(category(&labels, true, &[0, 1]), "x <= b");
         assert_eq!(category(&labels, true, &[1, 2, 3]), "b <= x <= d");
+    }
+
+    #[test]
+    fn a_long_set_names_a_few_labels_and_counts_the_rest() {
+        let labels: Vec<_> = (0..100).map(|level| format!("l{level}")).collect();
+        let labels: Vec<_> = labels.iter().map(String::as_str).collect();
+        let first = |count| category(&labels, false, &Vec::from_iter(0..count));
+        assert_eq!(first(8), "x in {l0, l1, l2, l3, l4, l5, l6, l7}");
+        assert_eq!(first(40), "x in {l0, l1, l2, l3, l4, … 35 more}");
+        assert_eq!(first(90), "x not in {l90, l91, l92, l93, l94, … 5 more}");
     }
 
     #[test]

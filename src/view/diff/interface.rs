@@ -1,19 +1,21 @@
 //! What a retrain changes for the code that calls the model.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use toml::de::DeTable;
+use serde::Serialize;
 
 use crate::data::{Column, Kind};
 use crate::model::{Model, printable};
+use crate::spec;
+use crate::view::style::{BAD, DIM, GOOD, paint};
 
 /// A change names no more labels than this.
 const MOST_NAMED: usize = 8;
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub(super) struct Changes {
     /// Those after which a caller may fail to compile, or pass or read the wrong thing.
-    pub breaking: Vec<String>,
-    pub harmless: Vec<String>,
+    breaking: Vec<String>,
+    harmless: Vec<String>,
 }
 
 pub(super) fn changes(old: &Model, new: &Model) -> Changes {
@@ -25,6 +27,13 @@ pub(super) fn changes(old: &Model, new: &Model) -> Changes {
 }
 
 impl Changes {
+    pub fn text(&self) -> String {
+        let verdict = self.breaking.is_empty().then(|| paint(GOOD, "Nothing breaks callers."));
+        let breaking = self.breaking.iter().map(|it| format!("{} {it}", paint(BAD, "breaking:")));
+        let harmless = self.harmless.iter().map(|it| format!("{} {it}", paint(DIM, "note:")));
+        verdict.into_iter().chain(breaking).chain(harmless).map(|line| line + "\n").collect()
+    }
+
     fn compare_module(&mut self, old: &Model, new: &Model) {
         let float = |model: &Model| format!("{:?}", model.schema.float).to_lowercase();
         self.breaking.extend(became("`data.float`", &float(old), &float(new)));
@@ -99,13 +108,8 @@ impl Changes {
     }
 }
 
-fn sets_name(model: &Model) -> bool {
-    let mut sources = model.record.overrides.iter().chain([&model.record.spec_text]);
-    sources.any(|source| {
-        DeTable::parse(source).is_ok_and(|table| {
-            table.get_ref().get("emit").is_some_and(|emit| emit.get_ref().get("name").is_some())
-        })
-    })
+fn sets_name(Model { record, .. }: &Model) -> bool {
+    spec::sets_key(&record.spec_text, &record.overrides, "emit.name")
 }
 
 /// The `names` that `others` has too, and the rest.
@@ -130,7 +134,7 @@ fn became(subject: &str, old: &str, new: &str) -> Option<String> {
 fn type_name(kind: &Kind) -> String {
     match kind {
         Kind::Number => "number".into(),
-        Kind::Integer(integer) => format!("{integer:?}").to_lowercase(),
+        Kind::Integer(integer) => integer.spelling(),
         Kind::Bool => "bool".into(),
         Kind::Category { .. } => "category".into(),
     }

@@ -13,7 +13,7 @@ const NOTE_ROOM: f64 = 100.0;
 const MOST_LINES: usize = 10;
 
 pub(crate) fn dot(subject: Subject, max_depth: Option<usize>) -> String {
-    let entries = outline(subject, max_depth, |condition| condition.brief(subject.schema));
+    let entries = outline(subject, max_depth, |condition| subject.brief(condition));
     let mixes = Mixes::new(subject);
     let mut lines = vec![
         "digraph tree {".to_owned(),
@@ -34,10 +34,10 @@ pub(crate) fn dot(subject: Subject, max_depth: Option<usize>) -> String {
                 let fill = colour.towards(WHITE, 0.7);
                 let dashes =
                     entry.folded.as_ref().map_or("", |_| r#", style="rounded,filled,dashed""#);
-                (subject.answer(node).in_full(), format!(r#", fillcolor="{fill}"{dashes}"#))
+                (subject.answer(node).unwrap_or_default().in_full(), format!(r#", fillcolor="{fill}"{dashes}"#))
             }
         };
-        let label = ([title, subject.rows(node)].into_iter().chain(mixes.words(node)))
+        let label = ([title].into_iter().chain(subject.rows(node)).chain(mixes.words(node)))
             .chain(entry.folded.as_ref().map(|leaves| format!("… {leaves}")))
             .chain(split.iter().flat_map(|_| subject.surrogates(node)));
         lines.push(format!("  n{node} [label={}{look}];", quoted(label, LABEL_ROOM)));
@@ -45,7 +45,7 @@ pub(crate) fn dot(subject: Subject, max_depth: Option<usize>) -> String {
             lines.push(format!(
                 r#"  n{node} -> n{} [label={}, penwidth={:.1}, color="{}80"];"#,
                 child.node,
-                quoted([child.label.clone()], LABEL_ROOM),
+                quoted([child.label.to_string()], LABEL_ROOM),
                 mixes.edge_width(child.node, WIDEST_EDGE),
                 mixes.colour(child.node),
             ));

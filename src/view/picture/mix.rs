@@ -1,10 +1,9 @@
-//! What a node holds, as colours.
+//! The mix of classes in a node, or its number, as colours.
 
 use super::colour::{Colour, DISTINCT_CLASSES};
 use crate::model::{NodeId, printable};
 use crate::view::Subject;
 use crate::view::number::count;
-use crate::view::subject::extent;
 
 /// A tooltip or a DOT label names no more classes than this.
 const NAMED_CLASSES: usize = 5;
@@ -17,21 +16,23 @@ pub(in crate::view) struct Mixes<'a> {
 
 impl<'a> Mixes<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
-        Self { subject, range: extent(subject.tree.outputs().iter().copied()) }
+        Self { subject, range: subject.range() }
     }
 
     /// The colour of the node's answer.
     pub fn colour(&self, node: NodeId) -> Colour {
-        match self.subject.answer(node).class {
-            Some(class) => Colour::of_class(class),
-            None => Colour::on_scale(self.place(node)),
+        match self.subject.answer(node).map(|answer| answer.class) {
+            Some(Some(class)) => Colour::of_class(class),
+            Some(None) => Colour::on_scale(self.place(node)),
+            None => Colour::on_scale(0.5),
         }
     }
 
     /// The parts of a bar of length 1: the heaviest classes' shares, or a number's place in its range.
     pub fn bar(&self, node: NodeId) -> Vec<(Colour, f64)> {
         if self.subject.classes().is_none() {
-            return vec![(self.colour(node), self.place(node).max(0.04))];
+            let bar = |_| (self.colour(node), self.place(node).max(0.04));
+            return self.subject.answer(node).map(bar).into_iter().collect();
         }
         let total: f64 = self.subject.tree.totals(node).iter().sum();
         let mut shown = self.heaviest_first(node);
@@ -65,9 +66,10 @@ impl<'a> Mixes<'a> {
         if place.is_finite() { place } else { 0.5 }
     }
 
-    /// How wide to draw the branch to a node, if the root's rows would be `widest`.
+    /// How wide to draw the branch to a node, if the root's rows would be `widest`. A tree without
+    /// row counts has its weights drawn instead, and one without either has thin branches.
     pub fn edge_width(&self, node: NodeId, widest: f64) -> f64 {
-        let rows = |node| self.subject.tree.stats(node).rows;
-        (widest * rows(node) / rows(0)).max(1.0).min(widest)
+        let rows = |node| self.subject.row_count(node).unwrap_or(self.subject.tree.stats(node).weight);
+        if rows(0) > 0.0 { (widest * rows(node) / rows(0)).clamp(1.0, widest) } else { 1.0 }
     }
 }

@@ -1,16 +1,17 @@
-//! The tree as a decision table: a row per leaf and a column per column that it asks about.
+//! The tree as a decision table: a row for each leaf, and a column for each that the tree tests.
 
+use super::style::DIM;
 use super::text::{answer_grid, answer_row, notes};
 use crate::support::error::{Diagnostic, Result};
 use crate::view::number::count;
 use crate::view::outline::folded;
-use crate::view::{Subject, paths};
+use crate::view::Subject;
 
 /// A table grows as leaves times columns, though most of its cells say nothing.
 const MOST_CELLS: usize = 5_000_000;
 const ANY_VALUE: &str = "-";
 
-pub(crate) fn decision_table(subject: Subject, max_depth: Option<usize>) -> Result<String> {
+pub(crate) fn decision_table(subject: Subject, max_depth: Option<usize>, room: Option<usize>) -> Result<String> {
     let tree = subject.tree;
     let mut columns = Vec::new();
     let mut place_of = vec![None; subject.schema.columns.len()];
@@ -36,21 +37,28 @@ pub(crate) fn decision_table(subject: Subject, max_depth: Option<usize>) -> Resu
         .into());
     }
     let mut grid = answer_grid(subject, columns);
-    paths::walk(subject, max_depth, |arrival| {
+    subject.walk(max_depth, |arrival| {
         if !arrival.is_end {
             return;
         }
         let mut cells = vec![ANY_VALUE.to_owned(); width];
         for condition in arrival.path {
             if let Some(place) = place_of[condition.column] {
-                cells[place] = condition.brief(subject.schema);
+                cells[place] = subject.brief(condition).to_string();
             }
         }
         let mut cells = answer_row(subject, arrival.node, true, cells);
         cells.extend(
-            folded(tree, arrival.node).map(|leaves| (super::style::DIM, format!("… {leaves}"))),
+            folded(tree, arrival.node).map(|leaves| (DIM, format!("… {leaves}"))),
         );
         grid.styled_cells(cells);
     });
-    Ok(format!("{grid}{}", notes(subject)))
+    if room.is_some_and(|room| grid.natural_width() > room) {
+        // A leaf may now take several lines, and its number ties them together.
+        for (leaf, row) in grid.rows.iter_mut().enumerate() {
+            row.insert(0, (DIM, if leaf == 0 { "#".into() } else { leaf.to_string() }));
+        }
+        grid.left += 1;
+    }
+    Ok(grid.fitted(room) + &notes(subject))
 }

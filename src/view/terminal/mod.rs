@@ -4,6 +4,7 @@
 mod decision_table;
 mod grid;
 pub(crate) mod rules;
+pub(crate) mod screen;
 pub(crate) mod style;
 pub(crate) mod text;
 

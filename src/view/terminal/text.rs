@@ -2,16 +2,21 @@
 
 use anstyle::Style;
 
-use super::Grid;
+use super::{Grid, screen};
 use super::style::{DIM, of_class, paint};
 use crate::model::{Importance, Model};
 use crate::view::Subject;
 use crate::view::number::{count, percent, short};
-use crate::view::outline::{Entry, depth_within, outline};
-use crate::view::wrap::wrap;
+use crate::view::outline::{ShownNode, depth_within, outline};
 
 /// Deeper nodes start again at the margin, so that size grows with the nodes and not their depth.
 const DEEPEST_INDENT: usize = 16;
+/// The characters that each level of depth is indented by.
+const INDENT: usize = 3;
+/// The least and the most room for the column of conditions.
+const CONDITIONS_WIDTH: (usize, usize) = (32, 80);
+/// The room for a condition at the deepest indent.
+const NARROWEST_CONDITION: usize = 24;
 const PREVIEW_NODES: usize = 40;
 const PREVIEW_COLUMNS: usize = 10;
 
@@ -19,16 +24,19 @@ const PREVIEW_COLUMNS: usize = 10;
 pub(crate) fn preview(model: &Model) -> String {
     let Some(only) = model.predictor.only_tree() else { return String::new() };
     let depth = depth_within(only, PREVIEW_NODES);
-    let mut text = tree(Subject::new(model, 0), Some(depth));
+    let mut text = tree(Subject::new(model, 0), Some(depth), screen::width());
     if depth < only.depth() {
         text += &format!("{}\n", paint(DIM, "`treespec show` prints the whole tree."));
     }
     text
 }
 
-/// The tree down to `max_depth`, and its notes.
-pub(crate) fn tree(subject: Subject, max_depth: Option<usize>) -> String {
-    let entries = outline(subject, max_depth, |condition| condition.wording(subject.schema));
+/// The tree down to `max_depth`, and its notes, in lines of at most `width` characters.
+pub(crate) fn tree(subject: Subject, max_depth: Option<usize>, width: Option<usize>) -> String {
+    let entries = outline(subject, max_depth, |condition| subject.wording(condition));
+    let room = width.map_or(usize::MAX, |width| width.saturating_sub(answers_width(subject, &entries)));
+    let room = room.clamp(CONDITIONS_WIDTH.0, CONDITIONS_WIDTH.1);
+    let deepest = DEEPEST_INDENT.min((room - NARROWEST_CONDITION) / INDENT);
     let mut grid = answer_grid(subject, vec![String::new()]);
     let mut parts = vec![0];
     let mut part = 0;
@@ -39,8 +47,8 @@ pub(crate) fn tree(subject: Subject, max_depth: Option<usize>) -> String {
         let title = if part == 0 { "all rows".into() } else { format!("[{part}]") };
         let mut waiting = vec![(top, title, String::new(), 0)];
         while let Some((position, mut line, indent, depth)) = waiting.pop() {
-            let Entry { node, children, folded, .. } = &entries[position];
-            let continues = depth == DEEPEST_INDENT && !children.is_empty();
+            let ShownNode { node, children, folded, .. } = &entries[position];
+            let continues = depth == deepest && !children.is_empty();
             if continues {
                 line += &format!(" … see [{}]", parts.len());
                 parts.push(position);
@@ -48,9 +56,9 @@ pub(crate) fn tree(subject: Subject, max_depth: Option<usize>) -> String {
                 line += &format!(" … {leaves}");
             }
             let (twig, label) =
-                line.split_at(line.char_indices().nth(3 * depth).map_or(0, |(at, _)| at));
-            let room = (Grid::WIDEST_COLUMN - 3 * depth - 2) as f64;
-            let mut lines = wrap(label, room, usize::MAX).into_iter();
+                line.split_at(line.char_indices().nth(INDENT * depth).map_or(0, |(at, _)| at));
+            let label_room = room - INDENT * depth - "│ ".chars().count();
+            let mut lines = screen::break_line(label, label_room, "").into_iter();
             let first = format!("{twig}{}", lines.next().unwrap_or_default());
             grid.styled_cells(answer_row(subject, *node, children.is_empty(), vec![first]));
             let trunk = if continues || children.is_empty() { ' ' } else { '│' };
@@ -59,7 +67,10 @@ pub(crate) fn tree(subject: Subject, max_depth: Option<usize>) -> String {
                 continue;
             }
             for remark in subject.surrogates(*node) {
-                grid.styled_row(DIM, [format!("{indent}│  {remark}")]);
+                let room = width.map_or(usize::MAX, |width| width.saturating_sub(INDENT * (depth + 1)));
+                for line in screen::break_line(&remark, room.max(NARROWEST_CONDITION), "    ") {
+                    grid.styled_row(DIM, [format!("{indent}│  {line}")]);
+                }
             }
             for (from_last, &child) in children.iter().rev().enumerate() {
                 let (twig, trunk) =
@@ -70,7 +81,16 @@ pub(crate) fn tree(subject: Subject, max_depth: Option<usize>) -> String {
         }
         part += 1;
     }
-    format!("{grid}{}", notes(subject))
+    grid.fitted(width) + &notes(subject)
+}
+
+/// The room that the answers take beside the conditions.
+fn answers_width(subject: Subject, shown: &[ShownNode]) -> usize {
+    let mut grid = answer_grid(subject, vec![String::new()]);
+    for ShownNode { node, children, .. } in shown {
+        grid.styled_cells(answer_row(subject, *node, children.is_empty(), vec![String::new()]));
+    }
+    grid.natural_width()
 }
 
 /// A table whose `leading` columns are followed by those of [`answer_row`].
@@ -78,8 +98,8 @@ pub(in crate::view) fn answer_grid(subject: Subject, mut leading: Vec<String>) -
     let has_classes = subject.classes().is_some();
     let left = leading.len() + usize::from(has_classes);
     leading.push(subject.answer_name());
-    leading.extend(has_classes.then(|| "probability".into()));
-    leading.push("rows".into());
+    leading.extend(subject.figure_name().map(Into::into));
+    leading.extend(subject.row_count(0).map(|_| "rows".into()));
     Grid::new(leading).left(left)
 }
 
@@ -90,14 +110,13 @@ pub(in crate::view) fn answer_row(
     ends: bool,
     leading: Vec<String>,
 ) -> Vec<(Style, String)> {
-    let answer = subject.answer(node);
+    // An inner node's answer is never given, and would only crowd those that are.
+    let answer = ends.then(|| subject.answer(node)).flatten().unwrap_or_default();
     let (strong, plain) = if ends { (of_class(answer.class), Style::new()) } else { (DIM, DIM) };
     let mut cells: Vec<_> = leading.into_iter().map(|cell| (Style::new(), cell)).collect();
-    // An inner node's answer is never given, and would only crowd those that are.
-    let shown = |text: String| if ends { text } else { String::new() };
-    cells.push((strong, shown(answer.text)));
-    cells.extend(answer.class.map(|_| (plain, shown(answer.probability))));
-    cells.push((plain, count(subject.tree.stats(node).rows)));
+    cells.push((strong, answer.text));
+    cells.extend(subject.figure_name().map(|_| (plain, answer.figure)));
+    cells.extend(subject.row_count(node).map(|rows| (plain, count(rows))));
     cells
 }
 

@@ -30,18 +30,18 @@ impl Contour {
 }
 
 /// The middle of each box, with the highest top at 0. Boxes are in preorder, each with its height
-/// and its children. Siblings are `gap` apart, and cousins half as far again.
-pub(super) fn middles(boxes: &[(f64, &[usize])], gap: f64) -> Vec<f64> {
-    let centred = place(boxes, gap, 0.5);
+/// and its children. Siblings are `spacing` apart, and cousins half as far again.
+pub(super) fn middles(boxes: &[(f64, &[usize])], spacing: f64) -> Vec<f64> {
+    let centred = place(boxes, spacing, 0.5);
     if centred.iter().all(|&middle| middle < SCREEN_HEIGHT) {
         centred
     } else {
-        place(boxes, gap, 0.0)
+        place(boxes, spacing, 0.0)
     }
 }
 
 /// A parent lies the share `lean` of the way from its first child to its last.
-fn place(boxes: &[(f64, &[usize])], gap: f64, lean: f64) -> Vec<f64> {
+fn place(boxes: &[(f64, &[usize])], spacing: f64, lean: f64) -> Vec<f64> {
     let mut contours: Vec<_> = boxes.iter().map(|_| Contour::default()).collect();
     // From the parent's middle, until the last loop.
     let mut middles = vec![0.0; boxes.len()];
@@ -49,9 +49,9 @@ fn place(boxes: &[(f64, &[usize])], gap: f64, lean: f64) -> Vec<f64> {
         let mut family = Contour::default();
         for &child in children {
             let mut contour = std::mem::take(&mut contours[child]);
-            let gaps = std::iter::once(gap).chain(std::iter::repeat(1.5 * gap));
-            let facing = family.by_column().zip(contour.by_column()).zip(gaps);
-            let overlaps = facing.map(|((upper, lower), gap)| upper.1 + gap - lower.0);
+            let spacings = std::iter::once(spacing).chain(std::iter::repeat(1.5 * spacing));
+            let facing = family.by_column().zip(contour.by_column()).zip(spacings);
+            let overlaps = facing.map(|((upper, lower), spacing)| upper.1 + spacing - lower.0);
             middles[child] = overlaps.fold(0.0, f64::max);
             contour.offset += middles[child];
             family = family.above(contour);

@@ -11,7 +11,8 @@ use super::colour::{Colour, DISTINCT_CLASSES};
 use super::mix::Mixes;
 use crate::model::printable;
 use crate::view::Subject;
-use crate::view::outline::{Entry, outline};
+use crate::view::outline::{ShownNode, outline};
+use crate::view::subject::Answer;
 use crate::view::wrap::{width, wrap};
 
 /// The widest that a monospaced digit is at the template's font size.
@@ -21,8 +22,8 @@ const LINE: f64 = 16.0;
 const ASCENT: f64 = 12.0;
 const MARGIN: f64 = 20.0;
 const PADDING: f64 = 9.0;
-const CARD_GAP: f64 = 10.0;
-const COLUMN_GAP: f64 = 52.0;
+const CARD_SPACING: f64 = 10.0;
+const COLUMN_SPACING: f64 = 52.0;
 const WIDEST_BAND: f64 = 34.0;
 const THINNEST_COLOURED: f64 = 3.0;
 const SHORTEST_BAR: f64 = 48.0;
@@ -78,7 +79,7 @@ struct Card {
 }
 
 pub(crate) fn svg(subject: Subject, max_depth: Option<usize>) -> String {
-    let entries = outline(subject, max_depth, |condition| condition.wording(subject.schema));
+    let entries = outline(subject, max_depth, |condition| subject.wording(condition));
     let mixes = Mixes::new(subject);
     let mut cards: Vec<_> = entries.iter().map(|entry| Card::new(entry, subject, &mixes)).collect();
     let tree_width = place_columns(&entries, &mut cards) - MARGIN;
@@ -104,7 +105,7 @@ pub(crate) fn svg(subject: Subject, max_depth: Option<usize>) -> String {
         .collect();
     let top = picture.height + LINE;
     for ((card, entry), middle) in
-        cards.iter_mut().zip(&entries).zip(layout::middles(&boxes, CARD_GAP))
+        cards.iter_mut().zip(&entries).zip(layout::middles(&boxes, CARD_SPACING))
     {
         card.y = top + middle - card.height / 2.0;
         card.fill_bar(mixes.bar(entry.node));
@@ -116,21 +117,21 @@ pub(crate) fn svg(subject: Subject, max_depth: Option<usize>) -> String {
 }
 
 /// Gives the cards of each depth one left edge and one width. Returns the last right edge.
-fn place_columns(entries: &[Entry], cards: &mut [Card]) -> f64 {
+fn place_columns(entries: &[ShownNode], cards: &mut [Card]) -> f64 {
     let (mut column, mut x) = (vec![0], MARGIN);
     while !column.is_empty() {
         let widest = column.iter().map(|&card| cards[card].width).fold(0.0, f64::max);
         for &card in &column {
             (cards[card].x, cards[card].width) = (x, widest);
         }
-        x += widest + COLUMN_GAP;
+        x += widest + COLUMN_SPACING;
         column = column.iter().flat_map(|&card| entries[card].children.iter().copied()).collect();
     }
-    x - COLUMN_GAP
+    x - COLUMN_SPACING
 }
 
 /// The bands leave a card side by side, as its rows divide.
-fn bands(entries: &[Entry], cards: &[Card], mixes: &Mixes) -> Vec<Band> {
+fn bands(entries: &[ShownNode], cards: &[Card], mixes: &Mixes) -> Vec<Band> {
     let mut bands = Vec::new();
     for (entry, card) in entries.iter().zip(cards) {
         let width_of = |child: usize| tenths(mixes.edge_width(entries[child].node, WIDEST_BAND));
@@ -149,13 +150,13 @@ fn bands(entries: &[Entry], cards: &[Card], mixes: &Mixes) -> Vec<Band> {
     bands
 }
 
-/// The way across the gap between two columns. A long drop runs down the middle, clear of the cards.
+/// The way across the space between two columns. A long drop runs down the middle, clear of the cards.
 fn course(left: f64, from: f64, to: f64) -> String {
-    let (half, right) = (left + COLUMN_GAP / 2.0, left + COLUMN_GAP);
-    if (to - from).abs() < COLUMN_GAP {
+    let (half, right) = (left + COLUMN_SPACING / 2.0, left + COLUMN_SPACING);
+    if (to - from).abs() < COLUMN_SPACING {
         format!("M{left} {from}C{half} {from} {half} {to} {right} {to}")
     } else {
-        let bend = (COLUMN_GAP / 2.0).copysign(to - from);
+        let bend = (COLUMN_SPACING / 2.0).copysign(to - from);
         let [first, second] = [from + bend, to - bend].map(tenths);
         format!("M{left} {from}Q{half} {from} {half} {first}V{second}Q{half} {to} {right} {to}")
     }
@@ -207,17 +208,15 @@ impl Picture {
 
 impl Card {
     /// A card of the size that its text needs, not yet placed.
-    fn new(entry: &Entry, subject: Subject, mixes: &Mixes) -> Self {
+    fn new(entry: &ShownNode, subject: Subject, mixes: &Mixes) -> Self {
         let (node, ends) = (entry.node, entry.children.is_empty());
-        let label = if node == 0 { "all rows" } else { &entry.label };
-        let known = label.strip_suffix(" or missing");
-        let answer = subject.answer(node);
-        let is_number = answer.class.is_none();
-        let answer = answer.in_full();
+        let label = &entry.label;
+        let answer = subject.answer(node).map(Answer::in_full);
+        let is_number = subject.classes().is_none();
         let paragraphs = [
-            ("plain", Some(known.unwrap_or(label).to_owned())),
-            ("soft", known.map(|_| "or missing".into())),
-            (if ends { "strong" } else { "soft" }, (ends || is_number).then(|| answer.clone())),
+            ("plain", Some(label.text.clone())),
+            ("soft", label.or_missing.then(|| "or missing".into())),
+            (if ends { "strong" } else { "soft" }, answer.clone().filter(|_| ends || is_number)),
             ("soft", entry.folded.as_ref().map(|leaves| format!("… {leaves}"))),
         ];
         let mut lines = Vec::new();
@@ -227,11 +226,11 @@ impl Card {
                 lines.push(Text { x: PADDING, y, look, text });
             }
         }
-        let rows = subject.rows(node);
+        let rows = subject.rows(node).unwrap_or_default();
         let footer = SHORTEST_BAR + PADDING + widest([&rows]);
         let surrogates = subject.surrogates(node);
         let tooltip =
-            [label.to_owned(), answer].into_iter().chain(mixes.words(node)).chain(surrogates);
+            [label.to_string()].into_iter().chain(answer).chain(mixes.words(node)).chain(surrogates);
         Self {
             x: 0.0,
             y: 0.0,
