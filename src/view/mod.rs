@@ -1,8 +1,8 @@
 //! A model as people read it: in a terminal, as a picture, as a report, or beside another model.
 
 // What all views share.
-pub(crate) mod number;
 mod notes;
+pub(crate) mod number;
 mod outline;
 mod subject;
 mod wrap;

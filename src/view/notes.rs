@@ -44,7 +44,8 @@ impl Subject<'_> {
         self.predictor.only_tree()?;
         let decision = self.predictor.decision.as_ref()?;
         let positive = printable(&self.schema.classes()?[decision.positive]);
-        let calibrated = decision.calibration.as_ref().map(|_| "Probabilities are calibrated.".into());
+        let calibrated =
+            decision.calibration.as_ref().map(|_| "Probabilities are calibrated.".into());
         let threshold = decision.threshold.map(|threshold| {
             let threshold = self.schema.float.spell(threshold);
             format!("The answer is {positive} where its probability is at least {threshold}.")
@@ -69,7 +70,7 @@ impl Subject<'_> {
         let mut pairs = self.tree.outputs().iter().zip(self.tree.estimates());
         let answers = if self.classes().is_some() { "Probabilities" } else { "Values" };
         pairs.any(|(&output, estimate)| float.round(output) != float.round(estimate)).then(|| {
-            format!("{answers} are shrunk, constrained or rounded, so they differ from a leaf's own rows.")
+            format!("{answers} are shrunk or constrained, so they differ from a leaf's own rows.")
         })
     }
 

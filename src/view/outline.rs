@@ -1,7 +1,7 @@
 //! The part of a tree that a drawing shows.
 
-use super::number::counted;
 use super::Subject;
+use super::number::counted;
 use crate::model::{Condition, NodeId, Tree, Values, Wording};
 
 /// A node that is shown. They are listed in preorder, and refer to each other by position.
@@ -29,9 +29,9 @@ pub(super) fn outline(
         }
         ancestors.push(position);
         let label = match arrival.branch.zip(arrival.narrowed) {
- Some((own, merged)) => word(&still_possible(own, merged, subject)),
- None => Wording::complete("all rows"),
-};
+            Some((own, merged)) => word(&still_possible(own, merged, subject)),
+            None => Wording::complete("all rows"),
+        };
         let folded = arrival.is_end.then(|| folded(tree, node)).flatten();
         shown.push(ShownNode { node, children: Vec::new(), label, folded });
     });

@@ -3,8 +3,8 @@
 use super::number::{counted, percent, significant};
 use crate::data::Schema;
 use crate::model::{
-    Arrival, Condition, Labels, Link, Missing, MissingValues, Model, NodeId, Predictor, Role, Split,
-    Surrogate, Tree, Wording, printable,
+    Arrival, Condition, Labels, Link, Missing, MissingValues, Model, NodeId, Predictor, Role,
+    Split, Surrogate, Tree, Wording, printable,
 };
 
 /// A model's only tree, or one member of its ensemble.
@@ -157,7 +157,8 @@ impl<'a> Subject<'a> {
             let (column, test) = (surrogate.column, surrogate.test.clone());
             let sides = Split { column, test, missing: Missing::Branch(0), branches: 2 }
                 .conditions_where(self.schema, |_| false);
-            let side = |branch: usize| self.wording(&sides[branch ^ usize::from(surrogate.reversed)]);
+            let side =
+                |branch: usize| self.wording(&sides[branch ^ usize::from(surrogate.reversed)]);
             format!("1st branch if {}, 2nd if {}", side(0), side(1))
         };
         // Only two-way splits have surrogates.

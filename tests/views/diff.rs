@@ -34,7 +34,7 @@ fn json_has_a_changed_decision_and_what_it_does_to_precision_and_recall() {
     assert_eq!(diff["metrics"]["given.recall"], json!({ "old": 0.75, "new": 1.0 }));
     assert_eq!(diff["metrics"]["train.precision['yes']"], json!({ "old": 0.75, "new": 0.5 }));
     assert_eq!(diff["rows"]["transitions"], json!([{ "old": "no", "new": "yes", "rows": 4 }]));
-    let rule = "if x <= 0.5 or missing then y = yes  (25.0%, 4 rows), was no";
+    let rule = "if x <= 0.5 then y = yes  (25.0%, 4 rows), was no";
     assert_eq!(diff["rules"]["changed"], json!([rule]));
     assert!(sandbox.ok(&args).contains("threshold   -    0.25"));
 }

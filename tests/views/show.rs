@@ -104,8 +104,8 @@ fn output_grows_with_the_nodes_and_not_with_their_depth() {
 /// Sixty labels of ten rows each, half of them of each class.
 fn wide_category() -> Sandbox {
     let rows = (0..600).map(|row| format!("a rather long job title {},c{}\n", row % 60, row % 2));
-    let spec = format!("target = 'y'\n[model]\ncategories = 'exact'\n{UNPRUNED}");
-    Sandbox::new(format!("job,y\n{}", rows.collect::<String>()), &spec.replace("categories = 'exact'", ""))
+    let spec = format!("target = 'y'\n{UNPRUNED}");
+    Sandbox::new(format!("job,y\n{}", rows.collect::<String>()), &spec)
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_wide_set_of_labels_is_shortened_unless_all_is_asked_for() {
     let sandbox = wide_category();
     for format in FORMATS {
         let shown = show(&sandbox, format, &[]);
-        assert!(shown.contains("29 more") && shown.matches("title").count() <= 4, "{shown}");
+        assert!(shown.contains("… 29") && shown.matches("title").count() <= 4, "{shown}");
     }
     assert_eq!(show(&sandbox, "rules", &["--all"]).matches("title").count(), 60);
 }

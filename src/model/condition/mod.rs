@@ -46,7 +46,8 @@ impl Split {
         schema: &Schema,
         takes_missing: impl Fn(Branch) -> bool,
     ) -> Vec<Condition> {
-        let of_missing: Vec<_> = (0..self.branches).filter(|&branch| takes_missing(branch)).collect();
+        let of_missing: Vec<_> =
+            (0..self.branches).filter(|&branch| takes_missing(branch)).collect();
         let level_count = schema.columns[self.column].kind.level_count();
         let mut levels = vec![Vec::new(); self.branches as usize];
         for level in 0..level_count.unwrap_or(0) as u32 {

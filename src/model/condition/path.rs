@@ -62,8 +62,9 @@ impl Tree {
             if let Some(split) = split {
                 let conditions = match missing {
                     MissingValues::Anywhere => split.conditions(schema),
-                    MissingValues::OnTheirOwnBranch => split
-                        .conditions_where(schema, |branch| split.missing == Missing::Branch(branch)),
+                    MissingValues::OnTheirOwnBranch => split.conditions_where(schema, |branch| {
+                        split.missing == Missing::Branch(branch)
+                    }),
                 };
                 let remaining = self.children(node).zip(conditions).collect::<Vec<_>>().into_iter();
                 let slot = path.iter().position(|earlier| earlier.column == split.column);

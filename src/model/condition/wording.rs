@@ -82,7 +82,9 @@ impl Condition {
         let name = printable(&schema.columns[self.column].name);
         let or_missing = self.admits_missing(schema);
         let text = match self.phrase(schema, labels) {
-            Phrase::Nothing if or_missing => return Wording::complete(format!("{name} is missing")),
+            Phrase::Nothing if or_missing => {
+                return Wording::complete(format!("{name} is missing"));
+            }
             Phrase::Nothing => format!("{name} has no such value"),
             Phrase::Anything if or_missing => {
                 return Wording::complete(format!("{name} is anything"));
@@ -190,8 +192,8 @@ fn label_list(levels: &[u32], kind: &Kind, labels: Labels) -> String {
         };
         levels.iter().take(most).take_while(fits).count()
     };
-    let is_whole = labels == Labels::All
-        || levels.len() <= ALWAYS_LISTED.max(fitting(LONGEST_WHOLE_SET));
+    let is_whole =
+        labels == Labels::All || levels.len() <= ALWAYS_LISTED.max(fitting(LONGEST_WHOLE_SET));
     let named = if is_whole { levels.len() } else { fitting(SHORTENED_SET).max(1) };
     let names = levels[..named].iter().map(|&level| quoted_if_unclear(kind.label(level)));
     let rest = (!is_whole).then(|| format!("… {} more", levels.len() - named));

@@ -57,7 +57,8 @@ impl<'a> Diff<'a> {
         let rows = match &self.rows {
             Some(rows) => rows.text(most),
             None => {
-                paint(DIM, "Name a file of rows after the models to see which answers change.") + "\n"
+                paint(DIM, "Name a file of rows after the models to see which answers change.")
+                    + "\n"
             }
         };
         join(vec![

@@ -34,7 +34,10 @@ pub(crate) fn dot(subject: Subject, max_depth: Option<usize>) -> String {
                 let fill = colour.towards(WHITE, 0.7);
                 let dashes =
                     entry.folded.as_ref().map_or("", |_| r#", style="rounded,filled,dashed""#);
-                (subject.answer(node).unwrap_or_default().in_full(), format!(r#", fillcolor="{fill}"{dashes}"#))
+                (
+                    subject.answer(node).unwrap_or_default().in_full(),
+                    format!(r#", fillcolor="{fill}"{dashes}"#),
+                )
             }
         };
         let label = ([title].into_iter().chain(subject.rows(node)).chain(mixes.words(node)))

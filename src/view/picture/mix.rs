@@ -69,7 +69,8 @@ impl<'a> Mixes<'a> {
     /// How wide to draw the branch to a node, if the root's rows would be `widest`. A tree without
     /// row counts has its weights drawn instead, and one without either has thin branches.
     pub fn edge_width(&self, node: NodeId, widest: f64) -> f64 {
-        let rows = |node| self.subject.row_count(node).unwrap_or(self.subject.tree.stats(node).weight);
+        let rows =
+            |node| self.subject.row_count(node).unwrap_or(self.subject.tree.stats(node).weight);
         if rows(0) > 0.0 { (widest * rows(node) / rows(0)).clamp(1.0, widest) } else { 1.0 }
     }
 }

@@ -3,15 +3,19 @@
 use super::style::DIM;
 use super::text::{answer_grid, answer_row, notes};
 use crate::support::error::{Diagnostic, Result};
+use crate::view::Subject;
 use crate::view::number::count;
 use crate::view::outline::folded;
-use crate::view::Subject;
 
 /// A table grows as leaves times columns, though most of its cells say nothing.
 const MOST_CELLS: usize = 5_000_000;
 const ANY_VALUE: &str = "-";
 
-pub(crate) fn decision_table(subject: Subject, max_depth: Option<usize>, room: Option<usize>) -> Result<String> {
+pub(crate) fn decision_table(
+    subject: Subject,
+    max_depth: Option<usize>,
+    room: Option<usize>,
+) -> Result<String> {
     let tree = subject.tree;
     let mut columns = Vec::new();
     let mut place_of = vec![None; subject.schema.columns.len()];
@@ -48,9 +52,7 @@ pub(crate) fn decision_table(subject: Subject, max_depth: Option<usize>, room: O
             }
         }
         let mut cells = answer_row(subject, arrival.node, true, cells);
-        cells.extend(
-            folded(tree, arrival.node).map(|leaves| (DIM, format!("… {leaves}"))),
-        );
+        cells.extend(folded(tree, arrival.node).map(|leaves| (DIM, format!("… {leaves}"))));
         grid.styled_cells(cells);
     });
     if room.is_some_and(|room| grid.natural_width() > room) {

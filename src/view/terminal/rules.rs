@@ -45,7 +45,8 @@ impl Rule {
             None => ("…".into(), None),
         };
         let merged = folded(subject.tree, self.node).map(|leaves| format!("in place of {leaves}"));
-        let facts: Vec<_> = [figure, subject.rows(self.node), merged].into_iter().flatten().collect();
+        let facts: Vec<_> =
+            [figure, subject.rows(self.node), merged].into_iter().flatten().collect();
         let line = format!("{premise} {} = {answer}", subject.answer_name());
         if facts.is_empty() {
             return line;

@@ -2,8 +2,8 @@
 
 use anstyle::Style;
 
-use super::{Grid, screen};
 use super::style::{DIM, of_class, paint};
+use super::{Grid, screen};
 use crate::model::{Importance, Model};
 use crate::view::Subject;
 use crate::view::number::{count, percent, short};
@@ -34,7 +34,8 @@ pub(crate) fn preview(model: &Model) -> String {
 /// The tree down to `max_depth`, and its notes, in lines of at most `width` characters.
 pub(crate) fn tree(subject: Subject, max_depth: Option<usize>, width: Option<usize>) -> String {
     let entries = outline(subject, max_depth, |condition| subject.wording(condition));
-    let room = width.map_or(usize::MAX, |width| width.saturating_sub(answers_width(subject, &entries)));
+    let room =
+        width.map_or(usize::MAX, |width| width.saturating_sub(answers_width(subject, &entries)));
     let room = room.clamp(CONDITIONS_WIDTH.0, CONDITIONS_WIDTH.1);
     let deepest = DEEPEST_INDENT.min((room - NARROWEST_CONDITION) / INDENT);
     let mut grid = answer_grid(subject, vec![String::new()]);
@@ -67,7 +68,8 @@ pub(crate) fn tree(subject: Subject, max_depth: Option<usize>, width: Option<usi
                 continue;
             }
             for remark in subject.surrogates(*node) {
-                let room = width.map_or(usize::MAX, |width| width.saturating_sub(INDENT * (depth + 1)));
+                let room =
+                    width.map_or(usize::MAX, |width| width.saturating_sub(INDENT * (depth + 1)));
                 for line in screen::break_line(&remark, room.max(NARROWEST_CONDITION), "    ") {
                     grid.styled_row(DIM, [format!("{indent}│  {line}")]);
                 }

@@ -229,8 +229,11 @@ impl Card {
         let rows = subject.rows(node).unwrap_or_default();
         let footer = SHORTEST_BAR + PADDING + widest([&rows]);
         let surrogates = subject.surrogates(node);
-        let tooltip =
-            [label.to_string()].into_iter().chain(answer).chain(mixes.words(node)).chain(surrogates);
+        let tooltip = [label.to_string()]
+            .into_iter()
+            .chain(answer)
+            .chain(mixes.words(node))
+            .chain(surrogates);
         Self {
             x: 0.0,
             y: 0.0,
