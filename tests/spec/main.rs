@@ -11,6 +11,7 @@ macro_rules! snapshot {
 }
 
 mod diagnostics;
+mod keys;
 mod limits;
 mod model_file;
 mod properties;
