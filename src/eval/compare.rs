@@ -6,7 +6,7 @@ use super::metrics::measure;
 use super::outer::{cross_validate, mean_and_standard_error};
 use crate::data::{Dataset, Task};
 use crate::model::Metrics;
-use crate::plan::{Choice, Ensemble, Loss, Penalty, Plan, PruneStep, Risk, SizeGoal};
+use crate::plan::{SelectBy, Ensemble, Loss, Penalty, Plan, PruneStep, Risk, SizeGoal};
 use crate::predict::Batch;
 use crate::train::fit::{Progress, fit};
 
@@ -89,7 +89,7 @@ pub(crate) fn compare(
 fn contenders(plan: &Plan, task: Task) -> Vec<(String, Vec<PruneStep>)> {
     let folds = PruneStep::FOLDS;
     let cost_complexity = |one_standard_error| PruneStep::CostComplexity {
-        penalty: Penalty::Chosen { by: Choice::CrossValidation { folds }, one_standard_error },
+        penalty: Penalty::Chosen { by: SelectBy::CrossValidation { folds }, one_standard_error },
         risk: Risk::Error,
     };
     let steps = [

@@ -41,13 +41,13 @@ pub(crate) enum Penalty {
     /// Relative to the root's risk.
     Cp(f64),
     Chosen {
-        by: Choice,
+        by: SelectBy,
         one_standard_error: bool,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Choice {
+pub(crate) enum SelectBy {
     CrossValidation { folds: usize },
     Validation,
 }
@@ -90,7 +90,7 @@ impl PruneStep {
     pub fn needs_validation(&self) -> bool {
         matches!(
             self,
-            Self::CostComplexity { penalty: Penalty::Chosen { by: Choice::Validation, .. }, .. }
+            Self::CostComplexity { penalty: Penalty::Chosen { by: SelectBy::Validation, .. }, .. }
                 | Self::ReducedError
                 | Self::MinimumError { m: None }
                 | Self::CriticalValue { threshold: None }
@@ -102,7 +102,7 @@ impl PruneStep {
     pub fn folds(&self) -> Option<usize> {
         match *self {
             Self::CostComplexity {
-                penalty: Penalty::Chosen { by: Choice::CrossValidation { folds }, .. },
+                penalty: Penalty::Chosen { by: SelectBy::CrossValidation { folds }, .. },
                 ..
             }
             | Self::HierarchicalShrinkage { lambda: None, folds, .. }

@@ -36,11 +36,11 @@ fn two_keys_are_enough() {
 fn each_pruner_takes_its_keys() {
     let chosen = |by, one_standard_error| Penalty::Chosen { by, one_standard_error };
     let ccp = |penalty, risk| PruneStep::CostComplexity { penalty, risk };
-    let cv = |folds| Choice::CrossValidation { folds };
+    let cv = |folds| SelectBy::CrossValidation { folds };
     for (keys, step) in [
         ("'ccp'", ccp(chosen(cv(10), false), Risk::Error)),
         ("'ccp', select = 'cv_1se', folds = 3", ccp(chosen(cv(3), true), Risk::Error)),
-        ("'ccp', select = 'validation'", ccp(chosen(Choice::Validation, false), Risk::Error)),
+        ("'ccp', select = 'validation'", ccp(chosen(SelectBy::Validation, false), Risk::Error)),
         ("'ccp', alpha = 1, risk = 'impurity'", ccp(Penalty::Alpha(1.0), Risk::Impurity)),
         ("'ccp', cp = 0.1", ccp(Penalty::Cp(0.1), Risk::Error)),
         ("'rep'", PruneStep::ReducedError),

@@ -1,7 +1,7 @@
 //! `[[prune]]` becomes a list of steps.
 
 use crate::data::Task;
-use crate::plan::{Algorithm, Choice, Ensemble, Penalty, PruneStep, Risk, SizeGoal};
+use crate::plan::{Algorithm, SelectBy, Ensemble, Penalty, PruneStep, Risk, SizeGoal};
 use crate::spec::syntax::document::Node;
 use crate::spec::syntax::section::{Findings, Section};
 use crate::spec::syntax::words::{PRUNERS, Pruner, RISKS, SELECTIONS};
@@ -125,9 +125,9 @@ fn penalty(keys: &mut Section) -> Penalty {
     }
     let select = keys.choice("select", &SELECTIONS).map(|(select, _)| select);
     let by = if select.is_none_or(|select| select.is_cross_validated) {
-        Choice::CrossValidation { folds: keys.whole("folds").unwrap_or(PruneStep::FOLDS) }
+        SelectBy::CrossValidation { folds: keys.whole("folds").unwrap_or(PruneStep::FOLDS) }
     } else {
-        Choice::Validation
+        SelectBy::Validation
     };
     Penalty::Chosen { by, one_standard_error: select.is_some_and(|s| s.one_standard_error) }
 }

@@ -3,7 +3,7 @@
 use crate::data::{Dataset, Rows};
 use crate::model::{Branch, Missing, NodeId, Route, Split, Test, Tree};
 
-/// A draw, or the part of it that blended gaps have sent this way.
+/// A draw, or the part of it that reaches a node after missing values were blended.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Portion {
     pub row: u32,
@@ -29,15 +29,15 @@ pub(super) fn with_cells(
 }
 
 /// A node's rows, sorted by branch.
-pub(super) struct Division {
+pub(super) struct Partition {
     pub branches: Vec<Vec<Portion>>,
-    /// The rows whose gap is to be blended.
-    pub gaps: Vec<Portion>,
+    /// The rows whose value is missing, and which are to go down every branch.
+    pub blended: Vec<Portion>,
 }
 
-impl Division {
+impl Partition {
     pub fn of(portions: &[Portion], split: &Split, data: &Dataset) -> Self {
-        // Each kind of test gets a loop of its own, in which no jump depends on the answer.
+        // Each kind of test gets a loop of its own, so that the loop has no unpredictable jump.
         match (&split.test, data.schema.columns[split.column].kind.level_count()) {
             (&Test::AtMost(threshold), _) => {
                 Self::by(portions, split, data, |value| Test::AtMost(threshold).branch(value))
@@ -57,11 +57,11 @@ impl Division {
         data: &Dataset,
         test: impl Fn(f64) -> Option<Branch>,
     ) -> Self {
-        let mut gaps = Vec::new();
+        let mut blended = Vec::new();
         let routed =
             with_cells(portions, &data.columns[split.column]).filter_map(|(portion, cell)| {
                 let branch = test(cell);
-                Some((portion, branch.or_else(|| route_gap(portion, split, data, &mut gaps))?))
+                Some((portion, branch.or_else(|| route_missing(portion, split, data, &mut blended))?))
             });
         let branches = if split.branches == 2 {
             in_two(routed, portions.len())
@@ -70,21 +70,31 @@ impl Division {
             routed.for_each(|(portion, branch)| branches[branch as usize].push(portion));
             branches
         };
-        Self { branches, gaps }
+        Self { branches, blended }
     }
 
-    /// Adds to each branch its share of the gaps.
+    /// Each branch's share of the weight of the rows with a value, counting what it already `held`.
+    pub fn known_shares(&self, held: impl Fn(usize) -> f64) -> Vec<f64> {
+        let weight = |(branch, rows): (_, &Vec<Portion>)| {
+            rows.iter().fold(held(branch), |sum, portion| sum + portion.weight)
+        };
+        let weights: Vec<_> = self.branches.iter().enumerate().map(weight).collect();
+        let total: f64 = weights.iter().sum();
+        weights.into_iter().map(|weight| weight / total).collect()
+    }
+
+    /// Adds to each branch its share of the blended rows.
     pub fn blend(&mut self, shares: &[f64]) {
         for (branch, share) in self.branches.iter_mut().zip(shares).filter(|(_, s)| **s > 0.0) {
             branch
-                .extend(self.gaps.iter().map(|gap| Portion { weight: gap.weight * share, ..*gap }));
+                .extend(self.blended.iter().map(|row| Portion { weight: row.weight * share, ..*row }));
         }
     }
 }
 
 /// The branch of a row that the split's test cannot answer; none if it joins the `blended`.
 #[cold]
-fn route_gap(
+fn route_missing(
     portion: Portion,
     split: &Split,
     data: &Dataset,
@@ -97,7 +107,8 @@ fn route_gap(
     None
 }
 
-/// Fills one list from both ends, writing each row to both and keeping one.
+/// Fills one list from both ends. To avoid a jump, each row is written at both ends, and only the
+/// end that it belongs to moves on.
 fn in_two(routed: impl Iterator<Item = (Portion, Branch)>, most: usize) -> Vec<Vec<Portion>> {
     let mut first = vec![Portion::default(); most];
     let (mut front, mut back) = (0, most);
@@ -119,10 +130,10 @@ pub(super) fn descend(tree: &Tree, rows: Rows, mut visit: impl FnMut(NodeId, &[P
     while let Some((node, portions)) = waiting.pop() {
         visit(node, &portions);
         let Some(split) = tree.split(node) else { continue };
-        let mut division = Division::of(&portions, split, rows.data);
+        let mut partition = Partition::of(&portions, split, rows.data);
         if let Missing::Blend(shares) = &split.missing {
-            division.blend(shares);
+            partition.blend(shares);
         }
-        waiting.extend(tree.children(node).zip(division.branches).filter(|(_, p)| !p.is_empty()));
+        waiting.extend(tree.children(node).zip(partition.branches).filter(|(_, p)| !p.is_empty()));
     }
 }

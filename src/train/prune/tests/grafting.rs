@@ -4,7 +4,8 @@ use super::{Case, assert_close};
 use crate::data::Dataset;
 use crate::model::{Missing, NodeId, Route, Split, Test, Tree};
 use crate::plan::{Algorithm, PruneStep};
-use crate::train::prune::error_based::Charges;
+use crate::train::prune::methods::error_based::without_useless_splits;
+use crate::train::prune::methods::error_estimate::ErrorEstimator;
 
 const GRAFT: PruneStep = PruneStep::ErrorBased { confidence: 0.25, graft: true };
 
@@ -12,7 +13,7 @@ type Weighted = Vec<(usize, f64)>;
 
 struct Twin<'a> {
     data: &'a Dataset,
-    charges: Charges<'a>,
+    estimator: ErrorEstimator<'a>,
 }
 
 #[derive(Clone)]
@@ -32,17 +33,17 @@ fn weight(rows: &Weighted) -> f64 {
 
 impl Twin<'_> {
     fn divide(&self, split: &Split, rows: &Weighted) -> Vec<Weighted> {
-        let (mut parts, mut gaps) = (vec![Vec::new(); split.branches as usize], Vec::new());
+        let (mut parts, mut missing) = (vec![Vec::new(); split.branches as usize], Vec::new());
         for &row in rows {
             match split.route(self.data.cells(row.0)) {
                 Route::One(branch) => parts[branch as usize].push(row),
-                Route::Shared(_) => gaps.push(row),
+                Route::Shared(_) => missing.push(row),
             }
         }
         let known: f64 = parts.iter().map(weight).sum();
         for part in &mut parts {
             let share = weight(part) / known;
-            part.extend(gaps.iter().map(|&(row, weight)| (row, weight * share)));
+            part.extend(missing.iter().map(|&(row, weight)| (row, weight * share)));
         }
         parts
     }
@@ -59,8 +60,8 @@ impl Twin<'_> {
         parts.flat_map(|(child, rows)| self.leaves(child, &rows)).collect()
     }
 
-    fn charge(&self, tree: &Subtree, rows: &Weighted) -> f64 {
-        self.leaves(tree, rows).iter().map(|totals| self.charges.of_leaf(totals)).sum()
+    fn errors(&self, tree: &Subtree, rows: &Weighted) -> f64 {
+        self.leaves(tree, rows).iter().map(|totals| self.estimator.of_leaf(totals)).sum()
     }
 
     fn prune<'t>(&self, tree: &Subtree<'t>, rows: &Weighted) -> Subtree<'t> {
@@ -72,10 +73,10 @@ impl Twin<'_> {
         );
         let heaviest = &kept.1[usize::from(weight(&parts[0]) <= weight(&parts[1]) + 1e-9)];
         let [as_leaf, as_kept, as_graft] =
-            [&Subtree::LEAF, &kept, heaviest].map(|t| self.charge(t, rows));
-        if as_leaf <= as_kept.min(as_graft) + self.charges.margin() {
+            [&Subtree::LEAF, &kept, heaviest].map(|t| self.errors(t, rows));
+        if as_leaf <= as_kept.min(as_graft) + self.estimator.margin() {
             Subtree::LEAF
-        } else if as_graft <= as_kept + self.charges.margin() {
+        } else if as_graft <= as_kept + self.estimator.margin() {
             self.prune(heaviest, rows)
         } else {
             kept
@@ -90,7 +91,7 @@ fn cases() -> impl Iterator<Item = Case> {
 fn twin<'a>(case: &'a Case, tree: &Tree) -> (Twin<'a>, Weighted) {
     let data = &case.train;
     let rows = (0..data.len()).map(|row| (row, data.weight(row))).collect();
-    (Twin { data, charges: Charges::new(tree, 0.25, &case.plan.loss) }, rows)
+    (Twin { data, estimator: ErrorEstimator::new(tree, 0.25, &case.plan.loss) }, rows)
 }
 
 fn leaf_totals(tree: &Tree) -> Vec<f64> {
@@ -103,7 +104,7 @@ fn two_way_trees_are_grafted_as_the_slow_twin_grafts_them() {
     for case in cases().filter(|case| case.plan.growing.algorithm == Algorithm::Cart) {
         let grown = case.tree(&[]);
         let (twin, rows) = twin(&case, &grown);
-        let useful = twin.charges.without_useless_splits(&grown);
+        let useful = without_useless_splits(&grown, &twin.estimator);
         let expected = twin.leaves(&twin.prune(&Subtree::of(&useful, 0), &rows), &rows);
         let found = case.tree(&[GRAFT]);
         assert_close(&leaf_totals(&found), &expected.concat());

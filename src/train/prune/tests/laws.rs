@@ -3,7 +3,7 @@
 use super::{Case, assert_close, cost_complexity, hierarchical};
 use crate::data::{Folds, Rows};
 use crate::model::{NodeId, Tree};
-use crate::plan::{Choice, Loss, MissingPolicy, PruneStep, SizeGoal};
+use crate::plan::{SelectBy, Loss, MissingPolicy, PruneStep, SizeGoal};
 use crate::train::grow::Grower;
 use crate::train::prune::shrink_forest;
 
@@ -58,7 +58,7 @@ fn the_unit_of_the_target_or_of_costs_leaves_the_shape_alone() {
 fn the_thread_count_changes_nothing() {
     let case = Case::new(6, 150);
     let steps =
-        [cost_complexity(Choice::CrossValidation { folds: 5 }), *case.steps().last().unwrap()];
+        [cost_complexity(SelectBy::CrossValidation { folds: 5 }), *case.steps().last().unwrap()];
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| case.run(&steps))
@@ -168,7 +168,7 @@ fn squared_error(trees: &[Tree], rows: Rows) -> f64 {
 }
 
 #[test]
-fn cross_validation_repeats_the_earlier_steps_and_blends_gaps() {
+fn cross_validation_repeats_the_earlier_steps_and_blends_missing_values() {
     let case = Case::new(6, 100);
     let cut = PruneStep::Optimal(SizeGoal::MaxLeaves(5));
     let chosen = PruneStep::HierarchicalShrinkage { lambda: None, trim: 0.0, folds: 4 };

@@ -13,7 +13,7 @@ use super::{Context, prune};
 use crate::data::{Column, Dataset, Kind, Reading, Rows, Schema, Target, Task};
 use crate::model::{StepReport, Tree};
 use crate::plan::{
-    Algorithm, Choice, Loss, MissingPolicy, Penalty, Plan, PruneStep, Risk, SizeGoal,
+    Algorithm, SelectBy, Loss, MissingPolicy, Penalty, Plan, PruneStep, Risk, SizeGoal,
 };
 use crate::support::Float;
 use crate::train::grow::Grower;
@@ -25,7 +25,7 @@ struct Case {
 }
 
 impl Case {
-    /// Successive seeds cycle through tasks, weights, costs, algorithms and policies for gaps.
+    /// Successive seeds cycle through tasks, weights, costs, algorithms and policies for missing values.
     fn new(seed: u64, rows: usize) -> Self {
         let (algorithm, missing) = [
             (Algorithm::Cart, MissingPolicy::Learn),
@@ -77,8 +77,8 @@ impl Case {
     /// Every method that applies, choosing its own parameter. None grafts.
     fn steps(&self) -> Vec<PruneStep> {
         let steps = [
-            cost_complexity(Choice::CrossValidation { folds: 3 }),
-            cost_complexity(Choice::Validation),
+            cost_complexity(SelectBy::CrossValidation { folds: 3 }),
+            cost_complexity(SelectBy::Validation),
             PruneStep::ReducedError,
             PruneStep::Pessimistic,
             PruneStep::MinimumError { m: None },
@@ -93,7 +93,7 @@ impl Case {
     }
 }
 
-fn cost_complexity(by: Choice) -> PruneStep {
+fn cost_complexity(by: SelectBy) -> PruneStep {
     let penalty = Penalty::Chosen { by, one_standard_error: false };
     PruneStep::CostComplexity { penalty, risk: Risk::Error }
 }

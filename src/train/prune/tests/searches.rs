@@ -2,7 +2,7 @@
 
 use super::{Case, assert_close, cost_complexity};
 use crate::model::{Candidate, NodeId, Tree};
-use crate::plan::{Choice, Loss, Penalty, PruneStep, Risk, SizeGoal};
+use crate::plan::{SelectBy, Loss, Penalty, PruneStep, Risk, SizeGoal};
 
 /// The leaves of every pruning of the subtree at `node`.
 fn prunings(tree: &Tree, node: NodeId) -> Vec<Vec<NodeId>> {
@@ -109,7 +109,7 @@ fn a_sequence_scored_in_one_pass_equals_its_members_scored_alone() {
     let alpha = |x| PruneStep::CostComplexity { penalty: Penalty::Alpha(x), risk: Risk::Error };
     type Member = fn(f64) -> PruneStep;
     let sequences: [(PruneStep, Member); 4] = [
-        (cost_complexity(Choice::Validation), alpha),
+        (cost_complexity(SelectBy::Validation), alpha),
         (PruneStep::MinimumError { m: None }, |m| PruneStep::MinimumError { m: Some(m) }),
         (PruneStep::CriticalValue { threshold: None }, |x| PruneStep::CriticalValue {
             threshold: Some(x),

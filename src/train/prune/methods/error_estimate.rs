@@ -1,47 +1,27 @@
-//! Error-based pruning (Quinlan 1993), with the approximations and margins of Weka's J48. A leaf is
-//! charged the upper confidence limit of its errors, and a subtree the sum over its leaves.
+//! C4.5's estimate of a leaf's errors (Quinlan 1993): the upper confidence limit of the errors that
+//! it makes on its training rows, with the approximations of Weka's J48.
 //!
-//! With costs, the errors beyond those seen have the price of the leaf's typical miprice.
+//! With costs, the errors beyond those seen have the mean cost of a mistake with the leaf's answer.
 
-use super::tally::{self, Tally};
-use super::{Context, graft};
 use crate::model::Tree;
 use crate::plan::Loss;
+use crate::train::prune::selection::{LossSum, losses};
 
-/// In errors: a subtree must save more than this on the training rows to be considered at all.
-const LEAST_SAVING: f64 = 0.001;
-
-/// In errors: a smaller tree wins even if it is charged this much more.
+/// The smaller of two trees wins even if its estimate is higher by this many errors.
 const MARGIN: f64 = 0.1;
 
-pub(super) fn prune(tree: &Tree, confidence: f64, graft: bool, context: Context) -> Tree {
-    let charges = Charges::new(tree, confidence, context.loss());
-    let useful = charges.without_useless_splits(tree);
-    if graft {
-        graft::prune(&useful, &charges, context)
-    } else {
-        cut_bottom_up(&useful, charges.margin(), |node| charges.of_leaf(useful.totals(node)))
-    }
-}
-
-/// Cuts each node whose `charge` is within `margin` of that of what is left of its subtree.
-fn cut_bottom_up(tree: &Tree, margin: f64, charge: impl Fn(usize) -> f64) -> Tree {
-    let is_cut = super::cuts_where(tree, charge, |as_leaf, below| as_leaf <= below + margin);
-    tree.pruned(|node| is_cut[node])
-}
-
-pub(super) struct Charges<'a> {
+pub(crate) struct ErrorEstimator<'a> {
     loss: &'a Loss,
     prices: Vec<f64>,
     /// The mean price of an error.
-    unit: f64,
+    pub unit: f64,
     log_confidence: f64,
     z: f64,
 }
 
-impl<'a> Charges<'a> {
+impl<'a> ErrorEstimator<'a> {
     pub fn new(tree: &Tree, confidence: f64, loss: &'a Loss) -> Self {
-        let prices = tally::prices(tree, loss);
+        let prices = losses::prices(tree, loss);
         Self {
             loss,
             unit: prices.iter().sum::<f64>() / prices.len() as f64,
@@ -49,10 +29,6 @@ impl<'a> Charges<'a> {
             log_confidence: libm::log(confidence),
             z: normal_point_above(confidence),
         }
-    }
-
-    pub fn without_useless_splits(&self, tree: &Tree) -> Tree {
-        cut_bottom_up(tree, LEAST_SAVING * self.unit, |node| tree.stats(node).error)
     }
 
     pub fn margin(&self) -> f64 {
@@ -66,7 +42,7 @@ impl<'a> Charges<'a> {
         let limit = self.upper_limit(weight, errors);
         match self.loss {
             Loss::Cost(_) => {
-                let seen = Tally::of_answer(answer, class_weights, self.loss).sum;
+                let seen = LossSum::of_answer(answer, class_weights, self.loss).sum;
                 seen + self.prices[answer] * (limit - errors)
             }
             _ => limit,

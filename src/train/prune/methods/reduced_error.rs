@@ -1,12 +1,14 @@
 //! Reduced-error pruning (Quinlan 1987), bottom-up as in Elomaa and Kääriäinen (2001): the smallest
 //! pruning with the least loss on the pruning set. A node that none of its rows reach is cut.
 
-use super::{Context, at_most, cuts_where, tally};
+use crate::train::prune::context::Context;
+use crate::train::prune::cuts::{at_most, cuts_where};
+use crate::train::prune::selection::losses;
 use crate::model::Tree;
 
-pub(super) fn prune(tree: &Tree, context: Context) -> Tree {
+pub(crate) fn prune(tree: &Tree, context: Context) -> Tree {
     let Some(rows) = context.validation else { return tree.clone() };
-    let losses = tally::as_leaves(tree, rows, context.loss());
+    let losses = losses::as_leaves(tree, rows, context.loss());
     let is_cut = cuts_where(tree, |node| losses[node].sum, at_most);
     tree.pruned(|node| is_cut[node])
 }

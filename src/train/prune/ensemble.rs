@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::methods::shrinkage::{self, RoutedRows, Shrinker};
+use super::selection::losses::training_error;
 use super::selection::{Scores, winner};
-use super::shrinkage::{self, Reached, Shrinker};
-use super::tally::training_error;
 use crate::data::Rows;
 use crate::model::{StepReport, Tree};
 use crate::plan::{Loss, PruneStep};
@@ -22,17 +22,17 @@ pub(crate) fn shrink_forest(
     let reach = |(member, tree)| {
         let positions = out_of_bag(member);
         let draws: Vec<_> = positions.iter().map(|&at| rows.draws[at as usize]).collect();
-        Reached::by(tree, Rows { draws: &draws, ..rows }).among(&positions)
+        RoutedRows::by(tree, Rows { draws: &draws, ..rows }).among(&positions)
     };
     let members: Vec<_> = trees.par_iter().enumerate().map(reach).collect();
     let scored = shrinkage::answered(&members, rows);
     let leaves = trees.iter().map(Tree::leaf_count).sum();
     let lambdas = [vec![0.0], shrinker.candidates(rows)].concat();
     let selection = (!scored.is_empty()).then(|| {
-        let tallies = lambdas.par_iter().map(|&lambda| shrinker.score(lambda, &members, rows));
+        let sums = lambdas.par_iter().map(|&lambda| shrinker.score(lambda, &members, rows));
         let scored_by = format!("out-of-bag {}", shrinkage::score_name(&trees[0]));
         let candidates = lambdas.iter().map(|&lambda| (lambda, leaves));
-        Scores::new(tallies.collect(), &scored, scored_by).choose(candidates, false)
+        Scores::new(sums.collect(), &scored, scored_by).choose(candidates, false)
     });
     let lambda = selection.as_ref().map_or(0.0, |selection| winner(selection).parameter);
     let error = |trees: &[Tree]| {

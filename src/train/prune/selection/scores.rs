@@ -2,25 +2,26 @@
 
 use rayon::prelude::*;
 
-use super::tally::{self, Tally};
-use super::{Context, at_most};
+use super::losses::{self, LossSum};
+use crate::train::prune::context::Context;
+use crate::train::prune::cuts::at_most;
 use crate::data::{Draw, Folds, Rows};
 use crate::model::{Candidate, Selection, Tree};
-use crate::plan::{Loss, PruneStep};
+use crate::plan::Loss;
 
 /// Every candidate's loss on the same held-out rows.
-pub(super) struct Scores {
-    tallies: Vec<Tally>,
+pub(crate) struct Scores {
+    sums: Vec<LossSum>,
     weight: f64,
     squared_weights: f64,
     scored_by: String,
 }
 
 impl Scores {
-    pub fn new(tallies: Vec<Tally>, held_out: &[Draw], scored_by: String) -> Self {
+    pub fn new(sums: Vec<LossSum>, held_out: &[Draw], scored_by: String) -> Self {
         let weights = held_out.iter().map(|draw| draw.weight);
         Self {
-            tallies,
+            sums,
             weight: weights.clone().sum(),
             squared_weights: weights.map(|weight| weight * weight).sum(),
             scored_by,
@@ -31,31 +32,29 @@ impl Scores {
     pub fn on_pruning_set(
         tree: &Tree,
         context: Context,
-        score: impl FnOnce(&[Tally]) -> Vec<Tally>,
+        score: impl FnOnce(&[LossSum]) -> Vec<LossSum>,
     ) -> Option<Self> {
         let rows = context.validation?;
-        let tallies = score(&tally::as_leaves(tree, rows, context.loss()));
-        Some(Self::new(tallies, rows.draws, format!("{} on the pruning set", name(context.loss()))))
+        let sums = score(&losses::as_leaves(tree, rows, context.loss()));
+        Some(Self::new(sums, rows.draws, format!("{} on the pruning set", loss_name(context.loss()))))
     }
 
-    /// Pooled over `folds`, if there are any. `score` is given a fold's held-out rows and its own
-    /// tree, which the `earlier` steps have pruned.
+    /// Pooled over `folds`, if there are any. `score` is given a fold's own tree and its held-out
+    /// rows.
     pub fn cross_validated(
         folds: &Folds,
         scored_by: &str,
-        earlier: &[PruneStep],
         context: Context,
-        score: impl Fn(&Tree, Rows) -> Vec<Tally> + Sync,
+        score: impl Fn(&Tree, Rows) -> Vec<LossSum> + Sync,
     ) -> Option<Self> {
         let data = context.train.data;
         let of_fold = |fold: usize| {
             let fold = folds.get(fold);
-            let within = Context { train: Rows { data, draws: &fold.train }, ..context };
-            let (tree, _) = super::prune((context.grow)(&fold.train), earlier, within);
-            let tallies = score(&tree, Rows { data, draws: &fold.held_out });
-            Self::new(tallies, &fold.held_out, scored_by.to_owned())
+            let tree = (context.grow)(&fold.train);
+            let sums = score(&tree, Rows { data, draws: &fold.held_out });
+            Self::new(sums, &fold.held_out, scored_by.to_owned())
         };
-        // A batch at a time bounds the scores alive at once; adding in order fixes the rounding.
+        // Working in batches bounds the memory. Adding in order keeps the rounding the same.
         let width = rayon::current_num_threads();
         let batches = (0..folds.len()).step_by(width).map(|at| at..folds.len().min(at + width));
         batches
@@ -64,7 +63,7 @@ impl Scores {
     }
 
     fn pool(mut self, other: Self) -> Self {
-        self.tallies.iter_mut().zip(other.tallies).for_each(|(sum, tally)| *sum += tally);
+        self.sums.iter_mut().zip(other.sums).for_each(|(sum, loss)| *sum += loss);
         self.weight += other.weight;
         self.squared_weights += other.squared_weights;
         self
@@ -79,13 +78,13 @@ impl Scores {
     ) -> Selection {
         // Unequal weights leave fewer effective rows: (Σw)²/Σw² of them (Kish 1965).
         let per_row = (self.squared_weights / self.weight).sqrt() / self.weight;
-        let scored = |((parameter, leaves), tally): (_, &Tally)| Candidate {
+        let scored = |((parameter, leaves), loss): (_, &LossSum)| Candidate {
             parameter,
             leaves,
-            error: tally.sum.max(0.0) / self.weight,
-            standard_error: tally.standard_error(self.weight) * per_row,
+            error: loss.sum.max(0.0) / self.weight,
+            standard_error: loss.standard_error(self.weight) * per_row,
         };
-        let candidates: Vec<_> = candidates.into_iter().zip(&self.tallies).map(scored).collect();
+        let candidates: Vec<_> = candidates.into_iter().zip(&self.sums).map(scored).collect();
         let smallest_within = |limit: f64| {
             let within =
                 (0..candidates.len()).rev().filter(|&k| at_most(candidates[k].error, limit));
@@ -105,11 +104,11 @@ impl Scores {
     }
 }
 
-pub(super) fn winner(selection: &Selection) -> Candidate {
+pub(crate) fn winner(selection: &Selection) -> Candidate {
     selection.candidates[selection.chosen]
 }
 
-pub(super) fn name(loss: &Loss) -> &'static str {
+pub(crate) fn loss_name(loss: &Loss) -> &'static str {
     match loss {
         Loss::SquaredError => "squared error",
         Loss::Misclassification => "error rate",
@@ -117,8 +116,9 @@ pub(super) fn name(loss: &Loss) -> &'static str {
     }
 }
 
-/// The positions to keep of a sequence that ends with its smallest tree: all of a short one, and of
-/// a long one the `marked`, their neighbours and a sample that thins out as the trees grow.
+/// The positions of the candidates to record, in a sequence that ends with its smallest tree. A
+/// short sequence is recorded whole. Of a long one, we keep the `marked` positions, their
+/// neighbours, and a sample that is denser among the small trees.
 fn worth_recording(count: usize, marked: [usize; 2]) -> Vec<usize> {
     const SAMPLE: usize = 40;
     const NEIGHBOURS: usize = 2;

@@ -1,9 +1,10 @@
-//! Minimum-error pruning (Niblett and Bratko 1986; Cestnik and Bratko 1991). A leaf is charged the
-//! loss that it expects if its class shares are (n_c + m·p_c)/(n + m), p being the root's shares.
+//! Minimum-error pruning (Niblett and Bratko 1986; Cestnik and Bratko 1991). A leaf counts for
+//! the loss that it expects if its class shares are (n_c + m·p_c)/(n + m), p being the root's shares.
 //! Those shares only decide what to cut: leaves still answer with their own.
 
-use super::selection::{Scores, winner};
-use super::{Context, Outcome, at_most, cuts_where};
+use crate::train::prune::context::{Context, Pruned};
+use crate::train::prune::cuts::{at_most, cuts_where};
+use crate::train::prune::selection::{Scores, winner};
 use crate::model::{NodeId, Tree};
 use crate::plan::Loss;
 
@@ -12,7 +13,7 @@ const CANDIDATES: [f64; 12] = [0.5, 1., 2., 4., 8., 16., 32., 64., 128., 256., 5
 /// Laplace's rule, for two even classes.
 const WITHOUT_PRUNING_SET: f64 = 2.0;
 
-pub(super) fn prune(tree: &Tree, m: Option<f64>, context: Context) -> Outcome {
+pub(crate) fn prune(tree: &Tree, m: Option<f64>, context: Context) -> Pruned {
     let loss = context.loss();
     let choose = || {
         let mut candidates = Vec::new();
@@ -29,20 +30,20 @@ pub(super) fn prune(tree: &Tree, m: Option<f64>, context: Context) -> Outcome {
     let selection = if m.is_none() { choose() } else { None };
     let m = m.or(selection.as_ref().map(|s| winner(s).parameter)).unwrap_or(WITHOUT_PRUNING_SET);
     let is_cut = cuts(tree, m, loss);
-    Outcome { selection, ..Outcome::at(tree.pruned(|node| is_cut[node]), "m", m) }
+    Pruned { selection, ..Pruned::at(tree.pruned(|node| is_cut[node]), "m", m) }
 }
 
 fn cuts(tree: &Tree, m: f64, loss: &Loss) -> Vec<bool> {
     let prior: Vec<_> = tree.totals(0).iter().map(|n| m * (n / tree.stats(0).weight)).collect();
     let mut smoothed = prior.clone();
-    let charge = |node| {
+    let expected_loss = |node| {
         let weight = tree.stats(node).weight;
         for ((sum, own), prior) in smoothed.iter_mut().zip(tree.totals(node)).zip(&prior) {
             *sum = own + prior;
         }
         if weight > 0.0 { weight * (loss.as_leaf(&smoothed) / (weight + m)) } else { 0.0 }
     };
-    cuts_where(tree, charge, at_most)
+    cuts_where(tree, expected_loss, at_most)
 }
 
 fn leaves_left(tree: &Tree, is_cut: &[bool]) -> Vec<NodeId> {

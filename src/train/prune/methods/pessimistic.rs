@@ -1,22 +1,22 @@
-//! Pessimistic pruning (Quinlan 1987). Every leaf is charged half an error more than it makes, so
+//! Pessimistic pruning (Quinlan 1987). Half an error is added to those of every leaf, so
 //! E = e(T) + L/2. From the root down, a node is cut if e(t) + ½ ≤ E + √(E·(n − E)/n).
 //!
-//! With costs, the half error has the price of the leaf's typical miprice, and the root is the
-//! standard error of the summed cost.
+//! With costs, the half error has the mean cost of a mistake with the leaf's answer, and the square
+//! root becomes the standard error of the summed cost.
 
-use super::at_most;
-use super::tally::{self, Tally};
+use crate::train::prune::cuts::at_most;
+use crate::train::prune::selection::{LossSum, losses};
 use crate::model::Tree;
 use crate::plan::Loss;
 
-pub(super) fn prune(tree: &Tree, loss: &Loss) -> Tree {
-    let prices = tally::prices(tree, loss);
+pub(crate) fn prune(tree: &Tree, loss: &Loss) -> Tree {
+    let prices = losses::prices(tree, loss);
     let as_leaf = |node| {
         let correction = if tree.stats(node).weight > 0.0 { 0.5 } else { 0.0 };
         let price = prices[loss.decide(tree.totals(node))];
-        tally::on_training_rows(tree, node, loss) + Tally::of(correction, price)
+        losses::on_training_rows(tree, node, loss) + LossSum::of(correction, price)
     };
-    let mut as_grown = vec![Tally::default(); tree.len()];
+    let mut as_grown = vec![LossSum::default(); tree.len()];
     for node in (0..tree.len()).rev() {
         as_grown[node] = if tree.is_leaf(node) {
             as_leaf(node)

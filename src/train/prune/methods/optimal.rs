@@ -6,21 +6,22 @@
 
 use std::collections::VecDeque;
 
-use super::selection::{Scores, winner};
-use super::tally::Tally;
-use super::{Context, Outcome, ROUNDING, at_most, min_plus};
+use super::min_plus;
+use crate::train::prune::context::{Context, Pruned};
+use crate::train::prune::cuts::{ROUNDING, at_most};
+use crate::train::prune::selection::{LossSum, Scores, winner};
 use crate::model::Tree;
 use crate::plan::{Loss, SizeGoal};
 
-pub(super) fn prune(tree: &Tree, goal: SizeGoal, context: Context) -> Outcome {
+pub(crate) fn prune(tree: &Tree, goal: SizeGoal, context: Context) -> Pruned {
     let errors: Vec<_> = tree.nodes().iter().map(|node| node.stats.error).collect();
     match goal {
         SizeGoal::MaxLeaves(most) => {
-            let optima = Optima::of(tree, &errors, None, most);
-            Outcome::at(optima.tree(optima.root.errors.len()), "max_leaves", most as f64)
+            let optima = OptimalPrunings::of(tree, &errors, None, most);
+            Pruned::at(optima.tree(optima.root.errors.len()), "max_leaves", most as f64)
         }
         SizeGoal::MinAccuracy(accuracy) => {
-            Outcome::at(smallest_with(accuracy, tree, context.loss()), "min_accuracy", accuracy)
+            Pruned::at(smallest_with(accuracy, tree, context.loss()), "min_accuracy", accuracy)
         }
         SizeGoal::Validation => best_on_pruning_set(tree, &errors, context),
     }
@@ -30,41 +31,41 @@ pub(super) fn prune(tree: &Tree, goal: SizeGoal, context: Context) -> Outcome {
 fn smallest_with(accuracy: f64, tree: &Tree, loss: &Loss) -> Tree {
     let misclassified = |node| {
         let answer = loss.decide(tree.output(node));
-        Tally::of_answer(answer, tree.totals(node), &Loss::Misclassification).sum
+        LossSum::of_answer(answer, tree.totals(node), &Loss::Misclassification).sum
     };
     let errors: Vec<_> = (0..tree.len()).map(misclassified).collect();
-    let optima = Optima::of(tree, &errors, None, usize::MAX);
+    let optima = OptimalPrunings::of(tree, &errors, None, usize::MAX);
     let (weight, least) = (tree.stats(0).weight, &optima.root.errors);
     let too_small = least.partition_point(|error| !at_most(accuracy * weight, weight - error));
     optima.tree(least.len().min(too_small + 1))
 }
 
-fn best_on_pruning_set(tree: &Tree, errors: &[f64], context: Context) -> Outcome {
+fn best_on_pruning_set(tree: &Tree, errors: &[f64], context: Context) -> Pruned {
     let mut found = None;
     let scores = Scores::on_pruning_set(tree, context, |as_leaves| {
-        let optima = found.insert(Optima::of(tree, errors, Some(as_leaves), usize::MAX));
+        let optima = found.insert(OptimalPrunings::of(tree, errors, Some(as_leaves), usize::MAX));
         optima.sizes().map(|size| optima.root.held_out[size - 1]).collect()
     });
-    let Some((scores, optima)) = scores.zip(found) else { return Outcome::plain(tree.clone()) };
+    let Some((scores, optima)) = scores.zip(found) else { return Pruned::plain(tree.clone()) };
     let selection = scores.choose(optima.sizes().map(|size| (size as f64, size)), false);
     let size = winner(&selection).leaves;
-    Outcome {
+    Pruned {
         selection: Some(selection),
-        ..Outcome::at(optima.tree(size), "max_leaves", size as f64)
+        ..Pruned::at(optima.tree(size), "max_leaves", size as f64)
     }
 }
 
 /// The best prunings of a subtree, or of some siblings together, by how many spare leaves they may
 /// use beyond one each. It ends at the least error.
-struct Curve {
+struct ErrorCurve {
     errors: Vec<f64>,
     /// The same prunings' losses on the pruning set; empty without one.
-    held_out: Vec<Tally>,
-    recipe: usize,
+    held_out: Vec<LossSum>,
+    allocation: usize,
 }
 
-/// How to hand a curve's spare leaves down. The numbers are positions among the recipes.
-enum Recipe {
+/// How to hand a curve's spare leaves down. The numbers are positions among the allocations.
+enum Allocation {
     Leaf,
     /// The node is worth splitting with `from` spare leaves, and the split itself uses `uses`.
     Split {
@@ -81,31 +82,31 @@ enum Recipe {
     },
 }
 
-struct Optima<'a> {
+struct OptimalPrunings<'a> {
     tree: &'a Tree,
-    root: Curve,
-    recipes: Vec<Recipe>,
+    root: ErrorCurve,
+    allocations: Vec<Allocation>,
 }
 
-struct Search {
+struct CurveBuilder {
     most: usize,
     /// Whole errors differ by at least 1, which ends most searches at their first pair.
     errors_are_whole: bool,
-    recipes: Vec<Recipe>,
+    allocations: Vec<Allocation>,
 }
 
-impl<'a> Optima<'a> {
-    fn of(tree: &'a Tree, errors: &[f64], held_out: Option<&[Tally]>, most: usize) -> Self {
+impl<'a> OptimalPrunings<'a> {
+    fn of(tree: &'a Tree, errors: &[f64], held_out: Option<&[LossSum]>, most: usize) -> Self {
         let errors_are_whole = errors.iter().all(|&error| error == f64::from(error as u32));
-        let mut search =
-            Search { most: most.max(1), errors_are_whole, recipes: vec![Recipe::Leaf] };
+        let mut builder =
+            CurveBuilder { most: most.max(1), errors_are_whole, allocations: vec![Allocation::Leaf] };
         let mut finished = Vec::new();
         let mut siblings = VecDeque::new();
         for node in (0..tree.len()).rev() {
-            let mut curve = Curve {
+            let mut curve = ErrorCurve {
                 errors: vec![errors[node]],
-                held_out: held_out.map(|tallies| tallies[node]).into_iter().collect(),
-                recipe: 0,
+                held_out: held_out.map(|sums| sums[node]).into_iter().collect(),
+                allocation: 0,
             };
             if let Some(split) = tree.split(node) {
                 let branches = split.branches as usize;
@@ -114,15 +115,15 @@ impl<'a> Optima<'a> {
                 while let Some(first) = siblings.pop_front() {
                     match siblings.pop_front() {
                         Some(second) => {
-                            siblings.push_back(search.pair(first, second, errors[node]))
+                            siblings.push_back(builder.pair(first, second, errors[node]))
                         }
-                        None => search.allow_split(&mut curve, node, branches - 1, first),
+                        None => builder.allow_split(&mut curve, node, branches - 1, first),
                     }
                 }
             }
             finished.push(curve);
         }
-        Self { tree, root: finished.swap_remove(0), recipes: search.recipes }
+        Self { tree, root: finished.swap_remove(0), allocations: builder.allocations }
     }
 
     /// Descending, the sizes that do better than every smaller one.
@@ -134,14 +135,14 @@ impl<'a> Optima<'a> {
     /// The best pruning with at most `leaves`.
     fn tree(&self, leaves: usize) -> Tree {
         let mut is_split = vec![false; self.tree.len()];
-        let mut waiting = vec![(self.root.recipe, leaves - 1)];
-        while let Some((recipe, spare)) = waiting.pop() {
-            match self.recipes[recipe] {
-                Recipe::Split { node, from, uses, children } if spare >= from => {
+        let mut waiting = vec![(self.root.allocation, leaves - 1)];
+        while let Some((allocation, spare)) = waiting.pop() {
+            match self.allocations[allocation] {
+                Allocation::Split { node, from, uses, children } if spare >= from => {
                     is_split[node] = true;
                     waiting.push((children, spare - uses));
                 }
-                Recipe::Pair { first, second, ref shares } => {
+                Allocation::Pair { first, second, ref shares } => {
                     let share = shares[spare] as usize;
                     waiting.extend([(first, share), (second, spare - share)]);
                 }
@@ -152,8 +153,8 @@ impl<'a> Optima<'a> {
     }
 }
 
-impl Search {
-    fn pair(&mut self, a: Curve, b: Curve, parents_error: f64) -> Curve {
+impl CurveBuilder {
+    fn pair(&mut self, a: ErrorCurve, b: ErrorCurve, parents_error: f64) -> ErrorCurve {
         match (a.errors.len(), b.errors.len()) {
             (_, 1) => return a.beside(&b),
             (1, _) => return b.beside(&a),
@@ -168,12 +169,12 @@ impl Search {
         } else {
             pairs.map(|(i, j)| a.held_out[i] + b.held_out[j]).collect()
         };
-        self.recipes.push(Recipe::Pair { first: a.recipe, second: b.recipe, shares });
-        Curve { errors, held_out, recipe: self.recipes.len() - 1 }
+        self.allocations.push(Allocation::Pair { first: a.allocation, second: b.allocation, shares });
+        ErrorCurve { errors, held_out, allocation: self.allocations.len() - 1 }
     }
 
     /// Extends the curve of `node` as a leaf with the sizes at which its `children` do better.
-    fn allow_split(&mut self, curve: &mut Curve, node: usize, uses: usize, children: Curve) {
+    fn allow_split(&mut self, curve: &mut ErrorCurve, node: usize, uses: usize, children: ErrorCurve) {
         let affordable =
             &children.errors[..children.errors.len().min(self.most.saturating_sub(uses))];
         let Some(&least) = affordable.last() else { return };
@@ -189,16 +190,16 @@ impl Search {
             curve.held_out.resize(from, as_leaf);
             curve.held_out.extend_from_slice(&children.held_out[first..=last]);
         }
-        curve.recipe = self.recipes.len();
-        self.recipes.push(Recipe::Split { node, from, uses, children: children.recipe });
+        curve.allocation = self.allocations.len();
+        self.allocations.push(Allocation::Split { node, from, uses, children: children.allocation });
     }
 }
 
-impl Curve {
+impl ErrorCurve {
     /// Together with a sibling that has no use for spare leaves.
     fn beside(mut self, fixed: &Self) -> Self {
         self.errors.iter_mut().for_each(|error| *error += fixed.errors[0]);
-        self.held_out.iter_mut().for_each(|tally| *tally += fixed.held_out[0]);
+        self.held_out.iter_mut().for_each(|loss| *loss += fixed.held_out[0]);
         self
     }
 }

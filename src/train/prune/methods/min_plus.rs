@@ -5,7 +5,7 @@
 //! its least pair. So the search starts there, and stops where the bound rules out any improvement.
 
 /// For each k, an i that minimises a(i) + b(k − i). Differences up to `slack` count as ties.
-pub(super) fn best_shares(a: &[f64], b: &[f64], slack: f64, most: usize) -> Vec<u32> {
+pub(crate) fn best_shares(a: &[f64], b: &[f64], slack: f64, most: usize) -> Vec<u32> {
     let (floor_a, floor_b) = (convex_envelope(a), convex_envelope(b));
     let floor = |i: usize, k: usize| floor_a[i] + floor_b[k - i];
     let mut start = 0;

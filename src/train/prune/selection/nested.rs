@@ -3,26 +3,28 @@
 use std::collections::BinaryHeap;
 use std::ops::{AddAssign, Sub};
 
-use super::selection::{Scores, winner};
-use super::tally::Tally;
-use super::{Context, Outcome, at_most};
+use super::losses::LossSum;
+use super::scores::{Scores, winner};
+use crate::train::prune::context::{Context, Pruned};
+use crate::train::prune::cuts::at_most;
 use crate::model::{NodeId, Tree};
 
-/// A tree in which each split has a strength, and goes once a threshold reaches it. No split is
+/// A tree in which each split has a strength, and is cut once a threshold reaches that. No split is
 /// stronger than its parent.
-pub(super) struct Nested<'a> {
+pub(crate) struct NestedPrunings<'a> {
     tree: &'a Tree,
     strengths: Vec<f64>,
 }
 
-/// Splits that go together. The order is by strength: the bits of a float that is not negative.
+/// Splits that are cut together, named by the topmost. `strength` holds the bits of a float that is
+/// not negative, which sort as the float does.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Link {
+struct WeakLink {
     strength: u64,
     top: NodeId,
 }
 
-impl<'a> Nested<'a> {
+impl<'a> NestedPrunings<'a> {
     /// A split is as strong as the greatest `value` at or below it.
     pub fn by_strongest_below(tree: &'a Tree, value: impl Fn(NodeId) -> f64) -> Self {
         let mut strengths = vec![0.0; tree.len()];
@@ -39,7 +41,7 @@ impl<'a> Nested<'a> {
         let mut strengths = vec![0.0; tree.len()];
         // For each link's top: its gain, and the leaves that it adds.
         let mut worths = vec![(0.0, 0.0); tree.len()];
-        let mut heaps: Vec<BinaryHeap<Link>> = Vec::new();
+        let mut heaps: Vec<BinaryHeap<WeakLink>> = Vec::new();
         for node in splits(tree).rev() {
             let mut heap = BinaryHeap::new();
             let inner = tree.children(node).filter(|&child| !tree.is_leaf(child)).count();
@@ -55,7 +57,7 @@ impl<'a> Nested<'a> {
             worths[node] = (gained, added);
             if gained > 0.0 {
                 strengths[node] = gained / added;
-                heap.push(Link { strength: strengths[node].to_bits(), top: node });
+                heap.push(WeakLink { strength: strengths[node].to_bits(), top: node });
             }
             heaps.push(heap);
         }
@@ -110,7 +112,7 @@ impl<'a> Nested<'a> {
     }
 
     /// The held-out loss of each pruning, from each node's loss as a leaf.
-    pub fn losses(&self, thresholds: &[f64], as_leaves: &[Tally]) -> Vec<Tally> {
+    pub fn losses(&self, thresholds: &[f64], as_leaves: &[LossSum]) -> Vec<LossSum> {
         self.sum_over_leaves(thresholds, |node| as_leaves[node])
     }
 
@@ -125,12 +127,12 @@ impl<'a> Nested<'a> {
         thresholds: &[f64],
         scores: Option<Scores>,
         one_standard_error: bool,
-    ) -> Outcome {
+    ) -> Pruned {
         let leaves = self.sum_over_leaves(thresholds, |_| 1_isize);
         let candidates = thresholds.iter().zip(leaves).map(|(&t, leaves)| (t, leaves as usize));
         let selection = scores.map(|scores| scores.choose(candidates, one_standard_error));
         let threshold = selection.as_ref().map_or(0.0, |selection| winner(selection).parameter);
-        Outcome { selection, ..Outcome::at(self.cut_at(threshold), name, threshold) }
+        Pruned { selection, ..Pruned::at(self.cut_at(threshold), name, threshold) }
     }
 
     /// The smallest pruning whose cut splits' `gain` sums to at most `budget`.
@@ -142,7 +144,7 @@ impl<'a> Nested<'a> {
 }
 
 /// How much lower a split's children's summed `risk` is than its own, as a share of all rows.
-pub(super) fn drop_in(tree: &Tree, node: NodeId, risk: impl Fn(NodeId) -> f64) -> f64 {
+pub(crate) fn drop_in(tree: &Tree, node: NodeId, risk: impl Fn(NodeId) -> f64) -> f64 {
     let (own, below) = (risk(node), tree.children(node).map(&risk).sum());
     let is_rounding = at_most(own, below) && at_most(below, own);
     if is_rounding { 0.0 } else { (own - below) / tree.stats(0).weight }

@@ -1,7 +1,7 @@
 //! Leaf-based shrinkage (Agarwal, Tan, Ronen, Singh and Yu 2022). A leaf moves towards the root the
 //! lighter it is: f(t) = v(root) + (v(t) − v(root))/(1 + λ/n(t)).
 
-use super::shrinkage::Outline;
+use super::outline::Outline;
 
 /// Inner nodes are shrunk too, since a later step may make leaves of them.
 pub(super) fn outputs(outline: &Outline, lambda: f64) -> Vec<f64> {

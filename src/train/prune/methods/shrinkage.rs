@@ -1,11 +1,13 @@
 //! What the two shrinkers (Agarwal, Tan, Ronen, Singh and Yu 2022) share: applying a λ, and choosing
 //! one by the Brier score or squared error of held-out rows.
 
-use super::selection::{Scores, winner};
-use super::tally::Tally;
-use super::{Context, Outcome, hierarchical_shrinkage, leaf_shrinkage, routing};
+use super::outline::Outline;
+use super::{hierarchical_shrinkage, leaf_shrinkage};
+use crate::train::prune::context::{Context, Pruned};
+use crate::train::prune::routing;
+use crate::train::prune::selection::{LossSum, Scores, winner};
 use crate::data::{Draw, Folds, Rows, Task, Truth};
-use crate::model::{NodeId, Selection, Tree};
+use crate::model::{Selection, Tree};
 use crate::plan::PruneStep;
 
 /// The loss is flat near the best λ, so this many held-out rows find it, and further folds are skipped.
@@ -15,28 +17,18 @@ const ENOUGH_ROWS: usize = 40_000;
 const STEPS: [f64; 6] = [1.0, 1.5, 2.0, 3.0, 5.0, 7.0];
 
 #[derive(Clone, Copy)]
-pub(super) enum Shrinker {
+pub(crate) enum Shrinker {
     Hierarchical,
     Leaf,
 }
 
-/// All that a shrinker reads of some nodes, parents first.
-#[derive(Default)]
-pub(super) struct Outline {
-    /// The root is its own parent.
-    pub parents: Vec<u32>,
-    pub weights: Vec<f64>,
-    pub outputs: Vec<f64>,
-    pub width: usize,
-}
-
 /// The nodes of a tree that some rows reach, and where the rows end.
-pub(super) struct Reached {
+pub(crate) struct RoutedRows {
     outline: Outline,
-    arrivals: Vec<Arrival>,
+    visits: Vec<LeafVisit>,
 }
 
-struct Arrival {
+struct LeafVisit {
     draw: u32,
     leaf: u32,
     share: f64,
@@ -56,25 +48,23 @@ impl Shrinker {
         tree: &Tree,
         lambda: Option<f64>,
         fold_count: usize,
-        earlier: &[PruneStep],
         context: Context,
-    ) -> Outcome {
+    ) -> Pruned {
         let selection = match lambda {
-            None => self.cross_validate(tree, fold_count, earlier, context),
+            None => self.cross_validate(tree, fold_count, context),
             Some(_) => None,
         };
         let chosen = selection.as_ref().map(|selection| winner(selection).parameter);
         let lambda = lambda.or(chosen).unwrap_or_default();
         let mut tree = tree.clone();
         self.shrink(&mut tree, lambda);
-        Outcome { selection, ..Outcome::at(tree, "lambda", lambda) }
+        Pruned { selection, ..Pruned::at(tree, "lambda", lambda) }
     }
 
     fn cross_validate(
         self,
         tree: &Tree,
         count: usize,
-        earlier: &[PruneStep],
         context: Context,
     ) -> Option<Selection> {
         let lambdas = self.candidates(context.train);
@@ -86,8 +76,8 @@ impl Shrinker {
             scored_by += &format!(", on {} of the folds", folds.len());
         }
         let scores =
-            Scores::cross_validated(&folds, &scored_by, earlier, context, |tree, rows| {
-                let reached = [Reached::by(tree, rows)];
+            Scores::cross_validated(&folds, &scored_by, context, |tree, rows| {
+                let reached = [RoutedRows::by(tree, rows)];
                 lambdas.iter().map(|&lambda| self.score(lambda, &reached, rows)).collect()
             })?;
         let leaves = tree.leaf_count();
@@ -126,13 +116,13 @@ impl Shrinker {
     }
 
     /// The loss, at `lambda`, of the mean answer of those `members` that each of `rows` reached.
-    pub fn score(self, lambda: f64, members: &[Reached], rows: Rows) -> Tally {
+    pub fn score(self, lambda: f64, members: &[RoutedRows], rows: Rows) -> LossSum {
         let width = rows.data.schema.width();
         let mut sums = vec![0.0; rows.draws.len() * width];
         let mut votes = vec![0.0; rows.draws.len()];
         for member in members {
             let outputs = self.outputs(&member.outline, lambda);
-            for &Arrival { draw, leaf, share } in &member.arrivals {
+            for &LeafVisit { draw, leaf, share } in &member.visits {
                 votes[draw as usize] += share;
                 let sums = &mut sums[draw as usize * width..][..width];
                 let output = &outputs[leaf as usize * width..][..width];
@@ -143,33 +133,18 @@ impl Shrinker {
         let answered = rows.draws.iter().zip(answers).filter(|(_, (_, votes))| *votes > 0.0);
         let scored = answered.map(|(draw, (sums, votes))| {
             let answer = sums.iter().map(|sum| sum / votes);
-            Tally::of(draw.weight, squared_error(rows.data.truth(draw.row as usize), answer))
+            LossSum::of(draw.weight, squared_error(rows.data.truth(draw.row as usize), answer))
         });
         scored.sum()
     }
 }
 
-impl Outline {
-    /// `nodes` lists parents before their children, and no child without its parent.
-    fn of(tree: &Tree, nodes: impl IntoIterator<Item = NodeId>) -> Self {
-        let mut outline = Self { width: tree.width(), ..Self::default() };
-        let mut parents = vec![0; tree.len()];
-        for (position, node) in (0..).zip(nodes) {
-            outline.parents.push(parents[node]);
-            outline.weights.push(tree.stats(node).weight);
-            outline.outputs.extend_from_slice(tree.output(node));
-            tree.children(node).for_each(|child| parents[child] = position);
-        }
-        outline
-    }
-}
-
-impl Reached {
+impl RoutedRows {
     pub fn by(tree: &Tree, rows: Rows) -> Self {
-        let (mut nodes, mut arrivals) = (Vec::new(), Vec::with_capacity(rows.draws.len()));
+        let (mut nodes, mut visits) = (Vec::new(), Vec::with_capacity(rows.draws.len()));
         routing::descend(tree, rows, |node, portions| {
             if tree.is_leaf(node) {
-                arrivals.extend(portions.iter().map(|portion| Arrival {
+                visits.extend(portions.iter().map(|portion| LeafVisit {
                     draw: portion.draw,
                     leaf: nodes.len() as u32,
                     share: portion.weight / rows.draws[portion.draw as usize].weight,
@@ -177,28 +152,28 @@ impl Reached {
             }
             nodes.push(node);
         });
-        Self { outline: Outline::of(tree, nodes), arrivals }
+        Self { outline: Outline::of(tree, nodes), visits }
     }
 
     /// The same, for rows that lie at these `positions` among more rows.
     pub fn among(mut self, positions: &[u32]) -> Self {
-        self.arrivals
+        self.visits
             .iter_mut()
-            .for_each(|arrival| arrival.draw = positions[arrival.draw as usize]);
+            .for_each(|visit| visit.draw = positions[visit.draw as usize]);
         self
     }
 }
 
 /// Those of `rows` that reached some member.
-pub(super) fn answered(members: &[Reached], rows: Rows) -> Vec<Draw> {
+pub(crate) fn answered(members: &[RoutedRows], rows: Rows) -> Vec<Draw> {
     let mut is_answered = vec![false; rows.draws.len()];
-    for arrival in members.iter().flat_map(|member| &member.arrivals) {
-        is_answered[arrival.draw as usize] = true;
+    for visit in members.iter().flat_map(|member| &member.visits) {
+        is_answered[visit.draw as usize] = true;
     }
     rows.draws.iter().zip(is_answered).filter_map(|(&draw, is)| is.then_some(draw)).collect()
 }
 
-pub(super) fn score_name(tree: &Tree) -> &'static str {
+pub(crate) fn score_name(tree: &Tree) -> &'static str {
     match tree.task() {
         Task::Classification => "Brier score",
         Task::Regression => "squared error",

@@ -1,33 +1,31 @@
 //! Cost-complexity pruning (Breiman, Friedman, Olshen and Stone 1984): the smallest pruning that
 //! minimises R(T) + α·L, where the risk R is a share of all rows.
 
-use super::nested::{Nested, drop_in};
-use super::selection::{self, Scores};
-use super::{Context, Outcome, tally};
+use crate::train::prune::context::{Context, Pruned};
+use crate::train::prune::selection::{NestedPrunings, Scores, drop_in, loss_name, losses};
 use crate::data::Folds;
 use crate::model::{NodeId, Tree};
-use crate::plan::{Choice, Penalty, PruneStep, Risk};
+use crate::plan::{SelectBy, Penalty, Risk};
 
-pub(super) fn prune(
+pub(crate) fn prune(
     tree: &Tree,
     penalty: Penalty,
     risk: Risk,
-    earlier: &[PruneStep],
     context: Context,
-) -> Outcome {
+) -> Pruned {
     let sequence = weakest_links(tree, risk);
     match penalty {
-        Penalty::Alpha(alpha) => Outcome::at(sequence.cut_at(alpha), "alpha", alpha),
+        Penalty::Alpha(alpha) => Pruned::at(sequence.cut_at(alpha), "alpha", alpha),
         Penalty::Cp(cp) => {
             let alpha = cp * risk_of(tree, 0, risk) / tree.stats(0).weight;
-            Outcome::at(sequence.cut_at(alpha), "cp", cp)
+            Pruned::at(sequence.cut_at(alpha), "cp", cp)
         }
         Penalty::Chosen { by, one_standard_error } => {
             let alphas = sequence.thresholds();
             let scores = match by {
-                Choice::Validation => sequence.scores_on_pruning_set(&alphas, context),
-                Choice::CrossValidation { folds } => {
-                    cross_validate(&alphas, risk, folds, earlier, context)
+                SelectBy::Validation => sequence.scores_on_pruning_set(&alphas, context),
+                SelectBy::CrossValidation { folds } => {
+                    cross_validate(&alphas, risk, folds, context)
                 }
             };
             sequence.choose("alpha", &alphas, scores, one_standard_error)
@@ -35,11 +33,11 @@ pub(super) fn prune(
     }
 }
 
-pub(super) fn weakest_links(tree: &Tree, risk: Risk) -> Nested<'_> {
-    Nested::by_weakest_link(tree, |node| gain(tree, node, risk))
+pub(crate) fn weakest_links(tree: &Tree, risk: Risk) -> NestedPrunings<'_> {
+    NestedPrunings::by_weakest_link(tree, |node| gain(tree, node, risk))
 }
 
-pub(super) fn gain(tree: &Tree, node: NodeId, risk: Risk) -> f64 {
+pub(crate) fn gain(tree: &Tree, node: NodeId, risk: Risk) -> f64 {
     drop_in(tree, node, |node| risk_of(tree, node, risk))
 }
 
@@ -56,16 +54,15 @@ fn cross_validate(
     alphas: &[f64],
     risk: Risk,
     count: usize,
-    earlier: &[PruneStep],
     context: Context,
 ) -> Option<Scores> {
     let middles = alphas.windows(2).map(|pair| pair[0].sqrt() * pair[1].sqrt());
     let typical: Vec<_> = middles.chain([f64::INFINITY]).collect();
     let folds = Folds::new(context.train, count, context.plan.seed);
     let scored_by =
-        format!("{}-fold cross-validated {}", folds.len(), selection::name(context.loss()));
-    Scores::cross_validated(&folds, &scored_by, earlier, context, |tree, held_out| {
+        format!("{}-fold cross-validated {}", folds.len(), loss_name(context.loss()));
+    Scores::cross_validated(&folds, &scored_by, context, |tree, held_out| {
         weakest_links(tree, risk)
-            .losses(&typical, &tally::as_leaves(tree, held_out, context.loss()))
+            .losses(&typical, &losses::as_leaves(tree, held_out, context.loss()))
     })
 }
