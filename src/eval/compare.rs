@@ -6,7 +6,7 @@ use super::metrics::measure;
 use super::outer::{cross_validate, mean_and_standard_error};
 use crate::data::{Dataset, Task};
 use crate::model::Metrics;
-use crate::plan::{SelectBy, Ensemble, Loss, Penalty, Plan, PruneStep, Risk, SizeGoal};
+use crate::plan::{Ensemble, Loss, Penalty, Plan, PruneStep, Risk, SelectBy, SizeGoal};
 use crate::predict::Batch;
 use crate::train::fit::{Progress, fit};
 

@@ -17,7 +17,7 @@ pub(crate) use ensemble::{Boosting, Ensemble, Forest, MaxFeatures, Vote};
 pub(crate) use growing::{Algorithm, Direction, Growing, MissingPolicy, Stop};
 pub(crate) use loss::{Costs, Loss};
 pub(crate) use metric::{Measure, Metric};
-pub(crate) use pruning::{SelectBy, Penalty, PruneStep, Risk, SizeGoal};
+pub(crate) use pruning::{Penalty, PruneStep, Risk, SelectBy, SizeGoal};
 
 use crate::data::{ColumnId, Schema};
 

@@ -1,7 +1,7 @@
 //! `[[prune]]` becomes a list of steps.
 
 use crate::data::Task;
-use crate::plan::{Algorithm, SelectBy, Ensemble, Penalty, PruneStep, Risk, SizeGoal};
+use crate::plan::{Algorithm, Ensemble, Penalty, PruneStep, Risk, SelectBy, SizeGoal};
 use crate::spec::syntax::document::Node;
 use crate::spec::syntax::section::{Findings, Section};
 use crate::spec::syntax::words::{PRUNERS, Pruner, RISKS, SELECTIONS};

@@ -61,7 +61,10 @@ impl Partition {
         let routed =
             with_cells(portions, &data.columns[split.column]).filter_map(|(portion, cell)| {
                 let branch = test(cell);
-                Some((portion, branch.or_else(|| route_missing(portion, split, data, &mut blended))?))
+                Some((
+                    portion,
+                    branch.or_else(|| route_missing(portion, split, data, &mut blended))?,
+                ))
             });
         let branches = if split.branches == 2 {
             in_two(routed, portions.len())
@@ -86,8 +89,9 @@ impl Partition {
     /// Adds to each branch its share of the blended rows.
     pub fn blend(&mut self, shares: &[f64]) {
         for (branch, share) in self.branches.iter_mut().zip(shares).filter(|(_, s)| **s > 0.0) {
-            branch
-                .extend(self.blended.iter().map(|row| Portion { weight: row.weight * share, ..*row }));
+            branch.extend(
+                self.blended.iter().map(|row| Portion { weight: row.weight * share, ..*row }),
+            );
         }
     }
 }

@@ -1,18 +1,13 @@
 //! Cost-complexity pruning (Breiman, Friedman, Olshen and Stone 1984): the smallest pruning that
 //! minimises R(T) + α·L, where the risk R is a share of all rows.
 
-use crate::train::prune::context::{Context, Pruned};
-use crate::train::prune::selection::{NestedPrunings, Scores, drop_in, loss_name, losses};
 use crate::data::Folds;
 use crate::model::{NodeId, Tree};
-use crate::plan::{SelectBy, Penalty, Risk};
+use crate::plan::{Penalty, Risk, SelectBy};
+use crate::train::prune::context::{Context, Pruned};
+use crate::train::prune::selection::{NestedPrunings, Scores, drop_in, loss_name, losses};
 
-pub(crate) fn prune(
-    tree: &Tree,
-    penalty: Penalty,
-    risk: Risk,
-    context: Context,
-) -> Pruned {
+pub(crate) fn prune(tree: &Tree, penalty: Penalty, risk: Risk, context: Context) -> Pruned {
     let sequence = weakest_links(tree, risk);
     match penalty {
         Penalty::Alpha(alpha) => Pruned::at(sequence.cut_at(alpha), "alpha", alpha),
@@ -50,17 +45,11 @@ fn risk_of(tree: &Tree, node: NodeId, risk: Risk) -> f64 {
 }
 
 /// A member is best from its own α to the next, so the folds' trees are cut at the geometric mean.
-fn cross_validate(
-    alphas: &[f64],
-    risk: Risk,
-    count: usize,
-    context: Context,
-) -> Option<Scores> {
+fn cross_validate(alphas: &[f64], risk: Risk, count: usize, context: Context) -> Option<Scores> {
     let middles = alphas.windows(2).map(|pair| pair[0].sqrt() * pair[1].sqrt());
     let typical: Vec<_> = middles.chain([f64::INFINITY]).collect();
     let folds = Folds::new(context.train, count, context.plan.seed);
-    let scored_by =
-        format!("{}-fold cross-validated {}", folds.len(), loss_name(context.loss()));
+    let scored_by = format!("{}-fold cross-validated {}", folds.len(), loss_name(context.loss()));
     Scores::cross_validated(&folds, &scored_by, context, |tree, held_out| {
         weakest_links(tree, risk)
             .losses(&typical, &losses::as_leaves(tree, held_out, context.loss()))

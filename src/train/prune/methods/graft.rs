@@ -57,7 +57,8 @@ impl Grafter<'_> {
         self.tree.recount(node);
         let EditableNode { children, class_weights, rows, .. } = &self.tree.nodes[node];
         let leaf = Subtree { errors: self.estimator.of_leaf(class_weights), blends: false };
-        let by_weight = |&a: &usize, &b: &usize| self.tree.weight(a).total_cmp(&self.tree.weight(b));
+        let by_weight =
+            |&a: &usize, &b: &usize| self.tree.weight(a).total_cmp(&self.tree.weight(b));
         let Some(heaviest) = children.iter().copied().max_by(by_weight) else {
             self.subtrees[node] = leaf;
             return None;

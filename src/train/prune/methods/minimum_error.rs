@@ -2,11 +2,11 @@
 //! the loss that it expects if its class shares are (n_c + m·p_c)/(n + m), p being the root's shares.
 //! Those shares only decide what to cut: leaves still answer with their own.
 
+use crate::model::{NodeId, Tree};
+use crate::plan::Loss;
 use crate::train::prune::context::{Context, Pruned};
 use crate::train::prune::cuts::{at_most, cuts_where};
 use crate::train::prune::selection::{Scores, winner};
-use crate::model::{NodeId, Tree};
-use crate::plan::Loss;
 
 const CANDIDATES: [f64; 12] = [0.5, 1., 2., 4., 8., 16., 32., 64., 128., 256., 512., 1024.];
 

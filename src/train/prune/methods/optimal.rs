@@ -7,11 +7,11 @@
 use std::collections::VecDeque;
 
 use super::min_plus;
+use crate::model::Tree;
+use crate::plan::{Loss, SizeGoal};
 use crate::train::prune::context::{Context, Pruned};
 use crate::train::prune::cuts::{ROUNDING, at_most};
 use crate::train::prune::selection::{LossSum, Scores, winner};
-use crate::model::Tree;
-use crate::plan::{Loss, SizeGoal};
 
 pub(crate) fn prune(tree: &Tree, goal: SizeGoal, context: Context) -> Pruned {
     let errors: Vec<_> = tree.nodes().iter().map(|node| node.stats.error).collect();
@@ -98,8 +98,11 @@ struct CurveBuilder {
 impl<'a> OptimalPrunings<'a> {
     fn of(tree: &'a Tree, errors: &[f64], held_out: Option<&[LossSum]>, most: usize) -> Self {
         let errors_are_whole = errors.iter().all(|&error| error == f64::from(error as u32));
-        let mut builder =
-            CurveBuilder { most: most.max(1), errors_are_whole, allocations: vec![Allocation::Leaf] };
+        let mut builder = CurveBuilder {
+            most: most.max(1),
+            errors_are_whole,
+            allocations: vec![Allocation::Leaf],
+        };
         let mut finished = Vec::new();
         let mut siblings = VecDeque::new();
         for node in (0..tree.len()).rev() {
@@ -169,12 +172,22 @@ impl CurveBuilder {
         } else {
             pairs.map(|(i, j)| a.held_out[i] + b.held_out[j]).collect()
         };
-        self.allocations.push(Allocation::Pair { first: a.allocation, second: b.allocation, shares });
+        self.allocations.push(Allocation::Pair {
+            first: a.allocation,
+            second: b.allocation,
+            shares,
+        });
         ErrorCurve { errors, held_out, allocation: self.allocations.len() - 1 }
     }
 
     /// Extends the curve of `node` as a leaf with the sizes at which its `children` do better.
-    fn allow_split(&mut self, curve: &mut ErrorCurve, node: usize, uses: usize, children: ErrorCurve) {
+    fn allow_split(
+        &mut self,
+        curve: &mut ErrorCurve,
+        node: usize,
+        uses: usize,
+        children: ErrorCurve,
+    ) {
         let affordable =
             &children.errors[..children.errors.len().min(self.most.saturating_sub(uses))];
         let Some(&least) = affordable.last() else { return };
@@ -191,7 +204,12 @@ impl CurveBuilder {
             curve.held_out.extend_from_slice(&children.held_out[first..=last]);
         }
         curve.allocation = self.allocations.len();
-        self.allocations.push(Allocation::Split { node, from, uses, children: children.allocation });
+        self.allocations.push(Allocation::Split {
+            node,
+            from,
+            uses,
+            children: children.allocation,
+        });
     }
 }
 

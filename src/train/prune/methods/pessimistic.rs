@@ -4,10 +4,10 @@
 //! With costs, the half error has the mean cost of a mistake with the leaf's answer, and the square
 //! root becomes the standard error of the summed cost.
 
-use crate::train::prune::cuts::at_most;
-use crate::train::prune::selection::{LossSum, losses};
 use crate::model::Tree;
 use crate::plan::Loss;
+use crate::train::prune::cuts::at_most;
+use crate::train::prune::selection::{LossSum, losses};
 
 pub(crate) fn prune(tree: &Tree, loss: &Loss) -> Tree {
     let prices = losses::prices(tree, loss);

@@ -3,12 +3,12 @@
 
 use super::outline::Outline;
 use super::{hierarchical_shrinkage, leaf_shrinkage};
-use crate::train::prune::context::{Context, Pruned};
-use crate::train::prune::routing;
-use crate::train::prune::selection::{LossSum, Scores, winner};
 use crate::data::{Draw, Folds, Rows, Task, Truth};
 use crate::model::{Selection, Tree};
 use crate::plan::PruneStep;
+use crate::train::prune::context::{Context, Pruned};
+use crate::train::prune::routing;
+use crate::train::prune::selection::{LossSum, Scores, winner};
 
 /// The loss is flat near the best λ, so this many held-out rows find it, and further folds are skipped.
 const ENOUGH_ROWS: usize = 40_000;
@@ -61,12 +61,7 @@ impl Shrinker {
         Pruned { selection, ..Pruned::at(tree, "lambda", lambda) }
     }
 
-    fn cross_validate(
-        self,
-        tree: &Tree,
-        count: usize,
-        context: Context,
-    ) -> Option<Selection> {
+    fn cross_validate(self, tree: &Tree, count: usize, context: Context) -> Option<Selection> {
         let lambdas = self.candidates(context.train);
         let mut folds = Folds::new(context.train, count, context.plan.seed);
         let drawn = folds.len();
@@ -75,11 +70,10 @@ impl Shrinker {
         if folds.len() < drawn {
             scored_by += &format!(", on {} of the folds", folds.len());
         }
-        let scores =
-            Scores::cross_validated(&folds, &scored_by, context, |tree, rows| {
-                let reached = [RoutedRows::by(tree, rows)];
-                lambdas.iter().map(|&lambda| self.score(lambda, &reached, rows)).collect()
-            })?;
+        let scores = Scores::cross_validated(&folds, &scored_by, context, |tree, rows| {
+            let reached = [RoutedRows::by(tree, rows)];
+            lambdas.iter().map(|&lambda| self.score(lambda, &reached, rows)).collect()
+        })?;
         let leaves = tree.leaf_count();
         Some(scores.choose(lambdas.iter().map(|&lambda| (lambda, leaves)), false))
     }
@@ -157,9 +151,7 @@ impl RoutedRows {
 
     /// The same, for rows that lie at these `positions` among more rows.
     pub fn among(mut self, positions: &[u32]) -> Self {
-        self.visits
-            .iter_mut()
-            .for_each(|visit| visit.draw = positions[visit.draw as usize]);
+        self.visits.iter_mut().for_each(|visit| visit.draw = positions[visit.draw as usize]);
         self
     }
 }

@@ -3,10 +3,10 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub};
 
-use crate::train::prune::routing;
 use crate::data::{Rows, Task, Truth};
 use crate::model::{NodeId, Tree};
 use crate::plan::Loss;
+use crate::train::prune::routing;
 
 /// Σ weight·loss and Σ weight·loss².
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

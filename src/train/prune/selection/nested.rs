@@ -5,9 +5,9 @@ use std::ops::{AddAssign, Sub};
 
 use super::losses::LossSum;
 use super::scores::{Scores, winner};
+use crate::model::{NodeId, Tree};
 use crate::train::prune::context::{Context, Pruned};
 use crate::train::prune::cuts::at_most;
-use crate::model::{NodeId, Tree};
 
 /// A tree in which each split has a strength, and is cut once a threshold reaches that. No split is
 /// stronger than its parent.

@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 
 use super::losses::{self, LossSum};
-use crate::train::prune::context::Context;
-use crate::train::prune::cuts::at_most;
 use crate::data::{Draw, Folds, Rows};
 use crate::model::{Candidate, Selection, Tree};
 use crate::plan::Loss;
+use crate::train::prune::context::Context;
+use crate::train::prune::cuts::at_most;
 
 /// Every candidate's loss on the same held-out rows.
 pub(crate) struct Scores {
@@ -36,7 +36,11 @@ impl Scores {
     ) -> Option<Self> {
         let rows = context.validation?;
         let sums = score(&losses::as_leaves(tree, rows, context.loss()));
-        Some(Self::new(sums, rows.draws, format!("{} on the pruning set", loss_name(context.loss()))))
+        Some(Self::new(
+            sums,
+            rows.draws,
+            format!("{} on the pruning set", loss_name(context.loss())),
+        ))
     }
 
     /// Pooled over `folds`, if there are any. `score` is given a fold's own tree and its held-out

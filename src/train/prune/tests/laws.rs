@@ -3,7 +3,7 @@
 use super::{Case, assert_close, cost_complexity, hierarchical};
 use crate::data::{Folds, Rows};
 use crate::model::{NodeId, Tree};
-use crate::plan::{SelectBy, Loss, MissingPolicy, PruneStep, SizeGoal};
+use crate::plan::{Loss, MissingPolicy, PruneStep, SelectBy, SizeGoal};
 use crate::train::grow::Grower;
 use crate::train::prune::shrink_forest;
 

@@ -13,7 +13,7 @@ use super::{Context, prune};
 use crate::data::{Column, Dataset, Kind, Reading, Rows, Schema, Target, Task};
 use crate::model::{StepReport, Tree};
 use crate::plan::{
-    Algorithm, SelectBy, Loss, MissingPolicy, Penalty, Plan, PruneStep, Risk, SizeGoal,
+    Algorithm, Loss, MissingPolicy, Penalty, Plan, PruneStep, Risk, SelectBy, SizeGoal,
 };
 use crate::support::Float;
 use crate::train::grow::Grower;

@@ -2,7 +2,7 @@
 
 use super::{Case, assert_close, cost_complexity};
 use crate::model::{Candidate, NodeId, Tree};
-use crate::plan::{SelectBy, Loss, Penalty, PruneStep, Risk, SizeGoal};
+use crate::plan::{Loss, Penalty, PruneStep, Risk, SelectBy, SizeGoal};
 
 /// The leaves of every pruning of the subtree at `node`.
 fn prunings(tree: &Tree, node: NodeId) -> Vec<Vec<NodeId>> {
