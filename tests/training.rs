@@ -22,7 +22,7 @@ fn shipped(name: &str) -> String {
 /// Gives `b` a chance of 1/4 at x = 0, and 2/3 at x = 1.
 fn two_leaves(rest: &str) -> Sandbox {
     let rows = "x,w,y\n0,3,a\n0,1,b\n1,1,a\n1,2,b\n";
-    Sandbox::new(rows, &format!("target = 'y'\nweight = 'w'\n{rest}\n{UNPRUNED}"))
+    Sandbox::new(rows, &format!("target = 'y'\nfrequency = 'w'\n{rest}\n{UNPRUNED}"))
 }
 
 #[test]
@@ -142,7 +142,115 @@ fn tuning_is_scored_on_rows_that_it_did_not_train_on() {
         Sandbox::new(format!("x,y\n{rows}"), &format!("target = 'y'\n{UNPRUNED}\n{tune}"));
     let summary = sandbox.json(&["train", "spec.toml", "--json"]);
     assert_eq!(summary["metrics"]["train"]["accuracy"], 1.0);
-    assert!(summary["tuning"]["points"][0]["score"].as_f64() < Some(0.6));
+    assert!(summary["tuning"]["points"][0]["score"].as_f64().unwrap() < 0.6);
+}
+
+/// The score of each point of `[tune]`, and which was chosen.
+fn tuned(sandbox: &Sandbox, metric: &str, grid: &str) -> (Vec<f64>, usize) {
+    let [metric, grid] = [format!("tune.metric=\"{metric}\""), format!("tune.grid={{ {grid} }}")];
+    let tuning = &sandbox.json(&["train", "spec.toml", "--json", "--set", &metric, "--set", &grid])
+        ["tuning"];
+    let scores =
+        tuning["points"].as_array().unwrap().iter().map(|point| point["score"].as_f64().unwrap());
+    (scores.collect(), tuning["chosen"].as_u64().unwrap() as usize)
+}
+
+#[test]
+fn tuning_chooses_the_best_point_by_every_metric() {
+    // Each fold has 15 rows of the first kind and 5 of the second, which one split tells apart.
+    let table = |[common, rare]: [&str; 2], rest: &str| {
+        let rows = format!(
+            "x,y\n{}{}",
+            format!("0,{common}\n").repeat(75),
+            format!("1,{rare}\n").repeat(25)
+        );
+        Sandbox::new(rows, &format!("target = 'y'\n{rest}\n{UNPRUNED}"))
+    };
+    let classes = table(["a", "b"], "[model]\ncost = { b = { a = 2 } }");
+    let numbers = table(["0.5", "4.5"], "");
+    let log_loss = -(0.75 * 0.75f64.ln() + 0.25 * 0.25f64.ln());
+    for (sandbox, metric, of_a_leaf, of_a_split) in [
+        (&classes, "accuracy", 0.75, 1.0),
+        (&classes, "cost", 0.5, 0.0),
+        (&classes, "precision", 0.375, 1.0),
+        (&classes, "precision['b']", 0.0, 1.0),
+        (&classes, "recall", 0.5, 1.0),
+        (&classes, "f1['a']", 6.0 / 7.0, 1.0),
+        (&classes, "auc", 0.5, 1.0),
+        (&classes, "average_precision", 0.25, 1.0),
+        (&classes, "log_loss", log_loss, 0.0),
+        (&classes, "brier", 0.375, 0.0),
+        (&numbers, "rmse", 3f64.sqrt(), 0.0),
+        (&numbers, "mae", 1.5, 0.0),
+        (&numbers, "r2", 0.0, 1.0),
+    ] {
+        let (scores, chosen) = tuned(sandbox, metric, "'stop.max_depth' = [0, 1]");
+        let is_right = (scores[0] - of_a_leaf).abs() + (scores[1] - of_a_split).abs() < 1e-12;
+        assert!(is_right && chosen == 1, "{metric}: chose {chosen} of {scores:?}");
+    }
+    // A weight of 3 makes a leaf say that half of its rows are `b`.
+    let grid = "'model.class_weight.b' = [3, 1], 'stop.max_depth' = [0]";
+    assert_eq!(tuned(&classes, "calibration_error", grid), (vec![0.25, 0.0], 1));
+}
+
+#[test]
+fn a_constant_is_measured_beside_the_model() {
+    // The training rows are 4/7 `a`, whatever the class weights.
+    let sandbox = two_leaves("test = 'test.csv'\n[model]\nclass_weight = { b = 1.1 }");
+    let train = |rows: &str| {
+        sandbox.write("test.csv", format!("x,w,y\n{rows}"));
+        (sandbox.json(&["train", "spec.toml", "--json"]), sandbox.ok(&["train", "spec.toml"]))
+    };
+    let (summary, text) = train("0,1,a\n1,1,b\n1,1,b\n1,1,b\n");
+    let constant = &summary["metrics"]["constant"];
+    assert_near(&constant["accuracy"], 0.25);
+    assert_near(&constant["log_loss"], -((4.0f64 / 7.0).ln() + 3.0 * (3.0f64 / 7.0).ln()) / 4.0);
+    assert_eq!(summary["no_better_than_constant"], json!([]));
+    assert!(text.contains("constant") && !text.contains("no better"), "{text}");
+
+    let (summary, text) = train("0,1,b\n1,1,a\n");
+    assert_eq!(summary["no_better_than_constant"], json!(["accuracy", "log_loss"]));
+    assert!(text.contains("does no better than a constant"), "{text}");
+    assert!(sandbox.ok(&["report", "spec.toml"]).contains("does no better than a constant"));
+
+    let (_, text) = train("0,1,a\n0,1,a\n");
+    assert!(text.contains("accuracy is no better than a constant's"), "{text}");
+}
+
+#[test]
+fn a_constant_regression_answers_the_weighted_mean() {
+    let spec = "target = 'y'\nweight = 'w'\n[require]\nchecks = ['train.rmse < constant.rmse']";
+    let sandbox = Sandbox::new("x,w,y\n0,3,0.5\n1,1,4.5\n", &format!("{spec}\n{UNPRUNED}"));
+    let constant = &sandbox.json(&["train", "spec.toml", "--json"])["metrics"]["constant"];
+    assert_near(&constant["rmse"], 3f64.sqrt());
+    assert_near(&constant["mae"], 1.5);
+    let leaf = sandbox.run(&["train", "spec.toml", "--set", "stop.max_depth=0"]).expect(1);
+    assert!(leaf.stdout.contains("does no better than a constant"), "{}", leaf.stdout);
+}
+
+#[test]
+fn a_check_of_recall_fails_without_rows_of_the_rare_class() {
+    let sandbox = two_leaves("test = 'test.csv'\n[require]\nchecks = ['test.recall >= 0.99']");
+    sandbox.write("test.csv", "x,w,y\n0,1,a\n0,2,a\n");
+    assert!(sandbox.fails(&["compile", "spec.toml"]).contains("test.recall cannot be measured"));
+}
+
+#[test]
+fn permutation_importance_is_steady_for_a_rare_class() {
+    // At x = 0, a twentieth of the rows, 1 in 5 is rare, so no leaf ever answers it.
+    let row = |i: u32| {
+        format!("{},{},{}\n", i % 20, i % 7, ["common", "rare"][usize::from(i % 100 == 0)])
+    };
+    let spec = format!("target = 'y'\ntest = 0.5\n[stop]\nmax_depth = 1\n{UNPRUNED}");
+    let sandbox =
+        Sandbox::new(format!("x,noise,y\n{}", (0..4000).map(row).collect::<String>()), &spec);
+    // Shuffling adds four times the covariance of the probability and the class.
+    let expected = 4.0 * (0.05 * 0.2 * 0.2 - 0.01 * 0.01);
+    for seed in ["model.seed=1", "model.seed=2", "model.seed=3"] {
+        let summary = sandbox.json(&["train", "spec.toml", "--json", "--set", seed]);
+        let rise = summary["importance"][0]["permutation"].as_f64().unwrap();
+        assert!((rise / expected - 1.0).abs() < 0.25, "{rise} is not near {expected}");
+    }
 }
 
 #[test]
@@ -197,9 +305,11 @@ fn the_cache_is_used_until_an_input_changes() {
     assert!(first.1.contains("kiwi"), "{}", first.1);
 
     let entry = entries().next().unwrap();
-    let written = fs::metadata(&entry).unwrap().created().ok();
+    // A new entry would replace the file, and so part it from this second name.
+    fs::hard_link(&entry, sandbox.path("alias")).unwrap();
     assert_eq!(compile("cache", &[]), first);
-    assert_eq!(fs::metadata(&entry).unwrap().created().ok(), written, "a hit replaces nothing");
+    sandbox.write("alias", "marked");
+    assert_eq!(fs::read_to_string(&entry).unwrap(), "marked", "a hit replaces nothing");
     fs::write(&entry, "damaged").unwrap();
     assert_eq!(compile("cache", &[]), first);
     assert_eq!(compile("data.csv/unwritable", &[]), first);

@@ -8,8 +8,12 @@ use serde::Serialize;
 use super::input::SpecArg;
 use super::{output, progress};
 use crate::data::Dropped;
+use crate::eval::constant;
 use crate::job::{Purpose, Trained, assess, learn};
-use crate::model::{CheckResult, Importance, MetricSets, Model, StepReport, Tuning, file};
+use crate::model::{
+    CheckResult, DecisionReport, Importance, MetricSets, Model, StepReport, Tuning, file,
+};
+use crate::plan::Metric;
 use crate::support::error::{Error, Result};
 use crate::view::summary;
 
@@ -40,10 +44,21 @@ struct Summary<'a> {
     seconds: Seconds,
     dropped: DroppedRows,
     metrics: &'a MetricSets,
+    /// The metrics by which the model does no better than `metrics.constant`.
+    no_better_than_constant: Vec<&'static str>,
     pruning: &'a [StepReport],
     tuning: &'a Option<Tuning>,
+    decision: Option<DecisionSummary<'a>>,
     importance: &'a [Importance],
     checks: &'a [CheckResult],
+}
+
+#[derive(Serialize)]
+struct DecisionSummary<'a> {
+    positive: &'a str,
+    threshold: Option<f64>,
+    calibrated: bool,
+    held_out: &'a Option<DecisionReport>,
 }
 
 #[derive(Serialize)]
@@ -105,6 +120,16 @@ impl<'a> Summary<'a> {
             metrics: &record.metrics,
             pruning: &record.pruning,
             tuning: &record.tuning,
+            no_better_than_constant: constant::unbeaten(model)
+                .into_iter()
+                .map(Metric::name)
+                .collect(),
+            decision: predictor.decision.as_ref().map(|decision| DecisionSummary {
+                positive: &model.schema.classes().unwrap_or_default()[decision.positive],
+                threshold: decision.threshold,
+                calibrated: decision.calibration.is_some(),
+                held_out: &record.decision,
+            }),
             importance: &record.importance,
             checks: &record.checks,
         }

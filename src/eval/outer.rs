@@ -33,3 +33,15 @@ pub(super) fn mean_and_variance(values: impl Iterator<Item = f64> + Clone) -> (f
     let squares: f64 = values.map(|value| (value - mean) * (value - mean)).sum();
     (mean, squares / (count - 1.0).max(1.0))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_standard_error_is_that_of_a_sample() {
+        // The deviations are −3, −3, −3 and 9, so the variance is 108 / 3.
+        assert_eq!(mean_and_standard_error(&[2.0, 2.0, 2.0, 14.0]), (5.0, 3.0));
+        assert_eq!(mean_and_standard_error(&[7.0]), (7.0, 0.0));
+    }
+}

@@ -103,6 +103,19 @@ mod tests {
     }
 
     #[test]
+    fn a_point_without_a_score_never_beats_one_that_has_one() {
+        let trials = [Some(0.25), None, Some(0.5)].map(|score| Trial { score, leaves: 1 });
+        assert_eq!(scores(&trials, Metric::Precision), [0.25, 0.0, 0.5]);
+        assert_eq!(scores(&trials, Metric::LogLoss), [0.25, 0.5, 0.5]);
+    }
+
+    #[test]
+    fn a_small_but_real_difference_is_no_tie() {
+        let points = points(&[(1e-6 + 1e-15, 2.0), (1e-6, 40.0), (1e-6 + 1e-19, 30.0)]);
+        assert_eq!(choose(&points, Metric::Rmse), 2);
+    }
+
+    #[test]
     fn a_tie_goes_to_fewer_leaves_and_then_to_the_first() {
         let points = points(&[(0.1 + 0.2, 9.0), (0.3, 4.0), (0.3, 4.0), (0.2, 1.0)]);
         assert_eq!(choose(&points, Metric::R2), 1);

@@ -1,9 +1,11 @@
 //! A job becomes a model: tune, fit, decide, measure, check.
 
+mod imported;
 mod measure;
 
 use std::sync::Arc;
 
+pub(crate) use self::imported::finish;
 use crate::eval::decision::{HeldOut, decide};
 use crate::eval::{explain, require, tune};
 use crate::model::{DecisionReport, Model, Record, Tuning};

@@ -7,6 +7,9 @@ use crate::data::Task;
 pub(crate) enum Metric {
     Accuracy,
     Cost,
+    GapClosed,
+    OracleCost,
+    SingleBestCost,
     Precision,
     Recall,
     F1,
@@ -39,8 +42,13 @@ enum Better {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Needs {
     Classes,
+    /// Classes that are not the options of a choice.
+    Probabilities,
+    /// The probabilities of exactly two classes.
     TwoClasses,
+    /// `model.cost`, or a choice.
     Costs,
+    Choice,
     Numbers,
     OneTree,
 }
@@ -49,13 +57,16 @@ pub(crate) enum Needs {
 const TABLE: &[(Metric, &str, Needs, Better)] = &[
     (Metric::Accuracy, "accuracy", Needs::Classes, Better::Higher),
     (Metric::Cost, "cost", Needs::Costs, Better::Lower),
+    (Metric::GapClosed, "gap_closed", Needs::Choice, Better::Higher),
+    (Metric::OracleCost, "oracle_cost", Needs::Choice, Better::Lower),
+    (Metric::SingleBestCost, "single_best_cost", Needs::Choice, Better::Lower),
     (Metric::Precision, "precision", Needs::Classes, Better::Higher),
     (Metric::Recall, "recall", Needs::Classes, Better::Higher),
     (Metric::F1, "f1", Needs::Classes, Better::Higher),
     (Metric::Auc, "auc", Needs::TwoClasses, Better::Higher),
     (Metric::AveragePrecision, "average_precision", Needs::TwoClasses, Better::Higher),
-    (Metric::LogLoss, "log_loss", Needs::Classes, Better::Lower),
-    (Metric::Brier, "brier", Needs::Classes, Better::Lower),
+    (Metric::LogLoss, "log_loss", Needs::Probabilities, Better::Lower),
+    (Metric::Brier, "brier", Needs::Probabilities, Better::Lower),
     (Metric::CalibrationError, "calibration_error", Needs::TwoClasses, Better::Lower),
     (Metric::Rmse, "rmse", Needs::Numbers, Better::Lower),
     (Metric::Mae, "mae", Needs::Numbers, Better::Lower),
@@ -88,9 +99,9 @@ impl Metric {
     /// The only task that it applies to, if there is only one.
     pub fn task(self) -> Option<Task> {
         match self.needs() {
-            Needs::Classes | Needs::TwoClasses | Needs::Costs => Some(Task::Classification),
             Needs::Numbers => Some(Task::Regression),
             Needs::OneTree => None,
+            _ => Some(Task::Classification),
         }
     }
 

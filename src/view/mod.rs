@@ -16,11 +16,12 @@ mod tables;
 
 pub(crate) mod summary;
 
+mod remarks;
 mod report;
 
 pub(crate) mod diff;
 
 pub(crate) use picture::{dot, svg};
-pub(crate) use report::{Report, Sample};
+pub(crate) use report::{Labelled, Report, Sample};
 pub(crate) use subject::Subject;
 pub(crate) use terminal::{Grid, decision_table, rules, screen, style, text};

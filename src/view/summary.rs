@@ -1,8 +1,8 @@
 //! What `train` and `eval` print for a person to read.
 
 use super::number::{count, counted, short};
-use super::style::{BAD, DIM, GOOD, HEADING, join, section};
-use super::{Grid, tables, text};
+use super::style::{BAD, DIM, GOOD, HEADING, join, paint, section};
+use super::{Grid, remarks, tables, text};
 use crate::data::Dropped;
 use crate::model::{CheckResult, Metrics, Model, printable};
 
@@ -11,8 +11,7 @@ const MOST_CLASSES_DOWN: usize = 40;
 
 pub(crate) fn of_training(model: &Model, dropped: Dropped) -> String {
     let record = &model.record;
-    let sets = tables::named_sets(&record.metrics);
-    let (fairest, on_fairest) = sets[sets.len() - 1];
+    let fairest = tables::named_sets(&record.metrics).pop();
     let mut sections = vec![
         overview(model, dropped),
         text::preview(model),
@@ -29,8 +28,15 @@ pub(crate) fn of_training(model: &Model, dropped: Dropped) -> String {
     }));
     sections.extend([
         section("Importance", text::importance(&record.importance)),
-        section("Metrics", tables::figures(&sets).to_string()),
-        section(&format!("Classes, on the {fairest} rows"), classes(on_fairest)),
+        section(
+            "Decision",
+            remarks::decision(model).iter().map(|line| format!("{line}\n")).collect(),
+        ),
+        section("Metrics", tables::metrics(&record.metrics).to_string()),
+        remarks::against_a_constant(model).map(|line| paint(BAD, line) + "\n").unwrap_or_default(),
+        fairest.map_or_else(String::new, |(set, metrics)| {
+            section(&format!("Classes, on the {set} rows"), classes(metrics))
+        }),
         section("Checks", record.checks.iter().map(check).collect()),
     ]);
     join(sections)

@@ -6,6 +6,7 @@ use super::Grid;
 use super::number::{count, short};
 use super::style::GOOD;
 use crate::model::{MetricSets, Metrics, Selection, StepReport, Tuning};
+use crate::plan::Metric;
 
 const MOST_CANDIDATES: usize = 9;
 const MOST_GRID_POINTS: usize = 24;
@@ -21,18 +22,35 @@ pub(super) fn named_sets(sets: &MetricSets) -> Vec<(&'static str, &Metrics)> {
     named.into_iter().filter_map(|(name, set)| Some((name, set?))).collect()
 }
 
+/// The metrics of each set. The constant model and the baseline follow the set that they share.
+pub(super) fn metrics(sets: &MetricSets) -> Grid {
+    let rivals = [("constant", &sets.constant), ("baseline", &sets.baseline)];
+    let rivals = rivals.into_iter().filter_map(|(name, set)| Some((name, set.as_ref()?)));
+    figures(&named_sets(sets).into_iter().chain(rivals).collect::<Vec<_>>())
+}
+
 pub(super) fn figures(sets: &[(&str, &Metrics)]) -> Grid {
     let mut grid = Grid::new([""].into_iter().chain(sets.iter().map(|set| set.0)));
+    if sets.is_empty() {
+        return grid;
+    }
     grid.row(["rows".into()].into_iter().chain(sets.iter().map(|set| count(set.1.rows as f64))));
     let columns: Vec<_> = sets.iter().map(|(_, metrics)| metrics.figures()).collect();
     for (index, (name, _)) in columns[0].iter().enumerate() {
         let values = columns.iter().map(|column| column[index].1);
         if values.clone().any(|value| value.is_some()) {
-            let cells = values.map(|value| value.map_or("-".into(), short));
+            let cells = values.map(|value| value.map_or("-".into(), |it| spell(name, it)));
             grid.row([(*name).to_owned()].into_iter().chain(cells));
         }
     }
     grid
+}
+
+/// These two are differences, which rounding leaves a trace away from an exact 0.
+fn spell(metric: &str, value: f64) -> String {
+    let is_difference =
+        matches!(Metric::named(metric), Some(Metric::R2 | Metric::CalibrationError));
+    short(if is_difference && value.abs() < 1e-12 { 0.0 } else { value })
 }
 
 pub(super) fn tuning(tuning: &Tuning) -> Grid {

@@ -3,6 +3,7 @@
 //! trained by the same plan on the other folds.
 
 mod calibration;
+mod platt;
 mod predictions;
 #[cfg(test)]
 mod tests;

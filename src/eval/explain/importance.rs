@@ -1,18 +1,29 @@
 //! Importance by impurity (Breiman et al. 1984) and by permutation (Breiman 2001).
 
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::data::{ColumnId, Dataset, Schema, Truth};
 use crate::model::{Importance, Missing, Predictor, Role, Tree};
+use crate::plan::metric::brier;
 
-/// Every build pays for permutation, so it scores about this many rows times trees…
-const ROUTES: usize = 20_000;
-/// …but no fewer rows than give a useful estimate, and no more than it needs.
-const SAMPLES: std::ops::RangeInclusive<usize> = 200..=2_000;
-/// How often a small set of rows is shuffled again to make up the number.
-const MOST_SHUFFLES: usize = 5;
+/// Permutation scores about this many rows times trees, so that a large ensemble stays quick…
+const ROWS_TIMES_TREES: usize = 200_000;
+/// …but enough rows for a steady estimate, and no more than that needs.
+const ROWS: std::ops::RangeInclusive<usize> = 1_000..=10_000;
+/// How often a row may be scored, with another donor each time, to make up that number.
+const MOST_REPEATS: usize = 20;
+
+/// A row to score, and the row that gives it a value when a column is shuffled.
+pub(super) struct Pair {
+    pub row: usize,
+    pub donor: usize,
+    /// The row's weight, corrected for how often the sample draws the classes of both.
+    pub weight: f64,
+}
 
 /// Both importances of each column that can be split on. Permutation needs `held_out` rows.
 pub(crate) fn importance(
@@ -22,9 +33,9 @@ pub(crate) fn importance(
     seed: u64,
 ) -> Vec<Importance> {
     let impurity = by_impurity(schema.columns.len(), predictor);
-    let permutation = held_out.filter(|data| data.len() > 1).map(|data| {
-        by_permutation(predictor, data, &pairs(data.len(), predictor.members.len(), seed))
-    });
+    let permutation = held_out
+        .filter(|data| data.len() > 1)
+        .map(|data| by_permutation(predictor, data, &pairs(data, predictor.members.len(), seed)));
     let splittable = schema.columns.iter().enumerate().filter(|(_, column)| column.splittable);
     splittable
         .map(|(id, column)| Importance {
@@ -44,7 +55,7 @@ fn by_impurity(columns: usize, predictor: &Predictor) -> Vec<f64> {
     for member in &predictor.members {
         let tree = &member.tree;
         // Boosting's weights are second derivatives, which make its gains comparable as they are.
-        let say = match member.role {
+        let scale = match member.role {
             Role::Answer => 1.0 / tree.stats(0).weight,
             Role::Vote(weight) => weight / tree.stats(0).weight,
             Role::Score(_) => 1.0,
@@ -53,7 +64,7 @@ fn by_impurity(columns: usize, predictor: &Predictor) -> Vec<f64> {
         for node in 0..tree.len() {
             if let Some(split) = tree.split(node) {
                 let gain = impurity(node) - tree.children(node).map(impurity).sum::<f64>();
-                removed[split.column] += say * gain.max(0.0);
+                removed[split.column] += scale * gain.max(0.0);
             }
         }
     }
@@ -61,38 +72,56 @@ fn by_impurity(columns: usize, predictor: &Predictor) -> Vec<f64> {
     removed.iter().map(|part| if total.is_normal() { part / total } else { 0.0 }).collect()
 }
 
-/// Rows to score, each with the row that lends it a value when a column is shuffled.
-pub(super) fn pairs(rows: usize, trees: usize, seed: u64) -> Vec<(usize, usize)> {
-    let wanted = (ROUTES / trees.max(1)).clamp(*SAMPLES.start(), *SAMPLES.end());
-    let mut pairs = Vec::new();
-    for shuffle in 0..(wanted / rows).clamp(1, MOST_SHUFFLES) {
-        let rank =
-            |row: usize| xxh3_64_with_seed(&((shuffle * rows + row) as u64).to_le_bytes(), seed);
-        let mut sample: Vec<usize> = (0..rows).collect();
-        sample.sort_by_cached_key(|&row| rank(row));
-        sample.truncate(wanted);
-        pairs.extend(sample.iter().copied().zip(sample.iter().copied().cycle().skip(1)));
+/// Half of the sample follows the classes' shares and half is divided equally among them, so that
+/// a rare class has enough rows, both to score and to take values from.
+pub(super) fn pairs(data: &Dataset, trees: usize, seed: u64) -> Vec<Pair> {
+    let random = &mut ChaCha8Rng::seed_from_u64(seed);
+    let wanted = (ROWS_TIMES_TREES / trees.max(1)).clamp(*ROWS.start(), *ROWS.end());
+    let class_of = |&row: &usize| match data.truth(row) {
+        Truth::Class(class) => Some(class),
+        _ => None,
+    };
+    let mut rows: Vec<_> = (0..data.len()).collect();
+    rows.shuffle(random);
+    rows.sort_by_key(class_of);
+    let classes: Vec<_> = rows.chunk_by(|a, b| class_of(a) == class_of(b)).collect();
+    let mut sample = Vec::new();
+    for rows in &classes {
+        let quota = (wanted * rows.len() / data.len() + wanted / classes.len()).div_ceil(2).max(1);
+        let count = match quota / rows.len() {
+            0 => quota,
+            repeats => repeats.min(MOST_REPEATS) * rows.len(),
+        };
+        let stands_for = rows.len() as f64 / count as f64;
+        sample.extend(rows.iter().cycle().take(count).map(|&row| (row, stands_for)));
     }
-    pairs
+    let mut donors = sample.clone();
+    donors.shuffle(random);
+    let pair = |((row, of_row), (donor, of_donor))| Pair {
+        row,
+        donor,
+        weight: data.weight(row) * of_row * of_donor,
+    };
+    sample.into_iter().zip(donors).map(pair).collect()
 }
 
 /// The rise in the mean loss for each column.
-fn by_permutation(predictor: &Predictor, data: &Dataset, pairs: &[(usize, usize)]) -> Vec<f64> {
-    let by_row: Vec<_> =
-        pairs.par_iter().map(|&(row, lender)| rises(predictor, data, row, lender)).collect();
-    let total: f64 = pairs.iter().map(|&(row, _)| data.weight(row)).sum();
-    let mut means = vec![0.0; data.columns.len()];
-    for (&(row, _), rises) in pairs.iter().zip(by_row) {
+fn by_permutation(predictor: &Predictor, data: &Dataset, pairs: &[Pair]) -> Vec<f64> {
+    let by_pair: Vec<_> = pairs.par_iter().map(|pair| rises(predictor, data, pair)).collect();
+    let total: f64 = pairs.iter().map(|pair| pair.weight).sum();
+    let mut sums = vec![0.0; data.columns.len()];
+    for (pair, rises) in pairs.iter().zip(by_pair) {
         for (column, rise) in rises {
-            means[column] += data.weight(row) * rise;
+            sums[column] += pair.weight * rise;
         }
     }
-    means.iter().map(|sum| sum / total).collect()
+    sums.iter().map(|sum| sum / total).collect()
 }
 
-/// How one row's loss changes as each column in turn takes the lender's value. Only the trees that
+/// How one row's loss changes as each column in turn takes the donor's value. Only the trees that
 /// ask the row about a column are walked again, so unused columns cost nothing.
-fn rises(predictor: &Predictor, data: &Dataset, row: usize, lender: usize) -> Vec<(ColumnId, f64)> {
+fn rises(predictor: &Predictor, data: &Dataset, pair: &Pair) -> Vec<(ColumnId, f64)> {
+    let Pair { row, donor, .. } = *pair;
     let (float, cell) = (predictor.float, data.cells(row));
     let mut scores = predictor.base.clone();
     let mut changes = FxHashMap::<ColumnId, Vec<f64>>::default();
@@ -105,7 +134,7 @@ fn rises(predictor: &Predictor, data: &Dataset, row: usize, lender: usize) -> Ve
         before.fill(0.0);
         predictor.add(member.role, answer, &mut before);
         for column in columns_asked(&member.tree, data, row) {
-            let shuffled = |id: ColumnId| data.columns[id][if id == column { lender } else { row }];
+            let shuffled = |id: ColumnId| data.columns[id][if id == column { donor } else { row }];
             member.tree.answer(float, shuffled, answer);
             after.fill(0.0);
             predictor.add(member.role, answer, &mut after);
@@ -117,8 +146,13 @@ fn rises(predictor: &Predictor, data: &Dataset, row: usize, lender: usize) -> Ve
     }
     let mut loss = |scores: &[f64]| {
         let class = predictor.conclude(scores, &mut output);
+        if let Some(costs) = data.costs_of(row) {
+            return costs[class];
+        }
+        // The error rate would miss every column that moves a rare class's probability below a half.
         match data.truth(row) {
-            Truth::Class(actual) => predictor.loss.of_class(Some(actual), class),
+            Truth::Class(actual) => brier(Some(actual), &output),
+            Truth::UnseenClass => brier(None, &output),
             truth => predictor.loss.of(truth, &output),
         }
     };

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
+use super::importance::Pair;
 use super::importance::pairs;
 use super::{Explainer, importance};
-use crate::data::{Column, Dataset, Kind, Reading, Schema, Target, Task, Truth};
+use crate::data::{Column, Dataset, Kind, Reading, Schema, Target, Task};
 use crate::model::{
     Link, Member, Missing, Node, NodeId, Predictor, Role, Route, Split, Stats, Surrogate, Test,
     Tree,
@@ -247,17 +248,18 @@ fn permutation_importance_equals_predicting_every_shuffled_row_afresh() {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
         let predictor = random_predictor(random, seed, true);
         let data = random_rows(random, 30, predictor.base.len().max(2));
-        let pairs = pairs(data.len(), predictor.members.len(), seed);
+        let pairs = pairs(&data, predictor.members.len(), seed);
         let mean_loss = |shuffled: Option<usize>| {
-            let loss = |&(row, lender): &(usize, usize)| {
+            let loss = |&Pair { row, donor, weight }: &Pair| {
                 let cell = |column: usize| {
-                    data.columns[column][if Some(column) == shuffled { lender } else { row }]
+                    data.columns[column][if Some(column) == shuffled { donor } else { row }]
                 };
-                let class = predictor.predict(cell, &mut vec![0.0; data.schema.width()]);
-                data.weight(row) * f64::from(data.truth(row) != Truth::Class(class))
+                let mut output = vec![0.0; data.schema.width()];
+                predictor.predict(cell, &mut output);
+                output[data.targets[row] as usize] -= 1.0;
+                weight * output.iter().map(|error| error * error).sum::<f64>()
             };
-            pairs.iter().map(loss).sum::<f64>()
-                / pairs.iter().map(|pair| data.weight(pair.0)).sum::<f64>()
+            pairs.iter().map(loss).sum::<f64>() / pairs.iter().map(|pair| pair.weight).sum::<f64>()
         };
         for (column, measured) in
             importance(&data.schema, &predictor, Some(&data), seed).iter().enumerate()

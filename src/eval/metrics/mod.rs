@@ -1,14 +1,16 @@
 //! How well predictions match their rows' targets. Every figure is weighted by row weights, and
 //! none by class weights.
 
+mod choice;
 mod classification;
 mod ranking;
 mod regression;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use ranking::{Ranking, ScoreGroup};
+pub(crate) use ranking::{Ranking, ScoreGroup, equal_bins};
 
+use self::choice::ChoiceSums;
 use self::classification::ClassificationSums;
 use self::regression::RegressionSums;
 use crate::data::{Dataset, Truth};
@@ -49,13 +51,20 @@ pub(crate) struct Scorer<'a> {
     rows: usize,
     numbers: RegressionSums,
     classes: ClassificationSums<'a>,
+    choices: ChoiceSums,
 }
 
 impl<'a> Scorer<'a> {
     /// `positive` is the class that `[decision]` names.
     pub fn new(data: &'a Dataset, loss: &'a Loss, positive: Option<usize>) -> Self {
         let classes = ClassificationSums::new(data, loss, positive);
-        Self { data, rows: 0, numbers: RegressionSums::default(), classes }
+        Self {
+            data,
+            rows: 0,
+            numbers: RegressionSums::default(),
+            classes,
+            choices: ChoiceSums::default(),
+        }
     }
 
     /// With a predictor's loss and positive class.
@@ -67,6 +76,9 @@ impl<'a> Scorer<'a> {
     pub fn add(&mut self, row: usize, output: &[f64], class: usize) {
         let weight = self.data.weight(row);
         self.rows += 1;
+        if let Some(costs) = self.data.costs_of(row) {
+            self.choices.add(costs, class, weight);
+        }
         match self.data.truth(row) {
             Truth::Number(actual) => self.numbers.add(actual, output[0], weight),
             Truth::Class(actual) => self.classes.add(Some(actual), class, output, weight),
@@ -84,6 +96,9 @@ impl<'a> Scorer<'a> {
 
     pub fn finish(self) -> Metrics {
         let figures = match self.data.schema.classes() {
+            Some(labels) if self.data.schema.is_choice() => {
+                self.choices.finish(self.classes.finish(labels))
+            }
             Some(labels) => self.classes.finish(labels),
             None => self.numbers.finish(),
         };
@@ -94,7 +109,7 @@ impl<'a> Scorer<'a> {
 /// The class whose probability ranks the rows of two classes: the one that `[decision]` names, or
 /// else the rarer in `data`, or else the second.
 pub(crate) fn ranked_class(data: &Dataset, positive: Option<usize>) -> Option<usize> {
-    let [_, _] = data.schema.classes()? else { return None };
+    let [_, _] = data.schema.classes().filter(|_| !data.schema.is_choice())? else { return None };
     let weight_of = |class: usize| -> f64 {
         let rows = (0..data.len()).filter(|&row| data.truth(row) == Truth::Class(class));
         rows.map(|row| data.weight(row)).sum()

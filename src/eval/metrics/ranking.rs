@@ -5,8 +5,6 @@ use rayon::prelude::*;
 
 use super::ratio;
 
-const RELIABILITY_BINS: f64 = 10.0;
-
 /// Some rows, as the weight of each class and a probability of the positive one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct ScoreGroup {
@@ -26,6 +24,21 @@ impl ScoreGroup {
     pub fn of_row(probability: f64, is_positive: bool, weight: f64) -> Self {
         let (positives, negatives) = if is_positive { (weight, 0.0) } else { (0.0, weight) };
         Self { probability, positives, negatives }
+    }
+
+    pub fn of_all<'a>(groups: impl IntoIterator<Item = &'a Self>) -> Self {
+        groups.into_iter().fold(Self::default(), |all, group| all.merged(*group))
+    }
+
+    /// The same rows, with their weight divided between the classes by `rate`.
+    pub fn at_rate(self, rate: f64) -> Self {
+        Self { positives: self.weight() * rate, negatives: self.weight() * (1.0 - rate), ..self }
+    }
+
+    /// The sum of its shares of the two classes in `all`, so that a rare class counts as much as a
+    /// common one.
+    pub fn balanced_share(self, all: Self) -> f64 {
+        self.positives / all.positives + self.negatives / all.negatives
     }
 
     pub fn weight(self) -> f64 {
@@ -104,23 +117,30 @@ impl Ranking {
         )
     }
 
-    /// Up to ten bins of about equal weight, from the highest probability. Tied rows share a bin.
-    pub fn reliability(&self) -> Vec<ScoreGroup> {
-        let total: f64 = self.groups.iter().map(|group| group.weight()).sum();
-        let bin_of = |(tied, above): (&ScoreGroup, ScoreGroup)| {
-            let middle = above.weight() - tied.weight() / 2.0;
-            ((RELIABILITY_BINS * middle / total) as usize, *tied)
-        };
-        let binned: Vec<_> = self.groups.iter().zip(self.cumulative()).map(bin_of).collect();
-        let bins = binned.chunk_by(|a, b| a.0 == b.0);
-        bins.filter_map(|bin| bin.iter().map(|member| member.1).reduce(ScoreGroup::merged))
-            .collect()
-    }
-
-    /// The expected calibration error (Naeini, Cooper and Hauskrecht 2015): the weighted mean, over
-    /// the bins, of the distance between the mean probability and the observed rate.
+    /// The expected calibration error (Naeini, Cooper and Hauskrecht 2015): the weighted mean
+    /// distance between the mean probability and the observed rate, over ten bins of equal weight.
     pub fn calibration_error(&self) -> Option<f64> {
-        let distance = |bin: &ScoreGroup| bin.weight() * (bin.probability - bin.rate()).abs();
-        ratio(self.reliability().iter().map(distance).sum(), self.total()?.weight())
+        let bins = equal_bins(&self.groups, 10, |group| group.weight()).map(ScoreGroup::of_all);
+        let distance = |bin: ScoreGroup| bin.weight() * (bin.probability - bin.rate()).abs();
+        ratio(bins.map(distance).sum(), self.total()?.weight())
     }
+}
+
+/// Cuts `items` into up to `count` runs of about equal size. An item goes where its middle lies.
+pub(crate) fn equal_bins<T>(
+    items: &[T],
+    count: usize,
+    size: impl Fn(&T) -> f64,
+) -> impl Iterator<Item = &[T]> {
+    let total: f64 = items.iter().map(&size).sum();
+    let mut before = 0.0;
+    let bin_of = |item: &T| {
+        let middle = before + size(item) / 2.0;
+        before += size(item);
+        (count as f64 * middle / total) as usize
+    };
+    let bins: Vec<_> = items.iter().map(bin_of).collect();
+    let start = move |bin: usize| bins.partition_point(|&other| other < bin);
+    let end = move |bin: usize| if bin == count { items.len() } else { start(bin) };
+    (0..count).map(move |bin| &items[end(bin)..end(bin + 1)]).filter(|bin| !bin.is_empty())
 }

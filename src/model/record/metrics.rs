@@ -56,9 +56,18 @@ pub struct Metrics {
     /// For two classes, the mean distance between probabilities and observed rates, over ten bins.
     #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub calibration_error: Option<f64>,
-    /// The mean cost, with `model.cost`.
+    /// The mean cost, with `model.cost` or for a choice.
     #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub cost: Option<f64>,
+    /// For a choice: the share of the way from `single_best_cost` to `oracle_cost` that `cost` goes.
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
+    pub gap_closed: Option<f64>,
+    /// For a choice: the mean cost of each row's cheapest option.
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
+    pub oracle_cost: Option<f64>,
+    /// For a choice: the mean cost of the one option that is cheapest over these rows.
+    #[serde(with = "number", skip_serializing_if = "Option::is_none")]
+    pub single_best_cost: Option<f64>,
     /// One tree's leaf impurities, each weighted by its share of the rows, summed.
     #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub leaf_impurity: Option<f64>,
@@ -94,6 +103,9 @@ impl Metrics {
         match metric {
             Metric::Accuracy => self.accuracy,
             Metric::Cost => self.cost,
+            Metric::GapClosed => self.gap_closed,
+            Metric::OracleCost => self.oracle_cost,
+            Metric::SingleBestCost => self.single_best_cost,
             Metric::Precision | Metric::Recall | Metric::F1 => {
                 let is_positive =
                     |class: &ClassMetrics| self.positive.as_ref() == Some(&class.label);

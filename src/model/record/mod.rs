@@ -132,7 +132,8 @@ pub struct Importance {
     /// Its share of all the impurity that splits removed.
     #[serde(with = "number")]
     pub impurity: f64,
-    /// How much the mean loss on held-out rows rises when it is shuffled.
+    /// How much the loss on held-out rows rises when it is shuffled: the Brier score, the mean
+    /// squared error, or the mean cost of a choice.
     #[serde(with = "number")]
     pub permutation: Option<f64>,
 }

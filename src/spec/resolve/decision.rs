@@ -1,20 +1,24 @@
 //! `[decision]` becomes a [`DecisionPlan`].
 
 use super::constraints::find_class;
-use crate::data::{Schema, Task};
+use super::metrics::Scope;
+use crate::data::Task;
 use crate::plan::{Cutoff, DecisionPlan, Demand};
 use crate::spec::syntax::document::{Node, Value};
 use crate::spec::syntax::section::{Findings, Section};
 use crate::support::error::listed;
 
 /// Without a schema, this only finds mistakes.
-pub(super) fn decision(
-    root: &Node,
-    schema: Option<&Schema>,
-    has_costs: bool,
-    findings: &mut Findings,
-) -> Option<DecisionPlan> {
+pub(super) fn decision(scope: &Scope, findings: &mut Findings) -> Option<DecisionPlan> {
+    let Scope { root, schema, has_costs, is_choice, .. } = *scope;
     let table = root.get("decision").filter(|table| matches!(table.value, Value::Table(_)))?;
+    if is_choice {
+        let mistake = table.error("`[decision]` has no meaning for `task = \"choice\"`");
+        findings
+            .mistakes
+            .push(mistake.help("remove it: a choice answers the option of least expected cost"));
+        return None;
+    }
     let mut keys = Section::of(root, "decision");
     let label = keys.take("positive");
     let (cutoff, rule) = cutoff(table, &mut keys, has_costs, findings).unzip();

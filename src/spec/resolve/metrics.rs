@@ -32,7 +32,9 @@ pub(in crate::spec) struct Scope<'a> {
     pub root: &'a Node,
     /// One for each point of `[tune]`, since any may win.
     pub plans: &'a [&'a Plan],
+    /// By `model.cost`, or by the columns of a choice.
     pub has_costs: bool,
+    pub is_choice: bool,
     pub schema: Option<&'a Schema>,
 }
 
@@ -132,6 +134,12 @@ impl Scope<'_> {
         let (problem, remedy) = match metric.needs() {
             _ if name.class.is_some() && !metric.is_per_class() => {
                 ("is not measured for each class", "`precision`, `recall` and `f1` are")
+            }
+            Needs::Probabilities | Needs::TwoClasses if self.is_choice => {
+                ("needs probabilities, which a choice does not give", "use `cost` or `gap_closed`")
+            }
+            Needs::Choice if !self.is_choice => {
+                ("is for `task = \"choice\"` only", "use another metric")
             }
             Needs::TwoClasses if classes.is_some_and(|classes| classes.len() != 2) => {
                 ("needs exactly two classes", "use `log_loss` or `accuracy`")

@@ -36,10 +36,11 @@ pub(in crate::spec) fn review(
     let mut points = points(root, grid, data, &mut findings);
     let plans: Vec<_> = points.iter().map(|point| &point.plan).collect();
     let tunes_costs = grid.axes.iter().any(|axis| axis.name.starts_with("model.cost"));
-    let has_costs = tunes_costs || root.get("model.cost").is_some();
+    let is_choice = root.get("data.task").and_then(Node::text) == Some("choice");
+    let has_costs = is_choice || tunes_costs || root.get("model.cost").is_some();
     let schema = data.map(|(_, data)| &*data.schema);
-    let scope = Scope { root, plans: &plans, has_costs, schema };
-    let decision = decision(root, schema, has_costs, &mut findings);
+    let scope = Scope { root, plans: &plans, has_costs, is_choice, schema };
+    let decision = decision(&scope, &mut findings);
     let checks = scope.checks(&mut findings);
     let metric =
         root.get("tune").map(|tune| tuning_metric(tune, &scope, tunes_costs, &mut findings));

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::plot::{Axis, Tick};
+use super::plot::{Axis, Tick, from_top};
 use crate::model::{Candidate, Selection, StepReport};
 use crate::view::number::{counted, short};
 use crate::view::tables::parameter_name;
@@ -58,12 +58,11 @@ impl Curve {
         let outcome = candidates
             .get(*chosen)
             .map(|chosen| format!("{verb} (ringed): {}.", describe(step, chosen, by_size)));
-        let flip = |tick: Tick| Tick { place: from_top(tick.place), ..tick };
         Self {
             title: format!("{}: {scored_by}", step.method),
             across: if by_size { "leaves" } else { parameter_name(step) }.into(),
             across_ticks: across.ticks(if by_size { 1.0 } else { 0.0 }),
-            up_ticks: up.ticks(0.0).into_iter().map(flip).collect(),
+            up_ticks: up.ticks_from_top(),
             points,
             caption: outcome.unwrap_or_default(),
         }
@@ -92,8 +91,4 @@ fn describe(step: &StepReport, candidate: &Candidate, with_size: bool) -> String
         Some(format!("loss {}{spread}", short(error))),
     ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-}
-
-fn from_top(place: f64) -> f64 {
-    (1000.0 - place * 10.0).round() / 10.0
 }

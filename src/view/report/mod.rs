@@ -3,22 +3,26 @@
 mod classes;
 mod curve;
 mod plot;
+mod quality;
 mod swarm;
 
 use askama::Template;
 use askama::filters::HtmlSafe;
 
+pub(crate) use quality::Labelled;
 pub(crate) use swarm::Sample;
 
 use self::classes::Classes;
 use self::curve::Curve;
+use self::quality::Chart;
 use self::swarm::Swarms;
 use super::number::{count, percent, short};
 use super::outline::depth_within;
 use super::style::GOOD;
-use super::{Grid, Subject, svg, tables, text};
+use super::{Grid, Subject, remarks, svg, tables, text};
 use crate::codegen;
 use crate::model::{Importance, Metrics, Model, printable};
+use crate::plan::Metric;
 
 /// Without `--depth`, a tree is shown folded to fit a screen, and again as far as is bearable.
 const NODES_AT_A_GLANCE: usize = 24;
@@ -34,7 +38,12 @@ pub(crate) struct Report<'a> {
     tiles: Vec<(String, String)>,
     /// Each with the depth at which it is folded, if it is.
     pictures: Vec<(Markup, Option<usize>)>,
+    /// A sentence, if the model does no better than a constant.
+    verdict: Option<String>,
+    decision: Vec<String>,
     metrics: Table,
+    /// Or why there are none.
+    charts: Result<Vec<Chart>, &'a str>,
     classes: Option<Classes>,
     tuning: Option<Table>,
     pruning: Table,
@@ -69,16 +78,18 @@ struct Listing {
 }
 
 impl<'a> Report<'a> {
-    /// `subject` is the tree to draw, and `sample` the rows for the SHAP summary.
+    /// `subject` is the tree to draw, `sample` the rows for the SHAP summary, and `labelled` the
+    /// rows for the curves, or why there are none.
     pub fn new(
         model: &'a Model,
         subject: Subject,
         depth: Option<usize>,
         sample: Option<&Sample>,
+        labelled: Result<Labelled, &'a str>,
     ) -> Self {
         let record = &model.record;
-        let sets = tables::named_sets(&record.metrics);
-        let (fairest, on_fairest) = sets[sets.len() - 1];
+        let unmeasured = ("", &record.metrics.train);
+        let (fairest, on_fairest) = tables::named_sets(&record.metrics).pop().unwrap_or(unmeasured);
         let fitting =
             [NODES_AT_A_GLANCE, MOST_NODES].map(|nodes| depth_within(subject.tree, nodes));
         let mut depths = depth.map_or(fitting.into(), |depth| vec![depth]);
@@ -91,7 +102,10 @@ impl<'a> Report<'a> {
             model,
             tiles: tiles(model, fairest, on_fairest),
             pictures: depths.into_iter().map(picture).collect(),
-            metrics: Table(tables::figures(&sets)),
+            verdict: remarks::against_a_constant(model),
+            decision: remarks::decision(model),
+            metrics: Table(tables::metrics(&record.metrics)),
+            charts: labelled.map(|rows| quality::charts(model, &rows)),
             classes: Classes::new(fairest, on_fairest),
             tuning: record.tuning.as_ref().map(tables::tuning).map(Table),
             pruning: Table(tables::pruning(&record.pruning)),
@@ -110,15 +124,27 @@ impl<'a> Report<'a> {
 
 fn tiles(model: &Model, set: &str, metrics: &Metrics) -> Vec<(String, String)> {
     let predictor = &model.predictor;
-    let figures = metrics.figures().into_iter().filter_map(|(name, value)| {
-        let spell = if name == "accuracy" { percent } else { short };
-        Some((format!("{set} {name}"), spell(value?)))
+    let headlines: &[_] = match predictor.decision {
+        Some(_) => &[Metric::Precision, Metric::Recall, Metric::AveragePrecision],
+        None if model.schema.is_choice() => &[Metric::Cost, Metric::GapClosed],
+        None => &[
+            Metric::Accuracy,
+            Metric::Cost,
+            Metric::Auc,
+            Metric::LogLoss,
+            Metric::Rmse,
+            Metric::Mae,
+        ],
+    };
+    let figures = headlines.iter().filter_map(|&metric| {
+        let spell = if metric == Metric::Accuracy { percent } else { short };
+        Some((format!("{set} {}", metric.name()), spell(metrics.value(metric)?)))
     });
     let sizes = [
         predictor.only_tree().is_none().then_some(("trees", predictor.members.len())),
         Some(("leaves", predictor.leaf_count())),
         Some(("depth", predictor.depth())),
-        Some(("training rows", model.record.metrics.train.rows)),
+        Some(("training rows", model.record.metrics.train.rows)).filter(|(_, rows)| *rows > 0),
     ];
     let sizes = sizes.into_iter().flatten().map(|(name, size)| (name.into(), count(size as f64)));
     figures.take(2).chain(sizes).collect()
@@ -167,4 +193,5 @@ impl HtmlSafe for Table {}
 impl HtmlSafe for Listing {}
 impl HtmlSafe for Classes {}
 impl HtmlSafe for Curve {}
+impl HtmlSafe for Chart {}
 impl HtmlSafe for Swarms {}

@@ -52,6 +52,12 @@ impl Axis {
         ticks.filter(|tick| 0.0 < tick.place && tick.place < 100.0).collect()
     }
 
+    /// For an upright axis, since the page counts from the top.
+    pub fn ticks_from_top(&self) -> Vec<Tick> {
+        let flip = |tick: Tick| Tick { place: from_top(tick.place), ..tick };
+        self.ticks(0.0).into_iter().map(flip).collect()
+    }
+
     fn powers(&self) -> Vec<(f64, String)> {
         let decades = (self.high / std::f64::consts::LN_10) as usize + 1;
         let powers = (0..decades).step_by(decades.div_ceil(MOST_POWERS));
@@ -70,4 +76,9 @@ impl Axis {
         let values = (0..=MOST_TICKS as u8).map(|index| (first + f64::from(index)) * step);
         values.map(|value| (value, significant(value, 6))).collect()
     }
+}
+
+/// A place on an upright axis, as the page counts it.
+pub(super) fn from_top(place: f64) -> f64 {
+    (1000.0 - place * 10.0).round() / 10.0
 }

@@ -101,11 +101,12 @@ impl Swarms {
     }
 }
 
-/// The commonest classes, and how many are left. Of two, the first mirrors the second.
+/// The commonest classes, and how many are left. Of two, one mirrors the other.
 fn classes_to_show(model: &Model) -> (Vec<usize>, usize) {
     let width = model.schema.width();
     if width <= 2 {
-        return (vec![width - 1], 0);
+        let positive = model.predictor.decision.as_ref().map(|decision| decision.positive);
+        return (vec![positive.unwrap_or(width - 1)], 0);
     }
     let support = |class: usize| {
         model.record.metrics.train.classes.get(class).map_or(0.0, |class| class.support)
@@ -128,7 +129,10 @@ fn score_name(model: &Model, class: usize) -> String {
         Link::Logistic | Link::Sigmoid => "Log-odds of",
         _ => "Score of",
     };
-    format!("{score} {}", printable(&labels[class]))
+    let is_calibrated =
+        model.predictor.decision.as_ref().is_some_and(|it| it.calibration.is_some());
+    let stage = if is_calibrated { ", before calibration" } else { "" };
+    format!("{score} {}{stage}", printable(&labels[class]))
 }
 
 impl Panel {
