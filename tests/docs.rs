@@ -53,14 +53,39 @@ fn every_example_in_the_manual_works() {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let docs = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let mut pages: Vec<_> = docs.chain([repository("README.md")]).collect();
+    let folders = ["docs", "docs/guides", "docs/internals"].map(repository);
+    let files = folders.iter().flat_map(fs::read_dir).flatten().map(|entry| entry.unwrap().path());
+    let mut pages: Vec<_> = files.chain([repository("README.md")]).collect();
     pages.retain(|path| path.is_file() && path.extension().is_some_and(|end| end == "md"));
     if let Some(only) = env::var_os("PAGE") {
         pages.retain(|path| path.file_stem() == Some(&only));
     }
     pages.sort();
     pages
+}
+
+#[test]
+fn every_link_in_the_manual_leads_somewhere() {
+    let anchor = |heading: &str| -> String {
+        let kept = heading.chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c));
+        kept.collect::<String>().trim().replace(' ', "-").to_lowercase()
+    };
+    let mut broken = Vec::new();
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose: String = text.split("```").step_by(2).collect();
+        for link in prose.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0)) {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let linked = fs::read_to_string(&target).unwrap_or_default();
+            let mut headings = linked.lines().filter(|line| line.starts_with('#'));
+            let is_found = wanted.is_empty() || headings.any(|heading| anchor(heading) == wanted);
+            if !(link.contains("://") || target.exists() && is_found) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 struct Block {

@@ -168,7 +168,9 @@ mod tests {
         assert!(!retrains(&format!("{stop}\n[require]\nchecks = ['leaves < 2']")));
         assert!(!retrains(stop));
 
-        assert!(retrains(&format!("{stop}\n[require]\nchecks = ['validation.accuracy > 0.5']")));
+        assert!(retrains(&format!(
+            "validation = 0.3\n{stop}\n[require]\nchecks = ['validation.accuracy > 0.5']"
+        )));
         assert!(retrains(&format!("{stop}\n[[prune]]\nmethod = 'none'")));
         assert!(retrains(&stop.replace('2', "1")));
         fs::write(&rows, fs::read_to_string(&rows).unwrap().replace("5.1,", "5.2,")).unwrap();
