@@ -4,5 +4,6 @@ mod ir;
 mod rust;
 #[cfg(test)]
 mod tests;
+mod text;
 
 pub(crate) use rust::{body, module};

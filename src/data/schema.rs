@@ -190,7 +190,7 @@ impl Kind {
 
 impl Integer {
     /// The least and greatest value. A `usize` is taken to have 64 bits.
-    pub(super) fn bounds(self) -> (i128, i128) {
+    pub(crate) fn bounds(self) -> (i128, i128) {
         match self {
             Self::U8 => (0, u8::MAX.into()),
             Self::U16 => (0, u16::MAX.into()),

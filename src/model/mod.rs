@@ -4,11 +4,13 @@ mod condition;
 mod decision;
 mod exp;
 pub(crate) mod file;
+mod grid;
 mod link;
 mod predictor;
 mod record;
 #[cfg(test)]
 pub(crate) mod samples;
+mod rounding;
 mod size;
 mod split;
 mod statistics;
@@ -20,8 +22,9 @@ use std::sync::Arc;
 #[cfg(feature = "cli")]
 pub(crate) use condition::{Arrival, Labels, Wording};
 pub(crate) use condition::{Condition, MissingValues, Values, printable};
-pub(crate) use decision::{Calibration, Decision};
+pub(crate) use decision::{Calibration, Decision, Segment};
 pub(crate) use exp::exp;
+pub(crate) use grid::Grid;
 pub(crate) use link::Link;
 pub(crate) use predictor::{Member, Predictor, Role};
 pub(crate) use record::{

@@ -26,6 +26,7 @@ pub(crate) struct EmitOptions {
 pub(crate) enum Form {
     Branches,
     Selects,
+    Table,
 }
 
 /// Strict and reserved, up to edition 2024.

@@ -24,6 +24,14 @@ impl Float {
         }
     }
 
+    /// Every whole number up to 2 to this power is exact.
+    pub(crate) fn significant_bits(self) -> u32 {
+        match self {
+            Self::F32 => f32::MANTISSA_DIGITS,
+            Self::F64 => f64::MANTISSA_DIGITS,
+        }
+    }
+
     /// The shortest spelling that reads back as `value` in this precision.
     pub(crate) fn spell(self, value: f64) -> String {
         let plain = value == 0.0 || (1e-5..1e16).contains(&value.abs());

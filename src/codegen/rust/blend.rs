@@ -1,10 +1,10 @@
-//! The path of a row whose gap goes down several branches: one function for each split, which
+//! The path of a row whose missing value goes down several branches: one function for each split, which
 //! repeats [`Tree::answer`]. Other rows never come here.
 
 use super::branches::{Answers, Branches};
 use super::scope::Scope;
 use super::text::{float_array, put};
-use crate::codegen::ir::graph::{Graph, UNSETTLED};
+use crate::codegen::ir::graph::UNSETTLED;
 use crate::model::{Missing, NodeId, Split, Tree};
 use crate::plan::Form;
 
@@ -12,7 +12,7 @@ use crate::plan::Form;
 pub(super) const SPREAD: &str = "SPREAD";
 
 const BLEND: &str = "\
-/// Stands for a leaf or a branch where a gap spreads the row over several.
+/// Stands for a leaf or a branch where a missing value spreads the row over several.
 const SPREAD: u32 = u32::MAX;
 
 /// The answers of the leaves that a row is spread over, each weighted by its share of the row.
@@ -51,7 +51,7 @@ pub(super) fn write(out: &mut String, scope: &Scope, name: &str, tree: &Tree) {
     scope.module.need(BLEND);
     let mut leaf_numbers = vec![0; tree.len()];
     tree.leaves().enumerate().for_each(|(number, leaf)| leaf_numbers[leaf] = number);
-    let writer = Writer { scope, name, tree, leaf_numbers };
+    let writer = BlendWriter { scope, name, tree, leaf_numbers };
     let start = writer.visit(0, "1.0");
     let body = format!(
         "    let mut whole = Blend::new();\n    let blend = &mut whole;\n    {start}\n    whole\n"
@@ -65,14 +65,14 @@ pub(super) fn write(out: &mut String, scope: &Scope, name: &str, tree: &Tree) {
     }
 }
 
-struct Writer<'a> {
+struct BlendWriter<'a> {
     scope: &'a Scope<'a>,
     name: &'a str,
     tree: &'a Tree,
     leaf_numbers: Vec<usize>,
 }
 
-impl Writer<'_> {
+impl BlendWriter<'_> {
     /// The statement that sends `share` of the row to a node.
     fn visit(&self, node: NodeId, share: &str) -> String {
         if self.tree.is_leaf(node) {
@@ -84,19 +84,14 @@ impl Writer<'_> {
     }
 
     fn write_function(&self, out: &mut String, name: &str, more_parameters: &str, body: &str) {
-        let (name, row) = (self.scope.name(name), self.scope.parameters());
         let (float, width) = (self.scope.module.float_type(), self.tree.width());
-        put!(out, "{}", self.scope.module.inline);
-        put!(
-            out,
-            "const fn {name}({row}, share: {float}, blend: &mut Blend<{width}>{more_parameters}) {{"
-        );
-        put!(out, "{body}}}\n");
+        let more = format!(", share: {float}, blend: &mut Blend<{width}>{more_parameters}");
+        self.scope.private_with(out, name, &more, "", body);
     }
 
     fn write_split(&self, out: &mut String, node: NodeId, split: &Split) {
         let (scope, name) = (self.scope, format!("{}_{node}", self.name));
-        let lowered = scope.lower(Graph::of_split(split, scope.module.schema), Form::Branches);
+        let lowered = scope.lower(&scope.inputs.branch_graph(split), Form::Branches);
         let spell = |branch| match branch {
             UNSETTLED => (SPREAD.to_owned(), String::new()),
             _ => (branch.to_string(), String::new()),

@@ -124,8 +124,8 @@ impl<'a> Branches<'a> {
     ) {
         let condition = self.scope.condition(question);
         if matches!(question, Question::Ranked { .. }) {
-            let inner = condition.replace('\n', "\n    ");
-            self.line(depth, &format!("{before}if (\n    {inner}\n) {{"), "");
+            let inner = condition.to_string().replace('\n', "\n    ");
+            self.line(depth, &format!("{before}if {{\n    {inner}\n}} {{"), "");
         } else {
             self.line(depth, &format!("{before}if {condition} {{"), "");
         }

@@ -1,17 +1,17 @@
-//! The functions of an ensemble: one for each tree, summed in the trainer's order.
+//! The functions of an ensemble: one for each tree, and one that adds them up in the trainer's order.
 
-use super::blend;
-use super::link::GREATEST;
-use super::lookup::Lookup;
-use super::scope::{Entry, Scope};
-use super::text::{float_array, put};
-use crate::model::{Member, Role, printable};
+use super::lookup::Search;
+use super::scope::{Function, Scope};
+use super::text::{array, float_array, indented, put, table};
+use super::{blend, link, whole};
+use crate::codegen::ir::{Addend, Adds, Sums, Whole};
+use crate::model::{Role, printable};
 use crate::plan::Form;
-use crate::predict::leaf_answer;
 
 /// The most trees that one function adds up.
-const MOST_TREES: usize = 128;
+pub(super) const MOST_TREES: usize = 128;
 
+/// What `predict_batch` adds with.
 pub(super) const ADD: &str = "\
 #[inline]
 const fn add<const N: usize>(scores: &mut [$F; N], answer: &[$F; N]) {
@@ -23,100 +23,211 @@ const fn add<const N: usize>(scores: &mut [$F; N], answer: &[$F; N]) {
 }
 ";
 
-const VOTE: &str = "\
+const ADD_WHOLE: &str = "\
 #[inline]
-const fn vote<const N: usize>(scores: &mut [$F; N], class: u32, weight: $F) {
-    if (class as usize) < N {
-        scores[class as usize] += weight;
+const fn add_whole<const N: usize>(sums: &mut [$T; N], row: &[$R; N]) {
+    let mut k = 0;
+    while k < N {
+        sums[k] += row[k] as $T;
+        k += 1;
     }
+}
+";
+
+const VOTE: &str = "\
+/// Adds to a class's sum, and returns that.
+#[inline]
+const fn vote_$T<const N: usize>(sums: &mut [$T; N], class: u32, weight: $T) -> $T {
+    let sum = &mut sums[if (class as usize) < N { class as usize } else { 0 }];
+    *sum += weight;
+    *sum
 }
 ";
 
 /// Writes the public functions to `out`, and what they call to `items`.
 pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope) {
-    let module = scope.module;
-    let predictor = &module.model.predictor;
-    let scores = scope.call("scores");
-    scope.public(out, Entry::PREDICT, module.answer_type(), &format!("    conclude(&{scores})\n"));
-    if module.names.class.is_some() {
-        let returns = module.probabilities_type();
-        scope.public(out, Entry::PROBA, &returns, &format!("    link(&{scores})\n"));
-    }
-
-    let mut trees = String::new();
-    let members = predictor.members.iter().enumerate();
-    let additions: Vec<_> =
-        members.map(|(number, member)| write_member(&mut trees, scope, number, member)).collect();
-    let scores_type = format!("[{}; {}]", module.float_type(), predictor.base.len());
-    let mut body =
-        format!("    let mut scores = {};\n", float_array(module.float(), &predictor.base));
-    let mut sums = String::new();
-    if additions.len() <= MOST_TREES {
-        body.extend(additions);
-    } else {
-        for (number, group) in additions.chunks(MOST_TREES).enumerate() {
-            let (name, row) = (scope.name(&format!("add_trees_{number}")), scope.parameters());
-            put!(body, "    scores = {name}({}, scores);", scope.arguments());
-            put!(
-                sums,
-                "#[inline]\nconst fn {name}({row}, mut scores: {scores_type}) -> {scores_type} {{"
-            );
-            put!(sums, "{}    scores\n}}\n", group.concat());
+    let (module, predictor) = (scope.module, &scope.module.model.predictor);
+    let mut sums = Sums::new(&scope.inputs, predictor);
+    let whole = Whole::convert(&mut sums, module.schema, predictor);
+    let ensemble = Ensemble { scope, sums: &sums, whole: whole.as_ref() };
+    let scores = match &whole {
+        Some(whole) => whole::write(out, ensemble, whole),
+        None => {
+            let scores = format!("&{}", scope.call("sums"));
+            let body = indented(&link::answer(module, &scores));
+            scope.public(out, Function::PREDICT, module.answer_type(), &body);
+            scores
         }
+    };
+    if module.names.class.is_some() {
+        let body = indented(&link::probabilities(module, &scores));
+        scope.public(out, Function::PROBA, &module.probabilities_type(), &body);
     }
-    scope.private(items, "scores", &scores_type, &(body + "    scores\n"));
-    items.extend([sums, trees]);
+    ensemble.write_sums(items);
+    sums.addends.iter().enumerate().for_each(|(number, addend)| ensemble.write_tree(items, number, addend));
 }
 
-/// Writes a tree's function, and returns the statement that adds its answer to `scores`.
-fn write_member(out: &mut String, scope: &Scope, number: usize, member: &Member) -> String {
-    let (module, Member { tree, role }) = (scope.module, member);
-    let (name, blend) = (format!("tree_{number}"), format!("blend_{number}"));
-    let (call, blended) = (scope.call(&name), format!("{}.sum", scope.call(&blend)));
-    let answer = |leaf| leaf_answer(module.float(), tree, leaf);
-    let class = |leaf| Role::ballot(&answer(leaf));
-    let slot = match *role {
-        Role::Score(slot) => Some(slot),
-        _ => (*role == Role::Answer && tree.width() == 1).then_some(0),
-    };
-    let value = |leaf| match (role, slot) {
-        (Role::Vote(_), _) => class(leaf).to_string(),
-        (_, Some(_)) => module.literal(answer(leaf)[0]),
-        _ => float_array(module.float(), &answer(leaf)),
-    };
-    let comment = |leaf| match (module.schema.classes(), slot) {
-        (Some(labels), None) => printable(&labels[class(leaf)]).into_owned(),
-        _ => value(leaf),
-    };
-    let (returns, spread, addition) = match (role, slot) {
-        (&Role::Vote(weight), _) => {
-            module.need(VOTE);
-            module.need(GREATEST);
-            let addition = format!("vote(&mut scores, {call}, {})", module.literal(weight));
-            ("u32".to_owned(), format!("greatest(&{blended})"), addition)
-        }
-        (_, Some(slot)) => {
-            (module.float_type().to_owned(), blended + "[0]", format!("scores[{slot}] += {call}"))
-        }
-        _ => {
-            module.need(ADD);
-            (module.probabilities_type(), blended, format!("add(&mut scores, &{call})"))
-        }
-    };
+/// Sums in the model's float, or in integers if they are `whole`.
+#[derive(Clone, Copy)]
+pub(super) struct Ensemble<'a> {
+    pub scope: &'a Scope<'a>,
+    pub sums: &'a Sums<'a>,
+    pub whole: Option<&'a Whole>,
+}
 
-    let lookup = Lookup::new(scope, tree, module.form, &value);
-    if module.form == Form::Branches && slot.is_some() {
-        let code = lookup.values(scope, &name, &returns, &value, &spread);
-        scope.private(out, &name, &returns, &code.body);
-        out.push_str(&code.items);
-    } else {
-        let table = scope.name(&name).to_uppercase();
-        let code = lookup.numbers(scope, &name, &comment, true);
-        scope.private(out, &name, &returns, &(code.body + &lookup.read(scope, &table, &spread)));
-        out.extend([code.items, lookup.table(&table, &returns, &value)]);
+impl Ensemble<'_> {
+    pub fn sum_type(self) -> String {
+        self.whole.map_or_else(|| self.scope.module.float_type().to_owned(), |whole| whole.sum_type().spelling())
     }
-    if lookup.can_spread() {
-        blend::write(out, scope, &blend, tree);
+
+    pub fn sums_type(self) -> String {
+        format!("[{}; {}]", self.sum_type(), self.sums.base.len())
     }
-    format!("    {addition};\n")
+
+    pub fn literal(self, value: f64) -> String {
+        if self.whole.is_some() { (value as u32).to_string() } else { self.scope.module.literal(value) }
+    }
+
+    /// The statement that declares `sums`, before any tree adds to them.
+    pub fn start(self) -> String {
+        let base = &self.sums.base;
+        let values = match base.iter().all(|value| value.to_bits() == base[0].to_bits()) {
+            true => format!("[{}; {}]", self.literal(base[0]), base.len()),
+            false => array(base.iter().map(|&value| self.literal(value)), 1),
+        };
+        format!("    let mut sums: {} = {values};\n", self.sums_type())
+    }
+
+    /// The call that adds a vote to `sums`, and gives the class's sum.
+    pub fn vote(self, class: &str, weight: &str) -> String {
+        let sum_type = self.sum_type();
+        self.scope.module.need(&VOTE.replace("$T", &sum_type));
+        format!("vote_{sum_type}(&mut sums, {class}, {weight})")
+    }
+
+    /// The call that adds a row to `sums`.
+    pub fn add_row(self, row: &str) -> String {
+        if self.whole.is_none() {
+            self.scope.module.need(ADD);
+            return format!("add(&mut sums, &{row})");
+        }
+        self.scope.module.need(&ADD_WHOLE.replace("$T", &self.sum_type()).replace("$R", self.row_item_type()));
+        format!("add_whole(&mut sums, &{row})")
+    }
+
+    fn row_item_type(self) -> &'static str {
+        match self.sums.rows.iter().flatten().copied().fold(0.0, f64::max) as u32 {
+            _ if self.whole.is_none() => self.scope.module.float_type(),
+            0..=0xff => "u8",
+            0x100..=0xffff => "u16",
+            _ => "u32",
+        }
+    }
+
+    fn row_type(self) -> String {
+        format!("[{}; {}]", self.row_item_type(), self.sums.base.len())
+    }
+
+    /// The name of the table of the leaves' rows, which all trees share.
+    pub fn rows(self) -> &'static str {
+        let (module, rows) = (self.scope.module, self.sums.rows.iter());
+        let (name, rows): (_, Vec<_>) = match self.whole {
+            Some(_) => ("WHOLE_ROWS", rows.map(|row| format!("{:?}", row.iter().map(|&it| it as u32).collect::<Vec<_>>())).collect()),
+            None => ("LEAF_ROWS", rows.map(|row| float_array(module.float(), row)).collect()),
+        };
+        module.need(&table(name, &self.row_type(), &rows));
+        name
+    }
+
+    pub fn tree_call(self, number: usize) -> String {
+        self.scope.call(&format!("tree_{number}"))
+    }
+
+    /// The line that adds a tree's answer to `sums`.
+    pub fn addition(self, number: usize) -> String {
+        let call = self.tree_call(number);
+        let statement = match self.sums.addends[number].adds {
+            Adds::Number(sum) if self.whole.is_some() => format!("sums[{sum}] += {call} as {}", self.sum_type()),
+            Adds::Number(sum) => format!("sums[{sum}] += {call}"),
+            Adds::Vote(weight) => self.vote(&call, &self.literal(weight)),
+            Adds::Row => self.add_row(&call),
+        };
+        format!("    {statement};\n")
+    }
+
+    /// The line that adds a group of [`MOST_TREES`] trees to `sums`.
+    pub fn group_addition(self, group: usize) -> String {
+        format!("    sums = {}({}, sums);\n", self.scope.name(&format!("add_trees_{group}")), self.scope.arguments())
+    }
+
+    fn write_sums(self, items: &mut String) {
+        let (scope, sums_type) = (self.scope, self.sums_type());
+        let additions: Vec<_> = (0..self.sums.addends.len()).map(|number| self.addition(number)).collect();
+        let (mut body, mut groups) = (self.start(), String::new());
+        if additions.len() <= MOST_TREES {
+            body.extend(additions);
+        } else {
+            let (more, arrow) = (format!(", mut sums: {sums_type}"), format!(" -> {sums_type}"));
+            for (group, lines) in additions.chunks(MOST_TREES).enumerate() {
+                body += &self.group_addition(group);
+                let name = format!("add_trees_{group}");
+                scope.private_with(&mut groups, &name, &more, &arrow, &(lines.concat() + "    sums\n"));
+            }
+        }
+        scope.private(items, "sums", &sums_type, &(body + "    sums\n"));
+        items.push_str(&groups);
+        if !self.sums.rows.is_empty() {
+            self.rows();
+        }
+    }
+
+    fn write_tree(self, out: &mut String, number: usize, addend: &Addend) {
+        let (scope, module) = (self.scope, self.scope.module);
+        let (name, blend) = (format!("tree_{number}"), format!("blend_{number}"));
+        let search = Search { scope, graph: &addend.lookup.graph, name: &name };
+        let (can_blend, blended) = (search.graph.can_be_unsettled(), format!("{}.sum", scope.call(&blend)));
+        let value = |answer: usize| self.literal(addend.values[answer]);
+        let whole_value = |answer: usize| addend.values[answer] as u32;
+        let label = |class: usize| module.schema.classes().map(|labels| printable(&labels[class]).into_owned());
+
+        let mut constant = String::new();
+        let (returns, body) = match addend.adds {
+            Adds::Number(_) if self.whole.is_some() => {
+                ("u32".to_owned(), search.numbers(&whole_value, &|_| String::new(), None))
+            }
+            Adds::Number(_) if module.form != Form::Selects => {
+                (self.sum_type(), search.values(module.float_type(), &value, &(blended + "[0]")))
+            }
+            Adds::Number(_) => {
+                let mut body = search.numbers(&|answer| answer as u32, &value, Some("found"));
+                let table_name = scope.name(&name).to_uppercase();
+                body.lines += &search.unless_spread(&search.entry(&table_name, "found"), &(blended + "[0]"));
+                let values: Vec<_> = (0..addend.values.len()).map(value).collect();
+                put!(constant, "{}", table(&table_name, module.float_type(), &values));
+                (self.sum_type(), body)
+            }
+            Adds::Vote(_) => {
+                let comment = |answer| label(whole_value(answer) as usize).unwrap_or_default();
+                let mut body = search.numbers(&whole_value, &comment, can_blend.then_some("found"));
+                if can_blend {
+                    let spread = link::greatest(module, module.float_type(), &format!("&{blended}"));
+                    body.lines += &search.unless_spread("found", &spread);
+                }
+                ("u32".to_owned(), body)
+            }
+            Adds::Row => {
+                let likeliest = |answer| Role::ballot(&self.sums.rows[whole_value(answer) as usize]);
+                let comment = |answer| label(likeliest(answer)).unwrap_or_default();
+                let mut body = search.numbers(&whole_value, &comment, Some("found"));
+                let rows = if self.whole.is_some() { "WHOLE_ROWS" } else { "LEAF_ROWS" };
+                body.lines += &search.unless_spread(&search.entry(rows, "found"), &blended);
+                (self.row_type(), body)
+            }
+        };
+        scope.private(out, &name, &returns, &body.lines);
+        out.extend([body.items, constant]);
+        if can_blend {
+            blend::write(out, scope, &blend, addend.tree);
+        }
+    }
 }

@@ -1,11 +1,9 @@
 //! The module's documentation, its attributes and `MODEL_ID`.
 
-use xxhash_rust::xxh3::Xxh3;
-
 use super::scope::Module;
 use super::text::{code_span, put};
-use crate::model::{Metrics, Model, printable};
-use crate::predict::leaf_answer;
+use crate::codegen::ir::{metric_lines, model_id};
+use crate::model::{Model, printable};
 
 pub(super) fn write(out: &mut String, module: &Module) {
     let Model { schema, predictor, record, .. } = module.model;
@@ -14,18 +12,7 @@ pub(super) fn write(out: &mut String, module: &Module) {
     put!(out, "//! Predicts {}.\n//!", code_span(&schema.target.name));
     put!(out, "//! Method: {}. Leaves: {leaves}. Depth: {depth}.\n//!", code_span(&record.method));
 
-    let metrics = &record.metrics;
-    let held_out = [
-        ("validation", &metrics.validation),
-        ("out of bag", &metrics.oob),
-        ("test", &metrics.test),
-    ];
-    if !metrics.train.is_empty() {
-        put!(out, "//! - train: {}", summary(&metrics.train));
-    }
-    for (name, metrics) in held_out.iter().filter_map(|(name, set)| Some((name, set.as_ref()?))) {
-        put!(out, "//! - {name}: {}", summary(metrics));
-    }
+    metric_lines(module.model).iter().for_each(|line| put!(out, "//! - {line}"));
     write_spec(out, &record.spec_text, &record.overrides);
 
     put!(
@@ -44,13 +31,6 @@ pub const MODEL_ID: &str = \"{}\";
     );
 }
 
-fn summary(metrics: &Metrics) -> String {
-    let spell = |(name, value): (_, Option<f64>)| Some(format!(", {name} {:.4}", value?));
-    let figures = metrics.figures().into_iter().filter_map(spell);
-    let noun = if metrics.rows == 1 { "row" } else { "rows" };
-    format!("{} {noun}{}", metrics.rows, figures.collect::<String>())
-}
-
 fn write_spec(out: &mut String, text: &str, overrides: &[String]) {
     let overrides = overrides.iter().map(|setting| format!("# --set {setting}"));
     let lines: Vec<_> = text.trim().lines().map(str::to_owned).chain(overrides).collect();
@@ -65,27 +45,4 @@ fn write_spec(out: &mut String, text: &str, overrides: &[String]) {
         put!(out, "{}", format!("//! {}", printable(&line.replace('\t', "    "))).trim_end());
     }
     put!(out, "//! {fence}");
-}
-
-/// Changes with what the model computes, and not with comments, metrics or `[emit]`.
-fn model_id(Model { schema, predictor, .. }: &Model) -> String {
-    fn absorb(hasher: &mut Xxh3, value: &impl serde::Serialize) {
-        hasher.update(&serde_json::to_vec(value).expect("a model's parts have no map keys"));
-    }
-    let mut hasher = Xxh3::new();
-    absorb(&mut hasher, &(schema.float, &schema.columns, &schema.target));
-    absorb(&mut hasher, &(&predictor.base, predictor.link, &predictor.loss));
-    if predictor.scale != 1.0 {
-        absorb(&mut hasher, &predictor.scale);
-    }
-    for member in &predictor.members {
-        absorb(&mut hasher, &member.role);
-        for node in 0..member.tree.len() {
-            match member.tree.split(node) {
-                Some(split) => absorb(&mut hasher, split),
-                None => absorb(&mut hasher, &leaf_answer(schema.float, &member.tree, node)),
-            }
-        }
-    }
-    format!("{:016x}", hasher.digest())
 }

@@ -1,7 +1,7 @@
 //! Numbers as ordered integers. Many trees compare each number hundreds of times, and
 //! a processor makes several integer comparisons in the time of one between floats.
 
-use super::scope::{Module, Scope, View};
+use super::scope::{Module, Scope};
 use super::text::{indented, put};
 use crate::support::Float;
 
@@ -11,7 +11,7 @@ const ORDERED: &str = "\
 /// A number that compares as it would as a float, in less time.
 #[derive(Clone, Copy)]
 struct Ordered {
-    /// Its key, twice: a gap is above all numbers in one, and below them in the other.
+    /// Its key, twice: a missing value is above all numbers in one, and below them in the other.
     high: keys::Key,
     low: keys::Key,
 }
@@ -57,7 +57,7 @@ pub(super) fn write_numbers(out: &mut String, scope: &Scope) {
         put!(fields, "    {field}: Ordered,");
         put!(values, "        {field}: Ordered::new({}),", scope.place(id));
     }
-    if scope.view == View::Fields {
+    if !scope.is_row() {
         put!(out, "/// The numbers that the trees compare.\nstruct Numbers {{\n{fields}}}\n");
     }
     put!(out, "#[inline]\nconst fn {}({}) -> Numbers {{", scope.name("order"), scope.input());

@@ -1,18 +1,19 @@
-//! From a row's scores to its answer and probabilities, as [`Predictor::conclude`] has it.
-//!
-//! [`Predictor::conclude`]: crate::model::Predictor::conclude
+//! A [`Conclusion`](crate::codegen::ir::Conclusion) in Rust: `link` takes a row's scores to its
+//! probabilities, and `conclude` to its answer.
 
 use super::lookup::AT;
-use super::scope::Module;
-use super::text::{float_array, put, table};
-use crate::model::Link;
-use crate::plan::Loss;
+use super::module::Module;
+use super::text::{float_array, indented, put, table};
+use crate::codegen::ir::{Formula, Stage, Verdict};
 use crate::support::Float;
 
-pub(super) const GREATEST: &str = "\
+/// A `match` from an index to its class compiles to nothing, but takes rustc quadratic time.
+const MOST_MATCHED_CLASSES: usize = 64;
+
+const GREATEST: &str = "\
 /// The position of the first of the greatest values.
 #[inline]
-const fn greatest<const N: usize>(values: &[$F; N]) -> u32 {
+const fn greatest_$T<const N: usize>(values: &[$T; N]) -> u32 {
     let (mut best, mut most) = (0, values[0]);
     let mut k = 1;
     while k < N {
@@ -46,31 +47,10 @@ const fn cheapest<const N: usize>(probabilities: &[$F; N], costs: &[[f64; N]; N]
 }
 ";
 
-const MEAN: &str = "\
-#[inline]
-const fn mean<const N: usize>(sums: &[$F; N], trees: $F) -> [$F; N] {
-    let mut means = *sums;
-    let mut k = 0;
-    while k < N {
-        means[k] /= trees;
-        k += 1;
-    }
-    means
-}
-";
-
-const LOGISTIC: &str = "\
-#[inline]
-const fn logistic(log_odds: $F) -> [$F; 2] {
-    let second = 1.0 / (1.0 + exp(-(log_odds as f64)));
-    [(1.0 - second) as $F, second as $F]
-}
-";
-
 const SOFTMAX: &str = "\
 #[inline]
 const fn softmax<const N: usize>(scores: &[$F; N]) -> [$F; N] {
-    let most = at(scores, greatest(scores)) as f64;
+    let most = at(scores, greatest_$F(scores)) as f64;
     let (mut odds, mut total) = ([0.0; N], 0.0);
     let mut k = 0;
     while k < N {
@@ -87,73 +67,131 @@ const fn softmax<const N: usize>(scores: &[$F; N]) -> [$F; N] {
 }
 ";
 
-/// The trainer's own source, so that both give the same bits.
-const EXP: &str = include_str!("../../model/exp.rs");
+const CALIBRATE: &str = "\
+/// Follows the last segment that starts at or below the probability, or else the first.
+#[inline]
+const fn calibrate(probability: f64) -> f64 {
+    let mut k = SEGMENTS.len() - 1;
+    while k > 0 && SEGMENTS[k][0] > probability {
+        k -= 1;
+    }
+    let [start, low, slope, high] = at(SEGMENTS, k as u32);
+    let calibrated = low + (probability - start) * slope;
+    if calibrated < high { calibrated } else { high }
+}
+";
 
+// The trainer's own source, so that both give the same bits.
+const EXP: &str = include_str!("../../model/exp.rs");
 const SOFTPLUS: &str = include_str!("../../model/softplus.rs");
 
-/// Writes `conclude` and, for classes, `link`.
-pub(super) fn write(out: &mut String, module: &Module) {
-    let predictor = &module.model.predictor;
-    let scores = format!("scores: &[{}; {}]", module.float_type(), predictor.base.len());
-    let (float, count) = (module.float_type(), predictor.base.len());
-    let each = |formula: &str| {
-        format!(
-            "let mut linked = *scores;\n    let mut k = 0;\n    while k < {count} {{\n        \
-             let s = linked[k] as f64;\n        linked[k] = ({formula}) as {float};\n        \
-             k += 1;\n    }}\n    linked"
-        )
-    };
-    let (linked, helpers): (_, &[_]) = match predictor.link {
-        Link::Identity => ("*scores".to_owned(), &[]),
-        Link::Mean => {
-            (format!("mean(scores, {})", module.literal(predictor.members.len() as f64)), &[MEAN])
+/// The expression for the position of the greatest of `values`, a reference to an array.
+pub(super) fn greatest(module: &Module, item_type: &str, values: &str) -> String {
+    module.need(&GREATEST.replace("$T", item_type));
+    format!("greatest_{item_type}({values})")
+}
+
+/// The expression for the class that has an `index`.
+pub(super) fn class(module: &Module, index: &str) -> String {
+    let names = module.names.class.as_ref().expect("the model has classes");
+    let last = names.variants.len() - 1;
+    if last >= MOST_MATCHED_CLASSES {
+        module.need(AT);
+        return format!("at(&Class::ALL, {index})");
+    }
+    let arms: String = (0..last).map(|class| format!("        {class} => {},\n", names.path(class))).collect();
+    module.need(&format!(
+        "#[inline]\nconst fn class(index: u32) -> Class {{\n    match index {{\n{arms}        _ => {},\n    }}\n}}\n",
+        names.path(last)
+    ));
+    format!("class({index})")
+}
+
+/// The expression for the probabilities of `scores`, a reference to an array. For regression, it
+/// is an array of the one number.
+pub(super) fn probabilities(module: &Module, scores: &str) -> String {
+    let mut body = "let values = *scores;\n".to_owned();
+    module.conclusion.stages.iter().for_each(|stage| put!(body, "{}", statements(module, stage)));
+    let (takes, gives) = (module.scores_type(), module.probabilities_type());
+    module.need(&format!("#[inline]\nconst fn link(scores: &{takes}) -> {gives} {{\n{}    values\n}}\n", indented(&body)));
+    format!("link({scores})")
+}
+
+/// The expression for the answer of `scores`.
+pub(super) fn answer(module: &Module, scores: &str) -> String {
+    let (float, linked) = (module.float_type(), || probabilities(module, "scores"));
+    let index = match &module.conclusion.verdict {
+        Verdict::Number => None,
+        Verdict::GreatestScore => Some(greatest(module, float, "scores")),
+        Verdict::ScoreAbove(boundary) => Some(format!("(scores[0] > {}) as u32", module.literal(*boundary))),
+        Verdict::GreatestProbability => Some(greatest(module, float, &format!("&{}", linked()))),
+        Verdict::Cheapest(costs) => {
+            let rows: Vec<_> = costs.iter().map(|row| float_array(Float::F64, row)).collect();
+            module.need(&table("COSTS", &format!("[f64; {}]", costs.len()), &rows));
+            module.need(CHEAPEST);
+            Some(format!("cheapest(&{}, COSTS)", linked()))
         }
-        Link::Logistic => ("logistic(scores[0])".to_owned(), &[LOGISTIC, EXP]),
-        Link::Softmax => ("softmax(scores)".to_owned(), &[SOFTMAX, EXP, GREATEST, AT]),
-        Link::Probability => ("[1.0 - scores[0], scores[0]]".to_owned(), &[]),
-        Link::Step => ("if scores[0] > 0.0 { [0.0, 1.0] } else { [1.0, 0.0] }".to_owned(), &[]),
-        Link::Sigmoid => (each("1.0 / (1.0 + exp(-s))"), &[EXP]),
-        Link::Exp => (format!("[exp(scores[0] as f64) as {float}]"), &[EXP]),
-        Link::Softplus => (format!("[softplus(scores[0] as f64) as {float}]"), &[SOFTPLUS, EXP]),
-        Link::SignedSquare => ("[scores[0] * scores[0].abs()]".to_owned(), &[]),
+        Verdict::Threshold { positive, .. } => {
+            let other = 1 - positive;
+            Some(format!("if {}[{positive}] >= THRESHOLD {{ {positive} }} else {{ {other} }}", linked()))
+        }
     };
-    let linked = if predictor.scale == 1.0 {
-        linked
-    } else {
-        let scale = module.literal(predictor.scale);
-        let scaled: Vec<_> = (0..count).map(|k| format!("scores[{k}] * {scale}")).collect();
-        format!("let scores = &[{}];\n    {linked}", scaled.join(", "))
+    let body = index.map_or_else(|| linked() + "[0]", |index| class(module, &index));
+    let (takes, gives) = (module.scores_type(), module.answer_type());
+    module.need(&format!("#[inline]\nconst fn conclude(scores: &{takes}) -> {gives} {{\n    {body}\n}}\n"));
+    format!("conclude({scores})")
+}
+
+/// Writes `THRESHOLD`, if the model has one.
+pub(super) fn write_threshold(out: &mut String, module: &Module) {
+    if let (&Verdict::Threshold { positive, at_least }, Some(names)) = (&module.conclusion.verdict, &module.names.class) {
+        put!(out, "/// [`predict`] answers [`{}`] when its probability is at least this.", names.path(positive));
+        put!(out, "pub const THRESHOLD: {} = {};\n", module.float_type(), module.literal(at_least));
+    }
+}
+
+/// The statements that replace `values` by what a stage makes of them.
+fn statements(module: &Module, stage: &Stage) -> String {
+    let float = module.float_type();
+    let each = |update: &str| {
+        format!("let (mut values, mut k) = (values, 0);\nwhile k < values.len() {{\n{}    k += 1;\n}}", indented(update))
+    };
+    match stage {
+        Stage::Multiply(scale) => each(&format!("values[k] *= {};", module.literal(*scale))),
+        Stage::Divide(count) => each(&format!("values[k] /= {};", module.literal(*count as f64))),
+        Stage::Each(formula) => {
+            each(&format!("let s = values[k] as f64;\nlet value = {};\nvalues[k] = value as {float};", spell(module, *formula)))
+        }
+        Stage::Pair(formula) => format!(
+            "let s = values[0] as f64;\nlet p = {};\nlet values = [(1.0 - p) as {float}, p as {float}];",
+            spell(module, *formula)
+        ),
+        Stage::Softmax => {
+            [SOFTMAX, EXP, AT].into_iter().for_each(|helper| module.need(helper));
+            greatest(module, float, "");
+            "let values = softmax(&values);".to_owned()
+        }
+        Stage::Calibrate { positive, segments } => {
+            let rows = segments.iter().map(|it| float_array(Float::F64, &[it.start, it.low, it.slope, it.high]));
+            let constant = table("SEGMENTS", "[f64; 4]", &rows.collect::<Vec<_>>());
+            [CALIBRATE, AT, &constant].into_iter().for_each(|helper| module.need(helper));
+            let mut pair = [format!("p as {float}"), format!("(1.0 - p) as {float}")];
+            pair.swap(0, *positive);
+            format!("let p = calibrate(values[{positive}] as f64);\nlet values = [{}];", pair.join(", "))
+        }
+    }
+}
+
+/// A formula of the `f64` called `s`.
+fn spell(module: &Module, formula: Formula) -> &'static str {
+    let (code, helpers): (_, &[_]) = match formula {
+        Formula::Identity => ("s", &[]),
+        Formula::IsPositive => ("(s > 0.0) as u8 as f64", &[]),
+        Formula::Sigmoid => ("1.0 / (1.0 + exp(-s))", &[EXP]),
+        Formula::Exp => ("exp(s)", &[EXP]),
+        Formula::Softplus => ("softplus(s)", &[SOFTPLUS, EXP]),
+        Formula::SignedSquare => ("s * s.abs()", &[]),
     };
     helpers.iter().for_each(|helper| module.need(helper));
-    put!(
-        out,
-        "#[inline]\nconst fn link({scores}) -> {} {{\n    {linked}\n}}\n",
-        module.probabilities_type()
-    );
-
-    let answer = if module.names.class.is_none() {
-        "link(scores)[0]".to_owned()
-    } else {
-        let class = if predictor.weighs_costs_last() {
-            module.need(CHEAPEST);
-            "cheapest(&link(scores), COSTS)".to_owned()
-        } else if let Some(boundary) = predictor.link.boundary() {
-            format!("(scores[0] > {boundary:?}) as u32")
-        } else {
-            module.need(GREATEST);
-            "greatest(scores)".to_owned()
-        };
-        module.need(AT);
-        format!("at(&Class::ALL, {class})")
-    };
-    put!(
-        out,
-        "#[inline]\nconst fn conclude({scores}) -> {} {{\n    {answer}\n}}\n",
-        module.answer_type()
-    );
-    if let Loss::Cost(costs) = &predictor.loss {
-        let rows: Vec<_> = costs.iter().map(|row| float_array(Float::F64, row)).collect();
-        put!(out, "{}", table("COSTS", &format!("[f64; {}]", costs.len()), &rows));
-    }
+    code
 }

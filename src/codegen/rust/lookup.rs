@@ -1,14 +1,10 @@
-//! A function of a row whose value depends only on the leaf that the row reaches.
-
-use rustc_hash::FxHashMap;
+//! The code that takes a row to one of a graph's answers, in the module's form.
 
 use super::blend::SPREAD;
 use super::branches::{Answers, Branches};
 use super::scope::Scope;
-use super::text::{indented, table};
+use super::text::indented;
 use crate::codegen::ir::graph::{Graph, UNSETTLED};
-use crate::codegen::ir::lower::Lowered;
-use crate::model::{NodeId, Tree};
 use crate::plan::Form;
 
 pub(super) const AT: &str = "\
@@ -19,95 +15,66 @@ const fn at<T: Copy, const N: usize>(table: &[T; N], index: u32) -> T {
 }
 ";
 
-/// A tree lowered for one purpose, in which leaves with equal keys have the same number.
-pub(super) struct Lookup {
-    pub lowered: Lowered,
-    /// A leaf for each number.
-    leaves: Vec<NodeId>,
-}
-
 /// A function's body, and the items that only it uses.
-pub(super) struct Code {
-    pub body: String,
+pub(super) struct Body {
+    pub lines: String,
     pub items: String,
 }
 
-/// What to say of a leaf.
-pub(super) type Spell<'a> = &'a dyn Fn(NodeId) -> String;
+/// One graph, written for the function `name`.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a> {
+    pub scope: &'a Scope<'a>,
+    pub graph: &'a Graph,
+    pub name: &'a str,
+}
 
-impl Lookup {
-    pub fn new(scope: &Scope, tree: &Tree, form: Form, key: Spell) -> Self {
-        let mut known = FxHashMap::default();
-        let (mut numbers, mut leaves) = (vec![0; tree.len()], Vec::new());
-        for leaf in tree.leaves() {
-            numbers[leaf] = *known.entry(key(leaf)).or_insert_with(|| {
-                leaves.push(leaf);
-                leaves.len() as u32 - 1
-            });
-        }
-        let graph = Graph::of_tree(tree, scope.module.schema, |leaf| numbers[leaf]);
-        Self { lowered: scope.lower(graph, form), leaves }
-    }
+/// What to write for one of a graph's answers.
+pub(super) type Spell<'a> = &'a dyn Fn(usize) -> String;
 
-    pub fn can_spread(&self) -> bool {
-        self.lowered.graph.can_be_unsettled()
-    }
-
-    /// Branches that end in the values themselves. The form must not be selects.
-    pub fn values(
-        &self,
-        scope: &Scope,
-        name: &str,
-        type_name: &str,
-        value: Spell,
-        spread: &str,
-    ) -> Code {
-        let spell = |number| match number {
+impl Search<'_> {
+    /// Branches that end in the values themselves, or in `spread` for a row that needs a blend.
+    pub fn values(self, type_name: &str, value: Spell, spread: &str) -> Body {
+        let spell = |answer| match answer {
             UNSETTLED => (spread.to_owned(), String::new()),
-            _ => (value(self.leaves[number as usize]), String::new()),
+            _ => (value(answer as usize), String::new()),
         };
-        let branches =
-            Branches::new(scope, &self.lowered, name, Answers { type_name, spell: &spell });
-        code(branches, Branches::as_result)
+        self.branches(Form::Branches, Answers { type_name, spell: &spell }, None)
     }
 
-    /// Branches that end in numbers, each with a comment. With `bind`, a statement that binds
-    /// `found`.
-    pub fn numbers(&self, scope: &Scope, name: &str, comment: Spell, bind: bool) -> Code {
-        let spell = |number| match number {
+    /// Code that gives the `number` of the row's answer as a `u32`, or else `SPREAD`. It is a
+    /// statement if there is a `variable` to bind.
+    pub fn numbers(self, number: &dyn Fn(usize) -> u32, comment: Spell, variable: Option<&str>) -> Body {
+        let spell = |answer| match answer {
             UNSETTLED => (SPREAD.to_owned(), String::new()),
-            _ => (number.to_string(), comment(self.leaves[number as usize])),
+            _ => (number(answer as usize).to_string(), comment(answer as usize)),
         };
-        let answers = Answers { type_name: "u32", spell: &spell };
-        let branches = Branches::new(scope, &self.lowered, name, answers);
-        code(
-            branches,
-            |branches| if bind { branches.as_binding("found") } else { branches.as_result() },
-        )
+        self.branches(self.scope.module.form, Answers { type_name: "u32", spell: &spell }, variable)
     }
 
-    /// A constant with the value of each number.
-    pub fn table(&self, name: &str, type_name: &str, value: Spell) -> String {
-        table(name, type_name, &self.leaves.iter().map(|&leaf| value(leaf)).collect::<Vec<_>>())
-            + "\n"
-    }
-
-    /// The lines that turn `found` into its entry in a table, or else into `spread`.
-    pub fn read(&self, scope: &Scope, table: &str, spread: &str) -> String {
-        scope.module.need(AT);
-        self.unless_spread(&format!("at({table}, found)"), spread)
-    }
-
-    pub fn unless_spread(&self, value: &str, spread: &str) -> String {
-        indented(&match self.can_spread() {
+    /// The line that gives `value`, unless the variable `found` says that the row is `spread`.
+    pub fn unless_spread(self, value: &str, spread: &str) -> String {
+        indented(&match self.graph.can_be_unsettled() {
             true => format!("if found == {SPREAD} {{ {spread} }} else {{ {value} }}"),
             false => value.to_owned(),
         })
     }
-}
 
-fn code<'a>(mut branches: Branches<'a>, body: impl FnOnce(&mut Branches<'a>) -> String) -> Code {
-    let mut code = Code { body: body(&mut branches), items: String::new() };
-    branches.write_parts(&mut code.items);
-    code
+    /// The entry of a table at an index.
+    pub fn entry(self, table: &str, index: &str) -> String {
+        self.scope.module.need(AT);
+        format!("at({table}, {index})")
+    }
+
+    fn branches(self, form: Form, answers: Answers, variable: Option<&str>) -> Body {
+        let lowered = self.scope.lower(self.graph, form);
+        let mut branches = Branches::new(self.scope, &lowered, self.name, answers);
+        let lines = match variable {
+            Some(variable) => branches.as_binding(variable),
+            None => branches.as_result(),
+        };
+        let mut items = String::new();
+        branches.write_parts(&mut items);
+        Body { lines, items }
+    }
 }

@@ -6,7 +6,6 @@ mod branches;
 mod derived;
 mod ensemble;
 mod header;
-pub(super) mod integers;
 mod keys;
 mod link;
 mod lookup;
@@ -18,14 +17,16 @@ mod serde;
 mod single;
 pub(super) mod text;
 mod types;
+mod whole;
+mod module;
 
 use std::ops::Range;
 
-use names::Names;
-use scope::{Entry, Module, Scope, View};
+use module::Module;
+use scope::{Function, Scope};
 
-use crate::data::Kind;
-use crate::model::{Missing, Model, Tree};
+use super::ir::{self, Storage, View};
+use crate::model::{Model, Tree};
 use crate::plan::EmitOptions;
 use crate::support::error::Result;
 
@@ -51,28 +52,28 @@ pub(crate) fn module(model: &Model) -> Result<String> {
 pub(crate) fn body(model: &Model) -> Result<String> {
     let predictor = &model.predictor;
     let tree = predictor.only_tree().filter(|_| predictor.base.iter().all(|&base| base == 0.0));
-    let (nodes, budget) = (predictor.node_count(), model.emit.max_nodes);
-    if nodes > budget {
-        return Err(EmitOptions::over_budget(budget, nodes, tree.is_none()).into());
-    }
-    let module = Module::new(model, Names::new(&model.schema, &model.emit.rename)?);
+    ir::check_size(model)?;
+    let module = Module::new(model, names::of(model)?);
     let (fields, row) = (Scope::new(&module, View::Fields), Scope::new(&module, View::Row));
 
     // What people call comes first, and what it calls after.
     let (mut out, mut items) = (String::new(), String::new());
     header::write(&mut out, &module);
     types::write_features(&mut out, &fields);
-    derived::write(&mut items, &[&fields, &row]);
+    link::write_threshold(&mut out, &module);
+    derived::write(&mut items, &fields);
+    derived::write(&mut items, &row);
     write_predictions(&mut out, &mut items, &fields, tree);
-    if rows_need_their_own_trees(&module, tree) {
+    if rows_need_their_own_trees(&fields, tree) {
         write_predictions(&mut out, &mut items, &row, tree);
     } else {
         write_row_wrappers(&mut out, &mut items, &row);
     }
-    if tree.is_none_or(blends) {
-        link::write(&mut items, &module);
+    let has_blocks = batch::write(&mut out, &mut items, &row, tree);
+    if has_blocks && tree.is_none() {
+        link::answer(&module, "");
     }
-    if batch::write(&mut out, &mut items, &row, tree) || module.orders_numbers {
+    if has_blocks || module.orders_numbers {
         keys::write_module(&mut items, &module);
     }
     if let Some(tree) = tree {
@@ -95,29 +96,20 @@ fn write_predictions(out: &mut String, items: &mut String, scope: &Scope, tree: 
 
 fn write_row_wrappers(out: &mut String, items: &mut String, row: &Scope) {
     let module = row.module;
-    let mut wrap = |entry: Entry, returns: &str| {
-        row.public_as_is(out, entry, returns, &format!("    {}(&features(x))\n", entry.name));
+    let mut wrap = |function: Function, returns: &str| {
+        row.public_as_is(out, function, returns, &format!("    {}(&features(x))\n", function.name));
     };
-    wrap(Entry::PREDICT, module.answer_type());
+    wrap(Function::PREDICT, module.answer_type());
     if module.names.class.is_some() {
-        wrap(Entry::PROBA, &module.probabilities_type());
+        wrap(Function::PROBA, &module.probabilities_type());
     }
-    types::write_from_row(items, module);
+    types::write_from_row(items, row);
 }
 
-/// A plain integer or `bool` field cannot hold a row's gap or fraction.
-fn rows_need_their_own_trees(module: &Module, tree: Option<&Tree>) -> bool {
-    let inputs = module.schema.inputs();
-    let mut read = inputs.iter().zip(&module.is_read).filter(|(_, is_read)| **is_read);
-    read.any(|(column, _)| matches!(column.kind, Kind::Integer(_) | Kind::Bool))
-        || tree.is_some_and(|tree| {
-            inputs.len() > MOST_COPIED_INPUTS || NODES_WRITTEN_TWICE.contains(&tree.len())
-        })
-}
-
-fn blends(tree: &Tree) -> bool {
-    tree.nodes()
-        .iter()
-        .flat_map(|node| &node.split)
-        .any(|split| matches!(split.missing, Missing::Blend(_)))
+/// A plain integer or `bool` field cannot hold a row's missing value or fraction.
+fn rows_need_their_own_trees(fields: &Scope, tree: Option<&Tree>) -> bool {
+    let inputs = fields.module.schema.inputs().len();
+    let is_plain = |id| matches!(fields.inputs.storage(id), Storage::Integer(_) | Storage::Bool);
+    let is_faster = |tree: &Tree| inputs > MOST_COPIED_INPUTS || NODES_WRITTEN_TWICE.contains(&tree.len());
+    (0..inputs).any(|id| fields.inputs.is_read[id] && is_plain(id)) || tree.is_some_and(is_faster)
 }

@@ -66,7 +66,7 @@ pub(super) fn field_attributes(module: &Module, id: ColumnId) -> String {
         return String::new();
     }
     let column = &module.schema.columns[id];
-    let gaps = match (&column.kind, &module.names.enums[id]) {
+    let missing = match (&column.kind, &module.names.enums[id]) {
         (_, Some(names)) => format!(", deserialize_with = \"{}::deserialize_or_none\"", names.name),
         (Kind::Number, _) => {
             module.need(NUMBERS);
@@ -74,7 +74,7 @@ pub(super) fn field_attributes(module: &Module, id: ColumnId) -> String {
         }
         _ => String::new(),
     };
-    format!("    #[serde(rename = {}{gaps})]\n", string_literal(&column.name))
+    format!("    #[serde(rename = {}{missing})]\n", string_literal(&column.name))
 }
 
 pub(super) fn write_enum_impls(out: &mut String, module: &Module, name: &str) {

@@ -1,9 +1,11 @@
-//! The functions of a model that is one tree.
+//! The functions of a model that is one tree. Each leaf's answer is worked out here, so no step
+//! after the tree runs, unless a missing value spreads the row over several leaves.
 
-use super::blend;
-use super::lookup::{Lookup, Spell};
-use super::scope::{Entry, Module, Scope, View};
-use super::text::float_array;
+use super::lookup::{Search, Spell};
+use super::scope::{Function, Scope};
+use super::text::{float_array, table};
+use super::{blend, link, whole};
+use crate::codegen::ir::{DistinctRows, Lookup};
 use crate::model::{NodeId, Tree, printable};
 use crate::plan::Form;
 use crate::predict::leaf_answer;
@@ -27,129 +29,176 @@ const fn in_255ths<const N: usize>(probabilities: &[$F; N]) -> [u8; N] {
 
 /// Writes the public functions to `out`, and what they call to `items`.
 pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope, tree: &Tree) {
-    let module = scope.module;
-    let leaves = Lookup::new(scope, tree, module.form, &|leaf| leaf.to_string());
-    let blended = format!("{}.sum", scope.call("blend"));
-    let mut writer =
-        Writer { scope, tree, leaves: &leaves, blended, out, items, needs_leaves: false };
+    let leaves = Lookup::new(&scope.inputs, tree, |leaf| leaf);
+    let blended = format!("&{}.sum", scope.call("blend"));
+    let mut writer = TreeWriter { scope, tree, leaves: &leaves, blended, out, items, needs_leaves: false };
     writer.write_predict();
-    if module.names.class.is_some() {
-        writer.write_probabilities();
+    match scope.module.schema.classes() {
+        Some(_) => writer.write_probabilities(),
+        None => writer.write_fixed(),
     }
-    let needs_leaves = writer.needs_leaves;
-    if scope.view == View::Fields {
+    if !scope.is_row() {
         let heaviest = format!("{}.heaviest as usize", scope.call("blend"));
-        let body = found(scope, "find_leaf") + &leaves.unless_spread("found as usize", &heaviest);
-        scope.public(out, Entry::LEAF, "usize", &body);
+        let body = writer.find_leaf() + &writer.search(&leaves, "").unless_spread("found as usize", &heaviest);
+        scope.public(writer.out, Function::LEAF, "usize", &body);
     }
-    if scope.view == View::Fields || needs_leaves {
-        write_finder(items, scope, "find_leaf", &leaves, &|leaf| describe(module, tree, leaf));
+    if writer.needs_leaves {
+        writer.write_finder("find_leaf", &leaves, &|answer| answer as u32);
     }
-    if leaves.can_spread() {
+    if leaves.graph.can_be_unsettled() {
         blend::write(items, scope, "blend", tree);
     }
 }
 
-fn found(scope: &Scope, finder: &str) -> String {
-    format!("    let found = {};\n", scope.call(finder))
-}
-
-fn write_finder(items: &mut String, scope: &Scope, name: &str, lookup: &Lookup, comment: Spell) {
-    let code = lookup.numbers(scope, name, comment, false);
-    scope.private(items, name, "u32", &code.body);
-    items.push_str(&code.items);
-}
-
-/// A leaf's answer, for a comment.
-fn describe(module: &Module, tree: &Tree, leaf: NodeId) -> String {
-    let answer = leaf_answer(module.float(), tree, leaf);
-    let Some(labels) = module.schema.classes() else { return module.literal(answer[0]) };
-    let class = module.model.predictor.loss.decide(&answer);
-    format!("{} {:.0}%", printable(&labels[class]), 100.0 * answer[class])
-}
-
-struct Writer<'a> {
+struct TreeWriter<'a> {
     scope: &'a Scope<'a>,
     tree: &'a Tree,
+    /// The lookup in which each leaf is an answer of its own.
     leaves: &'a Lookup,
-    /// The expression for a spread row's probabilities or number, as an array.
+    /// The expression for the scores of a row that is spread over several leaves.
     blended: String,
     out: &'a mut String,
     items: &'a mut String,
     needs_leaves: bool,
 }
 
-impl Writer<'_> {
+impl<'a> TreeWriter<'a> {
+    /// A leaf's class, and its probabilities or its number.
+    fn concluded(&self, leaf: NodeId) -> (usize, Vec<f64>) {
+        let predictor = &self.scope.module.model.predictor;
+        let mut output = vec![0.0; self.tree.width()];
+        (predictor.conclude(&leaf_answer(predictor.float, self.tree, leaf), &mut output), output)
+    }
+
+    /// A leaf's answer, for a comment.
+    fn describe(&self, leaf: NodeId) -> String {
+        let (module, (class, output)) = (self.scope.module, self.concluded(leaf));
+        match module.schema.classes() {
+            Some(labels) => format!("{} {:.0}%", printable(&labels[class]), 100.0 * output[class]),
+            None => module.literal(output[0]),
+        }
+    }
+
+    fn search<'s>(&self, lookup: &'s Lookup, name: &'s str) -> Search<'s>
+    where
+        'a: 's,
+    {
+        Search { scope: self.scope, graph: &lookup.graph, name }
+    }
+
     fn halves_the_tree(&self, merged: &Lookup) -> bool {
-        2 * merged.lowered.questions() < self.leaves.lowered.questions()
+        2 * merged.graph.questions() < self.leaves.graph.questions()
+    }
+
+    /// The statement that binds `found` to the leaf's number.
+    fn find_leaf(&mut self) -> String {
+        self.needs_leaves = true;
+        format!("    let found = {};\n", self.scope.call("find_leaf"))
+    }
+
+    fn write_finder(&mut self, name: &str, lookup: &Lookup, number: &dyn Fn(usize) -> u32) {
+        let comment = |answer: usize| self.describe(lookup.leaves[answer]);
+        let body = self.search(lookup, name).numbers(number, &comment, None);
+        self.scope.private(self.items, name, "u32", &body.lines);
+        self.items.push_str(&body.items);
+    }
+
+    /// Writes a constant with a value for each answer of `lookup`, and returns the expression for
+    /// the one that was `found`.
+    fn write_table(&mut self, name: &str, item_type: &str, values: Vec<String>, index: &str) -> String {
+        let name = self.scope.name(name).to_uppercase();
+        self.items.push_str(&(table(&name, item_type, &values) + "\n"));
+        self.search(self.leaves, "").entry(&name, index)
+    }
+
+    /// The expression for a spread row: `function` of its scores.
+    fn spread(&self, lookup: &Lookup, function: fn(&super::Module, &str) -> String) -> String {
+        match lookup.graph.can_be_unsettled() {
+            true => function(self.scope.module, &self.blended),
+            false => String::new(),
+        }
     }
 
     fn write_predict(&mut self) {
-        let (scope, module, tree) = (self.scope, self.scope.module, self.tree);
-        let value = |leaf| {
-            let answer = leaf_answer(module.float(), tree, leaf);
-            match &module.names.class {
-                Some(names) => names.path(module.model.predictor.loss.decide(&answer)),
-                None => module.literal(answer[0]),
-            }
-        };
-        let (returns, spread) = (module.answer_type(), format!("conclude(&{})", self.blended));
-        let merged = Lookup::new(scope, tree, module.form, &value);
-        let is_small = self.leaves.lowered.questions() <= FEW_QUESTIONS;
-        let (body, items) = if !is_small && !self.halves_the_tree(&merged) {
-            self.needs_leaves = true;
-            let name = scope.name("answers").to_uppercase();
-            let body = found(scope, "find_leaf") + &self.leaves.read(scope, &name, &spread);
-            (body, self.leaves.table(&name, returns, &value))
+        let (scope, module) = (self.scope, self.scope.module);
+        let mut answers = vec![(0, String::new()); self.tree.len()];
+        for leaf in self.tree.leaves() {
+            let (class, output) = self.concluded(leaf);
+            let names = module.names.class.as_ref();
+            answers[leaf] = (class, names.map_or_else(|| module.literal(output[0]), |names| names.path(class)));
+        }
+        let values = |lookup: &Lookup| lookup.leaves.iter().map(|&leaf| answers[leaf].1.clone()).collect();
+        let merged = Lookup::new(&scope.inputs, self.tree, |leaf| &answers[leaf].1);
+        let value: Spell = &|answer| answers[merged.leaves[answer]].1.clone();
+        let (returns, search) = (module.answer_type(), self.search(&merged, "predict"));
+        let is_small = self.leaves.graph.questions() <= FEW_QUESTIONS || module.form == Form::Table;
+        let lines = if !is_small && !self.halves_the_tree(&merged) {
+            let entry = self.write_table("answers", returns, values(self.leaves), "found");
+            let spread = self.spread(self.leaves, link::answer);
+            self.find_leaf() + &self.search(self.leaves, "").unless_spread(&entry, &spread)
         } else if module.form == Form::Branches {
-            let code = merged.values(scope, "predict", returns, &value, &spread);
-            (code.body, code.items)
+            let body = search.values(returns, value, &self.spread(&merged, link::answer));
+            self.items.push_str(&body.items);
+            body.lines
         } else {
-            let name = scope.name("answers").to_uppercase();
-            let code = merged.numbers(scope, "predict", &value, true);
-            let body = code.body + &merged.read(scope, &name, &spread);
-            (body, code.items + &merged.table(&name, returns, &value))
+            let class = |answer: usize| answers[merged.leaves[answer]].0 as u32;
+            let (body, entry) = match module.names.class {
+                Some(_) => (search.numbers(&class, value, Some("found")), link::class(module, "found")),
+                None => {
+                    let entry = self.write_table("answers", returns, values(&merged), "found");
+                    (search.numbers(&|answer| answer as u32, value, Some("found")), entry)
+                }
+            };
+            self.items.push_str(&body.items);
+            body.lines + &search.unless_spread(&entry, &self.spread(&merged, link::answer))
         };
-        scope.public(self.out, Entry::PREDICT, returns, &body);
-        self.items.push_str(&items);
+        scope.public(self.out, Function::PREDICT, returns, &lines);
+    }
+
+    /// Writes `predict_fixed`, if the leaves are whole numbers of one step.
+    fn write_fixed(&mut self) {
+        let predictor = &self.scope.module.model.predictor;
+        let is_exact = !self.scope.is_row() && !self.leaves.graph.can_be_unsettled() && predictor.scale == 1.0;
+        let Some(grid) = predictor.grid().filter(|_| is_exact) else { return };
+        let fixed = |&leaf: &NodeId| (libm::ldexp(self.concluded(leaf).1[0], -grid.exponent) as i64).to_string();
+        let entry = self.write_table("fixed", "i64", self.leaves.leaves.iter().map(fixed).collect(), "found");
+        let body = format!("{}    {entry}\n", self.find_leaf());
+        whole::write_fixed(self.out, self.scope, grid, &body);
     }
 
     fn write_probabilities(&mut self) {
-        let (scope, module, tree) = (self.scope, self.scope.module, self.tree);
-        let answer = |leaf| leaf_answer(module.float(), tree, leaf);
-        let value = |leaf| float_array(module.float(), &answer(leaf));
-        let merged = Lookup::new(scope, tree, module.form, &value);
-        let (finder, lookup) = if self.halves_the_tree(&merged) {
-            let comment = |leaf| describe(module, tree, leaf);
-            write_finder(self.items, scope, "find_probabilities", &merged, &comment);
-            ("find_probabilities", &merged)
+        let (scope, module) = (self.scope, self.scope.module);
+        let (mut distinct, mut rows) = (DistinctRows::default(), vec![0; self.tree.len()]);
+        self.tree.leaves().for_each(|leaf| rows[leaf] = distinct.insert(self.concluded(leaf).1));
+        let merged = Lookup::new(&scope.inputs, self.tree, |leaf| rows[leaf]);
+        let (found, lookup, index) = if self.halves_the_tree(&merged) {
+            self.write_finder("find_probabilities", &merged, &|answer| rows[merged.leaves[answer]]);
+            (format!("    let found = {};\n", scope.call("find_probabilities")), &merged, "found".to_owned())
+        } else if distinct.rows.len() == self.leaves.leaves.len() {
+            (self.find_leaf(), self.leaves, "found".to_owned())
         } else {
-            self.needs_leaves = true;
-            ("find_leaf", self.leaves)
+            let of_leaves = self.tree.leaves().map(|leaf| rows[leaf].to_string()).collect();
+            let item_type = if distinct.rows.len() <= 1 << u16::BITS { "u16" } else { "u32" };
+            let entry = self.write_table("row_of_leaf", item_type, of_leaves, "found");
+            (self.find_leaf(), self.leaves, entry + " as u32")
         };
+        let (search, spread) = (self.search(lookup, ""), self.spread(lookup, link::probabilities));
 
-        let (name, returns) =
-            (scope.name("probabilities").to_uppercase(), module.probabilities_type());
-        let body = found(scope, finder) + &lookup.read(scope, &name, &self.blended);
-        scope.public(self.out, Entry::PROBA, &returns, &body);
-        self.items.push_str(&lookup.table(&name, &returns, &value));
-        if scope.view == View::Row {
+        let floats = distinct.rows.iter().map(|row| float_array(module.float(), row)).collect();
+        let returns = module.probabilities_type();
+        let entry = self.write_table("probabilities", &returns, floats, &index);
+        scope.public(self.out, Function::PROBA, &returns, &(found.clone() + &search.unless_spread(&entry, &spread)));
+        if scope.is_row() {
             return;
         }
 
-        let bytes = |leaf| {
-            format!(
-                "{:?}",
-                answer(leaf).iter().map(|p| (p * 255.0 + 0.5) as u8).collect::<Vec<_>>()
-            )
-        };
-        if lookup.can_spread() {
+        let bytes = |row: &Vec<f64>| format!("{:?}", row.iter().map(|p| (p * 255.0 + 0.5) as u8).collect::<Vec<_>>());
+        let returns = format!("[u8; {}]", self.tree.width());
+        let entry = self.write_table("probabilities_u8", &returns, distinct.rows.iter().map(bytes).collect(), &index);
+        if lookup.graph.can_be_unsettled() {
             module.need(IN_255THS);
         }
-        let (name, returns) = ("PROBABILITIES_U8", format!("[u8; {}]", tree.width()));
-        let spread = format!("in_255ths(&{})", self.blended);
-        let body = found(scope, finder) + &lookup.read(scope, name, &spread);
-        scope.public(self.out, Entry::PROBA_U8, &returns, &body);
-        self.items.push_str(&lookup.table(name, &returns, &bytes));
+        let body = found + &search.unless_spread(&entry, &format!("in_255ths(&{spread})"));
+        scope.public(self.out, Function::PROBA_U8, &returns, &body);
     }
 }

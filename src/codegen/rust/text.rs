@@ -1,19 +1,9 @@
 //! Literals, comments and lists, spelt as Rust.
 
+use crate::codegen::text::wrapped;
+pub(crate) use crate::codegen::text::{indent, indented, put};
 use crate::model::printable;
 use crate::support::Float;
-
-/// The column that long lists wrap at.
-const WIDTH: usize = 100;
-
-/// Appends a formatted line to a `String`.
-macro_rules! put {
-    ($out:expr, $($format:tt)*) => {{
-        $out.push_str(&format!($($format)*));
-        $out.push('\n');
-    }};
-}
-pub(crate) use put;
 
 pub(crate) fn float_type(float: Float) -> &'static str {
     match float {
@@ -27,7 +17,7 @@ pub(crate) fn float_literal(float: Float, value: f64) -> String {
     let name = match float.round(value) {
         f64::INFINITY => "INFINITY",
         f64::NEG_INFINITY => "NEG_INFINITY",
-        gap if gap.is_nan() => "NAN",
+        missing if missing.is_nan() => "NAN",
         _ => {
             let digits = float.spell(value);
             return if digits.contains(['.', 'e']) { digits } else { digits + ".0" };
@@ -53,32 +43,9 @@ pub(crate) fn code_span(text: &str) -> String {
     }
 }
 
-pub(crate) fn indent(depth: usize) -> String {
-    "    ".repeat(depth)
-}
-
-/// `[a, b]` if that is short, else with the items wrapped one level deeper than `depth`.
+/// An array literal, wrapped one level deeper than `depth` if it is long.
 pub(crate) fn array<T: ToString>(items: impl IntoIterator<Item = T>, depth: usize) -> String {
-    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.iter().map(|item| item.len() + 2).sum::<usize>() <= WIDTH / 2 {
-        return format!("[{}]", items.join(", "));
-    }
-    let margin = indent(depth + 1);
-    let mut text = "[".to_owned();
-    let mut column = WIDTH;
-    for item in items {
-        if column + item.len() + 2 > WIDTH {
-            text.push('\n');
-            text.push_str(&margin);
-            column = margin.len();
-        } else {
-            text.push(' ');
-        }
-        text.push_str(&item);
-        text.push(',');
-        column += item.len() + 2;
-    }
-    format!("{text}\n{}]", indent(depth))
+    format!("[{}]", wrapped(items, depth))
 }
 
 /// A constant that costs nothing unless it is used.
@@ -87,11 +54,24 @@ pub(crate) fn table<T: ToString>(name: &str, item_type: &str, items: &[T]) -> St
     format!("const {name}: &[{item_type}; {}] = &{literal};\n", items.len())
 }
 
-/// `text` with each line that is not blank one level deeper.
-pub(crate) fn indented(text: &str) -> String {
-    let deeper =
-        |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") };
-    text.lines().map(deeper).collect()
+/// A byte string, broken into lines. rustc reads one far faster than an array of numbers.
+pub(crate) fn byte_string(bytes: &[u8]) -> String {
+    let spell = |&byte: &u8| match byte {
+        0 => r"\0".to_owned(),
+        // A space at the start of a continued line would be skipped.
+        b' ' => r"\x20".to_owned(),
+        _ => byte.escape_ascii().to_string(),
+    };
+    let lines: Vec<String> = bytes.chunks(24).map(|line| line.iter().map(spell).collect()).collect();
+    match &lines[..] {
+        [] | [_] => format!("b\"{}\"", lines.concat()),
+        _ => format!("b\"\\\n    {}\"", lines.join("\\\n    ")),
+    }
+}
+
+/// A constant of bytes.
+pub(crate) fn byte_table(name: &str, bytes: &[u8]) -> String {
+    format!("const {name}: &[u8; {}] = {};\n", bytes.len(), byte_string(bytes))
 }
 
 #[cfg(test)]

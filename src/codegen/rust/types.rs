@@ -1,10 +1,9 @@
 //! `Features`, and an enum for the classes and for each category.
 
-use super::names::Enum;
-use super::questions::LEVEL;
 use super::scope::{Module, Scope};
 use super::text::{array, code_span, put, string_literal};
-use super::{integers, serde};
+use super::serde;
+use crate::codegen::ir::EnumNames;
 use crate::data::Kind;
 
 /// With more labels than this, `from_label` is a binary search.
@@ -19,16 +18,16 @@ pub(super) fn write_features(out: &mut String, scope: &Scope) {
     out.push_str(serde::struct_attributes(module));
     put!(out, "pub struct Features {{");
     for (id, column) in inputs.iter().enumerate() {
-        let (field_type, gaps) = match (&column.kind, &module.names.enums[id]) {
+        let (field_type, missing) = match (&column.kind, &module.names.enums[id]) {
             (_, Some(names)) => {
                 (format!("Option<{}>", names.name), " `None` is missing or unseen.")
             }
-            (Kind::Integer(integer), _) => (integers::describe(*integer).0.to_owned(), ""),
+            (Kind::Integer(integer), _) => (integer.spelling(), ""),
             (Kind::Bool, _) => ("bool".to_owned(), ""),
             _ => (module.float_type().to_owned(), " NaN is missing."),
         };
         let unused = if module.is_read[id] { "" } else { " This model does not read it." };
-        put!(out, "    /// Column {}.{gaps}{unused}", code_span(&column.name));
+        put!(out, "    /// Column {}.{missing}{unused}", code_span(&column.name));
         out.push_str(&serde::field_attributes(module, id));
         put!(out, "    pub {}: {field_type},", module.names.fields[id]);
     }
@@ -56,7 +55,8 @@ impl Features {{
 }
 
 /// Writes `features`, which loses nothing of a row's numbers and categories.
-pub(super) fn write_from_row(out: &mut String, module: &Module) {
+pub(super) fn write_from_row(out: &mut String, row: &Scope) {
+    let module = row.module;
     put!(
         out,
         "#[inline]\nconst fn features(x: &{}) -> Features {{\n    Features {{",
@@ -65,9 +65,8 @@ pub(super) fn write_from_row(out: &mut String, module: &Module) {
     for (id, column) in module.schema.inputs().iter().enumerate() {
         let value = match (&column.kind, &module.names.enums[id]) {
             (_, Some(names)) => {
-                module.need(LEVEL);
                 module.need(VARIANT);
-                format!("variant(x[{id}], &{}::ALL)", names.name)
+                format!("variant({}, &{}::ALL)", row.level(&row.place(id), id), names.name)
             }
             (Kind::Integer(_), _) => "0".to_owned(),
             (Kind::Bool, _) => "false".to_owned(),
@@ -80,8 +79,8 @@ pub(super) fn write_from_row(out: &mut String, module: &Module) {
 
 const VARIANT: &str = "\
 #[inline]
-const fn variant<T: Copy>(cell: $F, all: &[T]) -> Option<T> {
-    match level(cell, all.len()) {
+const fn variant<T: Copy>(level: Option<usize>, all: &[T]) -> Option<T> {
+    match level {
         Some(index) if index < all.len() => Some(all[index]),
         _ => None,
     }
@@ -101,7 +100,7 @@ pub(super) fn write_enums(out: &mut String, module: &Module) {
     }
 }
 
-fn write_enum(out: &mut String, module: &Module, names: &Enum, labels: &[String], doc: &str) {
+fn write_enum(out: &mut String, module: &Module, names: &EnumNames, labels: &[String], doc: &str) {
     let (name, count) = (&names.name, labels.len());
     let debug = if count <= MOST_DERIVED_VARIANTS { " Debug," } else { "" };
     put!(out, "/// {doc}\n#[derive(Clone, Copy,{debug} PartialEq, Eq, PartialOrd, Ord, Hash)]");
@@ -159,7 +158,7 @@ impl {name} {{
     serde::write_enum_impls(out, module, name);
 }
 
-fn label_search(names: &Enum, labels: &[String]) -> String {
+fn label_search(names: &EnumNames, labels: &[String]) -> String {
     let mut code = String::new();
     if labels.len() <= MOST_MATCHED_LABELS {
         put!(code, "        match label {{");

@@ -6,9 +6,8 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::codegen::rust::names::Names;
 use crate::codegen::rust::text::{float_type, put};
-use crate::codegen::rust::{body, integers};
+use crate::codegen::rust::{body, names};
 use crate::data::Kind;
 use crate::model::Model;
 
@@ -95,7 +94,7 @@ pub(super) fn run(cases: &[(&Model, Vec<Vec<f64>>)], flags: &str) -> Vec<Vec<Ans
 
 fn driver(number: usize, model: &Model, rows: usize) -> String {
     let (schema, float) = (&model.schema, float_type(model.schema.float));
-    let names = Names::new(schema, &model.emit.rename).unwrap();
+    let names = names::of(model).unwrap();
     let (mut fields, mut labels) = (String::new(), String::new());
     for (id, column) in schema.inputs().iter().enumerate() {
         let field = &names.fields[id];
@@ -111,7 +110,7 @@ fn driver(number: usize, model: &Model, rows: usize) -> String {
             // The odd values lie between those that an `f32` can hold.
             (&Kind::Integer(integer), _) => format!(
                 "(row[{id}] as {}).saturating_add((at % 2) as _)",
-                integers::describe(integer).0
+                integer.spelling()
             ),
             (Kind::Bool, _) => {
                 put!(labels, "{id} => Some(if x.{field} {{ \"true\" }} else {{ \"false\" }}),");

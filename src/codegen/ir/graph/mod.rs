@@ -9,10 +9,10 @@ use crate::data::ColumnId;
 /// A position in [`Graph::steps`].
 pub(crate) type StepId = usize;
 
-/// The level that stands for a gap in [`Question::Levels`].
-pub(crate) const GAP: u32 = u32::MAX;
+/// The level that stands for a missing value in [`Question::Levels`].
+pub(crate) const MISSING: u32 = u32::MAX;
 
-/// The answer for a row that no one path settles, because its gap is blended.
+/// The answer for a row that no one path settles, because its missing value is blended.
 pub(crate) const UNSETTLED: u32 = u32::MAX;
 
 /// Every step comes after those that it leads to, so a loop forwards visits children first.
@@ -34,13 +34,13 @@ pub(crate) enum Step {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Question {
-    /// Branch 0 if the comparison holds, which it never does of a gap.
+    /// Branch 0 if the comparison holds, which it never does of a missing value.
     Compare(Comparison),
     /// The arm that lists the cell, or else the branch after them. Arms are sorted and may hold
-    /// [`GAP`], which is all that they can hold for a number.
+    /// [`MISSING`], which is all that they can hold for a number.
     Levels { column: ColumnId, arms: Vec<Vec<u32>> },
-    /// Two branches: the first opinion that applies decides whether to take branch 0.
-    Ranked { opinions: Vec<Opinion>, otherwise: bool },
+    /// Two branches: the first test that applies decides whether to take branch 0.
+    Ranked { tests: Vec<SurrogateTest>, otherwise: bool },
 }
 
 /// `x > threshold`, or `x <= threshold`.
@@ -52,7 +52,7 @@ pub(crate) struct Comparison {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Opinion {
+pub(crate) struct SurrogateTest {
     pub applies: Check,
     pub says: Check,
 }
@@ -112,6 +112,44 @@ impl Graph {
         }
     }
 
+    /// How many questions the root can reach.
+    pub fn questions(&self) -> usize {
+        self.reachable().filter(|step| matches!(step, Step::Ask(..))).count()
+    }
+
+    /// A copy in which `rewrite` replaces each reachable question. It is given the copy so far,
+    /// the question and its branches' steps in the copy, and returns the step that stands for it.
+    pub fn rewritten(&self, mut rewrite: impl FnMut(&mut Self, &Question, &[StepId]) -> StepId) -> Self {
+        let mut copy = Self { steps: Vec::new(), weights: Vec::new(), root: 0 };
+        let mut copies = vec![0; self.steps.len()];
+        for (id, references) in self.references().into_iter().enumerate() {
+            copies[id] = match &self.steps[id] {
+                _ if references == 0 => continue,
+                Step::Answer(answer) => copy.push(Step::Answer(*answer), Vec::new()),
+                Step::Ask(question, next) => {
+                    let next: Vec<_> = next.iter().map(|&next| copies[next]).collect();
+                    rewrite(&mut copy, question, &next)
+                }
+            };
+            if copy.steps[copies[id]].next().len() == self.steps[id].next().len() {
+                copy.weights[copies[id]].clone_from(&self.weights[id]);
+            }
+        }
+        Self { root: copies[self.root], ..copy }
+    }
+
+    fn push(&mut self, step: Step, weights: Vec<f64>) -> StepId {
+        self.steps.push(step);
+        self.weights.push(weights);
+        self.steps.len() - 1
+    }
+
+    /// Adds a question whose branches are in the graph already.
+    pub fn ask(&mut self, question: Question, next: Vec<StepId>) -> StepId {
+        let weights = next.iter().map(|&id| self.weights[id].iter().sum()).collect();
+        self.push(Step::Ask(question, next), weights)
+    }
+
     /// Whether some row gets no answer from the graph alone.
     pub fn can_be_unsettled(&self) -> bool {
         self.reachable().any(|step| *step == Step::Answer(UNSETTLED))
@@ -140,13 +178,13 @@ impl Question {
             }
             Self::Levels { column, arms } => {
                 let cell = row[*column];
-                let level = if cell.is_nan() { GAP } else { (cell as u32).min(GAP - 1) };
+                let level = if cell.is_nan() { MISSING } else { (cell as u32).min(MISSING - 1) };
                 arms.iter().position(|arm| arm.contains(&level)).unwrap_or(arms.len())
             }
-            Self::Ranked { opinions, otherwise } => {
+            Self::Ranked { tests, otherwise } => {
                 let holds = |check: &Check| (check.question.branch(row) == 0) != check.negated;
-                let first = opinions.iter().find(|opinion| holds(&opinion.applies));
-                usize::from(!first.map_or(*otherwise, |opinion| holds(&opinion.says)))
+                let first = tests.iter().find(|test| holds(&test.applies));
+                usize::from(!first.map_or(*otherwise, |test| holds(&test.says)))
             }
         }
     }

@@ -1,17 +1,14 @@
-//! Cuts the graph into functions. rustc's time grows faster than a function does, and deep
+//! Cuts the graph into functions. A compiler's time grows faster than a function does, and deep
 //! nesting overflows its stack.
 
+use super::Limits;
 use crate::codegen::ir::graph::Graph;
 
-/// The most steps in a function, give or take one question's branches.
-pub(super) const MOST_STEPS: usize = 512;
-/// The deepest that jumps nest in a function.
-pub(super) const DEEPEST: usize = 24;
 /// A shared subtree with fewer steps is shorter when repeated than as a function.
 const FEWEST_SHARED_STEPS: usize = 6;
 
 /// Which steps start a function. Those within a select are written in place all the same.
-pub(super) fn bound_functions(graph: &Graph, is_select: &[bool]) -> Vec<bool> {
+pub(super) fn bound_functions(graph: &Graph, is_select: &[bool], limits: &Limits) -> Vec<bool> {
     let count = graph.steps.len();
     let references = graph.references();
     let mut is_function = vec![false; count];
@@ -30,7 +27,7 @@ pub(super) fn bound_functions(graph: &Graph, is_select: &[bool]) -> Vec<bool> {
             sizes[id] += next.iter().map(|&next| sizes[next]).sum::<usize>();
             next.sort_by_key(|&next| std::cmp::Reverse(sizes[next]));
             for &child in &next {
-                if sizes[child] > 1 && (sizes[id] > MOST_STEPS || depths[child] >= DEEPEST) {
+                if sizes[child] > 1 && (sizes[id] > limits.steps || depths[child] >= limits.depth) {
                     sizes[id] -= sizes[child] - 1;
                     (is_function[child], sizes[child], depths[child]) = (true, 1, 0);
                 }

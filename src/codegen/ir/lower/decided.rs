@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::codegen::ir::graph::{Check, Comparison, GAP, Graph, Question, Step, StepId};
+use crate::codegen::ir::graph::{Check, Comparison, MISSING, Graph, Question, Step, StepId};
 use crate::data::ColumnId;
 
 /// What a column can hold.
@@ -14,18 +14,18 @@ pub(crate) struct Possible {
     pub greatest: f64,
     /// Of a column that has levels, ascending.
     pub levels: Option<Vec<u32>>,
-    pub gap: bool,
+    pub missing: bool,
 }
 
 impl Possible {
     fn is_empty(&self) -> bool {
         let none_known = self.levels.as_ref().map_or(self.least > self.greatest, Vec::is_empty);
-        none_known && !self.gap
+        none_known && !self.missing
     }
 
     fn admits(&self, level: u32) -> bool {
         match (level, &self.levels) {
-            (GAP, _) => self.gap,
+            (MISSING, _) => self.missing,
             (_, levels) => levels.as_ref().is_some_and(|all| all.binary_search(&level).is_ok()),
         }
     }
@@ -44,14 +44,14 @@ impl Possible {
                 let unlisted = |level: &u32| listed.binary_search(level).is_err();
                 let rest = Self {
                     levels: self.levels_where(unlisted),
-                    gap: self.gap && unlisted(&GAP),
+                    missing: self.missing && unlisted(&MISSING),
                     ..*self
                 };
                 let only = |arm: &Vec<u32>| Self {
                     levels: Some(
-                        arm.iter().copied().filter(|&l| l != GAP && self.admits(l)).collect(),
+                        arm.iter().copied().filter(|&l| l != MISSING && self.admits(l)).collect(),
                     ),
-                    gap: self.gap && arm.last() == Some(&GAP),
+                    missing: self.missing && arm.last() == Some(&MISSING),
                     ..*self
                 };
                 arms.iter().map(only).chain([rest]).collect()
@@ -60,9 +60,9 @@ impl Possible {
         }
     }
 
-    fn within(&self, least: f64, greatest: f64, takes_gaps: bool) -> Self {
+    fn within(&self, least: f64, greatest: f64, takes_missing: bool) -> Self {
         let levels = self.levels_where(|&level| (least..=greatest).contains(&level.into()));
-        Self { least, greatest, levels, gap: self.gap && takes_gaps }
+        Self { least, greatest, levels, missing: self.missing && takes_missing }
     }
 
     fn levels_where(&self, keep: impl Fn(&u32) -> bool) -> Option<Vec<u32>> {
@@ -115,8 +115,8 @@ pub(crate) fn drop_decided(mut graph: Graph, columns: &[Possible]) -> Graph {
             }
         };
         let Step::Ask(question, next) = &mut graph.steps[id] else { continue };
-        if let Question::Ranked { opinions, .. } = question
-            && let Some(first) = opinions.first().filter(|first| path.always(&first.applies))
+        if let Question::Ranked { tests, .. } = question
+            && let Some(first) = tests.first().filter(|first| path.always(&first.applies))
         {
             if first.says.negated {
                 next.reverse();

@@ -1,15 +1,18 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::codegen::ir::graph::Step;
 use crate::codegen::ir::graph::{Comparison, Question, UNSETTLED};
 use crate::data::Kind;
 use crate::model::samples::{self, probes};
 use crate::model::{Missing, Route, Split, Test, Tree};
 use crate::support::Float;
 
+const LIMITS: Limits = Limits { steps: 512, depth: 24, levels_in_arms: 128 };
+
 fn anything(kind: &Kind) -> Possible {
     let levels = kind.level_count().map(|count| (0..count as u32).collect());
-    Possible { least: f64::NEG_INFINITY, greatest: f64::INFINITY, levels, gap: true }
+    Possible { least: f64::NEG_INFINITY, greatest: f64::INFINITY, levels, missing: true }
 }
 
 /// The leaf that the unlowered tree sends a row to, unless it blends.
@@ -37,7 +40,7 @@ proptest! {
             ("decided", decided::drop_decided(graph.clone(), &columns)),
             ("merged", merge::merge_branches(graph.clone())),
             ("shared", share::share_subtrees(graph.clone())),
-            ("all", lower(graph, &columns, Form::Selects).graph),
+            ("all", Lowered::new(&simplify(graph, &columns), Form::Selects, &LIMITS).graph),
         ];
         let mut row = Vec::new();
         for inputs in probes(&model, 100) {
@@ -64,11 +67,11 @@ fn lowered(nodes: &[Result<(usize, f64), u32>], form: Form) -> Lowered {
     let tree = nodes.iter().map(|node| samples::node(node.ok().map(split))).collect();
     let tree = Tree::new(schema.task(), tree, vec![0.0; nodes.len()]);
     let graph = Graph::of_tree(&tree, &schema, |leaf| nodes[leaf].unwrap_err());
-    lower(graph, &vec![anything(&Kind::Number); 2], form)
+    Lowered::new(&simplify(graph, &vec![anything(&Kind::Number); 2]), form, &LIMITS)
 }
 
 fn questions(nodes: &[Result<(usize, f64), u32>]) -> usize {
-    lowered(nodes, Form::Branches).questions()
+    lowered(nodes, Form::Branches).graph.questions()
 }
 
 #[test]
@@ -126,7 +129,7 @@ fn functions_are_bounded_in_size_and_depth() {
         assert!(
             shapes
                 .iter()
-                .all(|&(size, depth)| size <= bounds::MOST_STEPS && depth <= bounds::DEEPEST)
+                .all(|&(size, depth)| size <= LIMITS.steps && depth <= LIMITS.depth)
         );
     }
 }

@@ -5,24 +5,16 @@ use std::ops::RangeInclusive;
 use crate::data::Integer;
 use crate::support::Float;
 
-/// The type's name and values. `usize` is taken at its widest.
-pub(crate) fn describe(integer: Integer) -> (&'static str, RangeInclusive<i128>) {
-    let unsigned = |bits: u32| 0..=(1 << bits) - 1;
-    let signed = |bits: u32| -(1 << (bits - 1))..=(1 << (bits - 1)) - 1;
-    match integer {
-        Integer::U8 => ("u8", unsigned(8)),
-        Integer::U16 => ("u16", unsigned(16)),
-        Integer::U32 => ("u32", unsigned(32)),
-        Integer::U64 => ("u64", unsigned(64)),
-        Integer::Usize => ("usize", unsigned(64)),
-        Integer::I8 => ("i8", signed(8)),
-        Integer::I16 => ("i16", signed(16)),
-        Integer::I32 => ("i32", signed(32)),
-        Integer::I64 => ("i64", signed(64)),
-    }
+/// The narrowest type of at most 64 bits that holds all of `values`. It is unsigned if it can be.
+pub(crate) fn narrowest(values: RangeInclusive<i128>) -> Option<Integer> {
+    use Integer::{I8, I16, I32, I64, U8, U16, U32, U64};
+    [U8, I8, U16, I16, U32, I32, U64, I64].into_iter().find(|integer| {
+        let (least, greatest) = integer.bounds();
+        least <= *values.start() && *values.end() <= greatest
+    })
 }
 
-/// The cell that `Features::to_row` makes of a value.
+/// The float that the trainer sees for a value.
 fn cell(value: i128, float: Float) -> f64 {
     match float {
         Float::F32 => f64::from(value as f32),
@@ -32,14 +24,14 @@ fn cell(value: i128, float: Float) -> f64 {
 
 /// The cells of the type's least and greatest values.
 pub(crate) fn extremes(integer: Integer, float: Float) -> (f64, f64) {
-    let (_, values) = describe(integer);
-    (cell(*values.start(), float), cell(*values.end(), float))
+    let (least, greatest) = integer.bounds();
+    (cell(least, float), cell(greatest, float))
 }
 
 /// The greatest value whose cell is at most `threshold`, or none if that is true of none or all.
 /// It is more than `threshold` where large integers round down to it.
 pub(crate) fn greatest_at_most(integer: Integer, float: Float, threshold: f64) -> Option<i128> {
-    let (mut low, mut high) = describe(integer).1.into_inner();
+    let (mut low, mut high) = integer.bounds();
     if !(cell(low, float)..cell(high, float)).contains(&threshold) {
         return None;
     }
