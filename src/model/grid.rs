@@ -36,7 +36,9 @@ impl Predictor {
         // The finest power of two whose multiples up to `magnitude` are all exact.
         let finest = libm::frexp(magnitude).1 - self.float.significant_bits() as i32;
         let mut divisor = 0;
-        for value in self.base.iter().copied().chain(self.members.iter().flat_map(|m| self.added_by(m))) {
+        for value in
+            self.base.iter().copied().chain(self.members.iter().flat_map(|m| self.added_by(m)))
+        {
             let units = libm::ldexp(value.abs(), -finest);
             if units.fract() != 0.0 {
                 return None;
@@ -47,7 +49,8 @@ impl Predictor {
             u64::BITS => Grid { multiplier: 1, exponent: 0 },
             twos => Grid { multiplier: divisor >> twos, exponent: finest + twos as i32 },
         };
-        (EXPONENTS.contains(&grid.exponent) && spread / grid.step() <= u32::MAX.into()).then_some(grid)
+        (EXPONENTS.contains(&grid.exponent) && spread / grid.step() <= u32::MAX.into())
+            .then_some(grid)
     }
 
     /// Every number that a member can add to a score.
@@ -56,7 +59,8 @@ impl Predictor {
             Role::Vote(weight) => (Some([0.0, weight]), None),
             _ => (None, Some(&member.tree)),
         };
-        let outputs = tree.into_iter().flat_map(|tree| tree.leaves().flat_map(|leaf| tree.output(leaf)));
+        let outputs =
+            tree.into_iter().flat_map(|tree| tree.leaves().flat_map(|leaf| tree.output(leaf)));
         vote.into_iter().flatten().chain(outputs.map(|&output| self.float.round(output)))
     }
 
@@ -67,7 +71,8 @@ impl Predictor {
         let of_rows = extremes(self.members.iter().filter(has_rows).flat_map(|m| self.added_by(m)));
         let mut sums: Vec<_> = self.base.iter().map(|&base| [base, base, base.abs()]).collect();
         for member in &self.members {
-            let (least, greatest) = if has_rows(&member) { of_rows } else { extremes(self.added_by(member)) };
+            let (least, greatest) =
+                if has_rows(&member) { of_rows } else { extremes(self.added_by(member)) };
             let slots = match member.role {
                 Role::Score(slot) => slot..slot + 1,
                 _ => 0..sums.len(),

@@ -8,9 +8,9 @@ mod grid;
 mod link;
 mod predictor;
 mod record;
+mod rounding;
 #[cfg(test)]
 pub(crate) mod samples;
-mod rounding;
 mod size;
 mod split;
 mod statistics;

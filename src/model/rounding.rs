@@ -25,8 +25,10 @@ impl Predictor {
         let levels = f64::from((1_u32 << bits) - 1);
         let wanted = self.best_step(levels);
         // Sums that would be inexact or overflow get a rounder step first, and then a larger one.
-        let steps = [(wanted, STEP_BITS)].into_iter().chain((0..200).map(|k| (libm::ldexp(wanted, k), 1)));
-        let mut rounded = steps.map(|(step, bits)| self.rounded(self.short_step(step, bits), levels));
+        let steps =
+            [(wanted, STEP_BITS)].into_iter().chain((0..200).map(|k| (libm::ldexp(wanted, k), 1)));
+        let mut rounded =
+            steps.map(|(step, bits)| self.rounded(self.short_step(step, bits), levels));
         if let Some(rounded) = rounded.find(|rounded| rounded.grid().is_some()) {
             *self = rounded;
         }
@@ -85,7 +87,8 @@ impl Predictor {
             LeafRange { least, greatest, middle: mean / member.tree.width() as f64 }
         });
         let own: Vec<_> = own.collect();
-        let (least, greatest) = extremes(own.iter().flat_map(|range| [range.least, range.greatest]));
+        let (least, greatest) =
+            extremes(own.iter().flat_map(|range| [range.least, range.greatest]));
         let middle = match self.members[0].role {
             Role::Vote(_) => 0.0,
             Role::Answer if self.base.len() > 1 => own[0].middle,
@@ -118,7 +121,13 @@ impl Predictor {
                 Role::Answer => (self.link == Link::Softmax).then_some(0),
             };
             // A base takes up what rounding adds on average. One tree and a forest have none.
-            for (k, base) in rounded.base.iter_mut().skip(slot.unwrap_or(usize::MAX)).take(member.tree.width()).enumerate() {
+            for (k, base) in rounded
+                .base
+                .iter_mut()
+                .skip(slot.unwrap_or(usize::MAX))
+                .take(member.tree.width())
+                .enumerate()
+            {
                 *base += leaf_mean(&member.tree, |row| row[k] - range.round(row[k], step, levels));
             }
             member.tree.outputs_mut().iter_mut().for_each(round);
@@ -160,9 +169,13 @@ fn leaf_mean(tree: &Tree, of_outputs: impl Fn(&[f64]) -> f64) -> f64 {
 
 /// Rounds shares to multiples of `1 / parts` by the largest remainder method.
 fn apportion(shares: &mut [f64], parts: f64) {
-    let mut by_remainder: Vec<_> = shares.iter().map(|share| (share * parts).fract()).zip(0..).collect();
+    let mut by_remainder: Vec<_> =
+        shares.iter().map(|share| (share * parts).fract()).zip(0..).collect();
     by_remainder.sort_by(|a, b| b.0.total_cmp(&a.0));
     shares.iter_mut().for_each(|share| *share = (*share * parts).floor() / parts);
     let left = (1.0 - shares.iter().sum::<f64>()) * parts;
-    by_remainder.iter().take(left as usize).for_each(|&(_, class): &(f64, usize)| shares[class] += 1.0 / parts);
+    by_remainder
+        .iter()
+        .take(left as usize)
+        .for_each(|&(_, class): &(f64, usize)| shares[class] += 1.0 / parts);
 }

@@ -59,7 +59,10 @@ pub(crate) enum Verdict {
     /// probability times cost is made in `f64`, from 0.
     Cheapest(Vec<Vec<f64>>),
     /// The class `positive` if its probability is at least `at_least`, and else the other one.
-    Threshold { positive: usize, at_least: f64 },
+    Threshold {
+        positive: usize,
+        at_least: f64,
+    },
 }
 
 impl Conclusion {
@@ -82,7 +85,8 @@ impl Conclusion {
             let segments = decision.calibration.as_ref()?.segments().collect();
             Some(Stage::Calibrate { positive: decision.positive, segments })
         });
-        let threshold = decision.and_then(|decision| Some((decision.positive, decision.threshold?)));
+        let threshold =
+            decision.and_then(|decision| Some((decision.positive, decision.threshold?)));
         let verdict = match (threshold, &predictor.loss, predictor.link.boundary()) {
             _ if schema.classes().is_none() => Verdict::Number,
             (Some((positive, at_least)), ..) => Verdict::Threshold { positive, at_least },

@@ -35,7 +35,10 @@ impl Expr {
 
     /// The literal `text` of a number, whose minus sign is an operator.
     pub fn number(value: f64, text: String) -> Self {
-        Self::new(if value.is_sign_negative() { Precedence::Prefix } else { Precedence::Atom }, text)
+        Self::new(
+            if value.is_sign_negative() { Precedence::Prefix } else { Precedence::Atom },
+            text,
+        )
     }
 
     /// `self sign right`. Operators group from the left, and comparisons do not group at all.

@@ -44,7 +44,8 @@ pub(crate) struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     pub fn new(schema: &'a Schema, predictor: &Predictor, view: View) -> Self {
         let is_read = columns_read(schema, predictor);
-        let mut inputs = Self { schema, view, is_read, derived_integer: None, possible: Vec::new() };
+        let mut inputs =
+            Self { schema, view, is_read, derived_integer: None, possible: Vec::new() };
         if view == View::Fields {
             inputs.derived_integer = whole_formulas::integer_type(schema, inputs.derived());
         }

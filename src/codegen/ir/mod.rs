@@ -19,10 +19,10 @@ mod whole;
 mod whole_formulas;
 
 pub(crate) use about::{check_size, metric_lines, model_id};
-pub(crate) use level_set::level_bits;
 pub(crate) use conclusion::{Conclusion, Formula, Stage, Verdict};
 pub(crate) use expr::{Expr, Precedence};
 pub(crate) use inputs::{Inputs, Storage, View};
+pub(crate) use level_set::level_bits;
 pub(crate) use lookup::{DistinctRows, Lookup};
 pub(crate) use names::{EnumNames, Names, Reserved};
 pub(crate) use sums::{Addend, Adds, Sums};

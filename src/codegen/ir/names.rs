@@ -48,7 +48,11 @@ struct Namer {
 }
 
 impl Names {
-    pub fn new(schema: &Schema, rename: &BTreeMap<String, String>, reserved: Reserved) -> Result<Self> {
+    pub fn new(
+        schema: &Schema,
+        rename: &BTreeMap<String, String>,
+        reserved: Reserved,
+    ) -> Result<Self> {
         let namer = |usage| Namer { usage, reserved };
         let (inputs, derived) = schema.columns.split_at(schema.inputs().len());
         let mut fields = Vec::new();
@@ -62,7 +66,8 @@ impl Names {
             Kind::Category { levels, .. } => Some((id, &column.name, levels)),
             _ => None,
         });
-        let types = namer(Usage::Type).assign(categories.clone().map(|category| category.1), rename)?;
+        let types =
+            namer(Usage::Type).assign(categories.clone().map(|category| category.1), rename)?;
         let mut enums: Vec<_> = schema.columns.iter().map(|_| None).collect();
         for ((id, _, levels), name) in categories.zip(types) {
             enums[id] = Some(with_variants(name, levels)?);

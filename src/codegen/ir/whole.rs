@@ -63,7 +63,8 @@ impl Whole {
                 .map_or(WholeVerdict::Floats, |unit| WholeVerdict::Number { unit }),
             (Verdict::Number, _) => WholeVerdict::Floats,
             _ if sums == 1 => {
-                let class = |sum| predictor.conclude(&self.scores(sum), &mut vec![0.0; schema.width()]);
+                let class =
+                    |sum| predictor.conclude(&self.scores(sum), &mut vec![0.0; schema.width()]);
                 let (below, above) = (class(0), class(self.greatest));
                 WholeVerdict::Cut { cut: self.first_sum(|sum| class(sum) == above), below, above }
             }
@@ -188,7 +189,8 @@ impl Whole {
             _ => addend.values.iter().copied().fold(0.0, f64::max) as u32,
         };
         let are_votes = sums.addends.iter().all(|addend| matches!(addend.adds, Adds::Vote(_)));
-        let were_votes = predictor.members.iter().all(|member| matches!(member.role, Role::Vote(_)));
+        let were_votes =
+            predictor.members.iter().all(|member| matches!(member.role, Role::Vote(_)));
         let base: f64 = sums.base.iter().sum();
         let total: u64 = sums.addends.iter().map(|addend| u64::from(most(addend))).sum();
         let (mut reached, total) = (base as u64, base as u64 + total);
@@ -201,7 +203,8 @@ impl Whole {
                 WholeVerdict::Cut { cut, .. } if were_votes && reached < total => {
                     let lost_below = u64::from(cut).saturating_sub(total - reached) as u32;
                     let can_have_won = reached >= cut.into() && cut > 0;
-                    (can_have_won || lost_below > 0).then_some(Certainty::Cut { can_have_won, lost_below })
+                    (can_have_won || lost_below > 0)
+                        .then_some(Certainty::Cut { can_have_won, lost_below })
                 }
                 _ => None,
             }

@@ -12,7 +12,8 @@ const DEEPEST: usize = 12;
 /// The trainer's own source, so that both give the same bits.
 const LOG2: &str = include_str!("../../expr/log2.rs");
 
-const REMAINDER: &str = "let r = a % b;\n    if r != 0.0 && (r < 0.0) != (b < 0.0) { r + b } else { r }";
+const REMAINDER: &str =
+    "let r = a % b;\n    if r != 0.0 && (r < 0.0) != (b < 0.0) { r + b } else { r }";
 /// The divisor is always positive. The test only removes the panic.
 const WHOLE_REMAINDER: &str = "if b > 0 { a.rem_euclid(b) } else { 0 }";
 
@@ -24,8 +25,13 @@ pub(super) fn write(out: &mut String, scope: &Scope) {
     }
     let integer = scope.inputs.derived_integer.map(|integer| integer.spelling());
     let number = integer.clone().unwrap_or_else(|| module.float_type().to_owned());
-    let mut formulas =
-        Formulas { scope, is_whole: integer.is_some(), number, statements: String::new(), variables: 0 };
+    let mut formulas = Formulas {
+        scope,
+        is_whole: integer.is_some(),
+        number,
+        statements: String::new(),
+        variables: 0,
+    };
     let (mut fields, mut values) = (String::new(), String::new());
     for (id, formula) in scope.inputs.derived() {
         let (field, value) = (&module.names.fields[id], formulas.term(formula, 0));
@@ -37,11 +43,19 @@ pub(super) fn write(out: &mut String, scope: &Scope) {
     let (name, missing) = (scope.derived_type(), formulas.missing());
     // The row's view always has floats, so it alone writes their struct.
     if scope.is_row() || formulas.is_whole {
-        put!(out, "/// The derived columns that the model reads. A condition is 0, 1 or `{missing}`.");
+        put!(
+            out,
+            "/// The derived columns that the model reads. A condition is 0, 1 or `{missing}`."
+        );
         put!(out, "struct {name} {{\n{fields}}}\n");
     }
     let body = using(&["x"], &format!("{}    {name} {{\n{values}    }}\n", formulas.statements));
-    put!(out, "#[inline]\nconst fn {}({}) -> {name} {{\n{body}}}\n", scope.name("derive"), scope.input());
+    put!(
+        out,
+        "#[inline]\nconst fn {}({}) -> {name} {{\n{body}}}\n",
+        scope.name("derive"),
+        scope.input()
+    );
 }
 
 struct Formulas<'a> {
@@ -74,14 +88,20 @@ impl Formulas<'_> {
                 self.binary(*operator, a, b)
             }
             Term::OneOf(a, choices) => {
-                let choices: Vec<_> = choices.iter().map(|&it| self.constant(it).to_string()).collect();
+                let choices: Vec<_> =
+                    choices.iter().map(|&it| self.constant(it).to_string()).collect();
                 let body = format!(
                     "let mut at = 0;\n    while at < choices.len() && choices[at] != a {{\n        \
                      at += 1;\n    }}\n    {}",
                     self.truth("at < choices.len()", "a")
                 );
-                let name = self.helper("one_of", &format!("a: {0}, choices: &[{0}]", self.number), &body);
-                Expr::atom(format!("{name}({}, &[{}])", self.term(a, depth + 1), choices.join(", ")))
+                let name =
+                    self.helper("one_of", &format!("a: {0}, choices: &[{0}]", self.number), &body);
+                Expr::atom(format!(
+                    "{name}({}, &[{}])",
+                    self.term(a, depth + 1),
+                    choices.join(", ")
+                ))
             }
         }
     }
@@ -90,12 +110,18 @@ impl Formulas<'_> {
         match self.scope.inputs.storage(id) {
             _ if !self.is_whole => self.scope.cell(id),
             Storage::Label => self.scope.index_or(id, &self.number, &self.missing()),
-            _ => Expr::new(Precedence::Loose, format!("{} as {}", self.scope.place(id), self.number)),
+            _ => {
+                Expr::new(Precedence::Loose, format!("{} as {}", self.scope.place(id), self.number))
+            }
         }
     }
 
     fn constant(&self, value: f64) -> Expr {
-        let text = if self.is_whole { (value as i64).to_string() } else { self.scope.module.literal(value) };
+        let text = if self.is_whole {
+            (value as i64).to_string()
+        } else {
+            self.scope.module.literal(value)
+        };
         Expr::number(value, text)
     }
 
@@ -104,28 +130,40 @@ impl Formulas<'_> {
     }
 
     fn is_missing(&self, variable: &str) -> String {
-        if self.is_whole { format!("{variable} == {}", self.missing()) } else { format!("{variable}.is_nan()") }
+        if self.is_whole {
+            format!("{variable} == {}", self.missing())
+        } else {
+            format!("{variable}.is_nan()")
+        }
     }
 
     fn unary(&self, operator: Unary, a: Expr) -> Expr {
         let number = &self.number;
-        let call = |name, body: &str| Expr::atom(format!("{}({a})", self.helper(name, &format!("a: {number}"), body)));
+        let call = |name, body: &str| {
+            Expr::atom(format!("{}({a})", self.helper(name, &format!("a: {number}"), body)))
+        };
         match operator {
             Unary::Negate => a.prefixed("-"),
             Unary::Log2 => {
                 self.scope.module.need(LOG2);
-                Expr::new(Precedence::Loose, format!("log2({} as f64) as {number}", a.tighter_than(Precedence::Product)))
+                Expr::new(
+                    Precedence::Loose,
+                    format!("log2({} as f64) as {number}", a.tighter_than(Precedence::Product)),
+                )
             }
             Unary::Abs => Expr::atom(format!("{number}::abs({a})")),
             Unary::Not if self.is_whole => self.binary(Binary::Equal, a, self.constant(0.0)),
             Unary::Not => self.constant(1.0).infix("-", Precedence::Sum, &a),
-            Unary::IsMissing => call("is_missing", &format!("({}) as u8 as {number}", self.is_missing("a"))),
+            Unary::IsMissing => {
+                call("is_missing", &format!("({}) as u8 as {number}", self.is_missing("a")))
+            }
         }
     }
 
     fn binary(&self, operator: Binary, a: Expr, b: Expr) -> Expr {
         let compare = |sign| self.truth(&format!("a {sign} b"), "b");
-        let extreme = |sign| format!("if b {sign} a || {} {{ b }} else {{ a }}", self.is_missing("b"));
+        let extreme =
+            |sign| format!("if b {sign} a || {} {{ b }} else {{ a }}", self.is_missing("b"));
         let logic = |deciding, otherwise| {
             let deciding = self.constant(deciding);
             let otherwise = self.truth(otherwise, "b");
@@ -166,7 +204,9 @@ impl Formulas<'_> {
     fn helper(&self, name: &str, parameters: &str, body: &str) -> String {
         let name = if self.is_whole { format!("whole_{name}") } else { name.to_owned() };
         let number = &self.number;
-        self.scope.module.need(&format!("#[inline]\nconst fn {name}({parameters}) -> {number} {{\n    {body}\n}}\n"));
+        self.scope.module.need(&format!(
+            "#[inline]\nconst fn {name}({parameters}) -> {number} {{\n    {body}\n}}\n"
+        ));
         name
     }
 }

@@ -64,7 +64,10 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope) {
         scope.public(out, Function::PROBA, &module.probabilities_type(), &body);
     }
     ensemble.write_sums(items);
-    sums.addends.iter().enumerate().for_each(|(number, addend)| ensemble.write_tree(items, number, addend));
+    sums.addends
+        .iter()
+        .enumerate()
+        .for_each(|(number, addend)| ensemble.write_tree(items, number, addend));
 }
 
 /// Sums in the model's float, or in integers if they are `whole`.
@@ -77,7 +80,10 @@ pub(super) struct Ensemble<'a> {
 
 impl Ensemble<'_> {
     pub fn sum_type(self) -> String {
-        self.whole.map_or_else(|| self.scope.module.float_type().to_owned(), |whole| whole.sum_type().spelling())
+        self.whole.map_or_else(
+            || self.scope.module.float_type().to_owned(),
+            |whole| whole.sum_type().spelling(),
+        )
     }
 
     pub fn sums_type(self) -> String {
@@ -85,7 +91,11 @@ impl Ensemble<'_> {
     }
 
     pub fn literal(self, value: f64) -> String {
-        if self.whole.is_some() { (value as u32).to_string() } else { self.scope.module.literal(value) }
+        if self.whole.is_some() {
+            (value as u32).to_string()
+        } else {
+            self.scope.module.literal(value)
+        }
     }
 
     /// The statement that declares `sums`, before any tree adds to them.
@@ -111,7 +121,9 @@ impl Ensemble<'_> {
             self.scope.module.need(ADD);
             return format!("add(&mut sums, &{row})");
         }
-        self.scope.module.need(&ADD_WHOLE.replace("$T", &self.sum_type()).replace("$R", self.row_item_type()));
+        self.scope
+            .module
+            .need(&ADD_WHOLE.replace("$T", &self.sum_type()).replace("$R", self.row_item_type()));
         format!("add_whole(&mut sums, &{row})")
     }
 
@@ -132,7 +144,13 @@ impl Ensemble<'_> {
     pub fn rows(self) -> &'static str {
         let (module, rows) = (self.scope.module, self.sums.rows.iter());
         let (name, rows): (_, Vec<_>) = match self.whole {
-            Some(_) => ("WHOLE_ROWS", rows.map(|row| format!("{:?}", row.iter().map(|&it| it as u32).collect::<Vec<_>>())).collect()),
+            Some(_) => (
+                "WHOLE_ROWS",
+                rows.map(|row| {
+                    format!("{:?}", row.iter().map(|&it| it as u32).collect::<Vec<_>>())
+                })
+                .collect(),
+            ),
             None => ("LEAF_ROWS", rows.map(|row| float_array(module.float(), row)).collect()),
         };
         module.need(&table(name, &self.row_type(), &rows));
@@ -147,7 +165,9 @@ impl Ensemble<'_> {
     pub fn addition(self, number: usize) -> String {
         let call = self.tree_call(number);
         let statement = match self.sums.addends[number].adds {
-            Adds::Number(sum) if self.whole.is_some() => format!("sums[{sum}] += {call} as {}", self.sum_type()),
+            Adds::Number(sum) if self.whole.is_some() => {
+                format!("sums[{sum}] += {call} as {}", self.sum_type())
+            }
             Adds::Number(sum) => format!("sums[{sum}] += {call}"),
             Adds::Vote(weight) => self.vote(&call, &self.literal(weight)),
             Adds::Row => self.add_row(&call),
@@ -157,12 +177,17 @@ impl Ensemble<'_> {
 
     /// The line that adds a group of [`MOST_TREES`] trees to `sums`.
     pub fn group_addition(self, group: usize) -> String {
-        format!("    sums = {}({}, sums);\n", self.scope.name(&format!("add_trees_{group}")), self.scope.arguments())
+        format!(
+            "    sums = {}({}, sums);\n",
+            self.scope.name(&format!("add_trees_{group}")),
+            self.scope.arguments()
+        )
     }
 
     fn write_sums(self, items: &mut String) {
         let (scope, sums_type) = (self.scope, self.sums_type());
-        let additions: Vec<_> = (0..self.sums.addends.len()).map(|number| self.addition(number)).collect();
+        let additions: Vec<_> =
+            (0..self.sums.addends.len()).map(|number| self.addition(number)).collect();
         let (mut body, mut groups) = (self.start(), String::new());
         if additions.len() <= MOST_TREES {
             body.extend(additions);
@@ -171,7 +196,13 @@ impl Ensemble<'_> {
             for (group, lines) in additions.chunks(MOST_TREES).enumerate() {
                 body += &self.group_addition(group);
                 let name = format!("add_trees_{group}");
-                scope.private_with(&mut groups, &name, &more, &arrow, &(lines.concat() + "    sums\n"));
+                scope.private_with(
+                    &mut groups,
+                    &name,
+                    &more,
+                    &arrow,
+                    &(lines.concat() + "    sums\n"),
+                );
             }
         }
         scope.private(items, "sums", &sums_type, &(body + "    sums\n"));
@@ -185,10 +216,13 @@ impl Ensemble<'_> {
         let (scope, module) = (self.scope, self.scope.module);
         let (name, blend) = (format!("tree_{number}"), format!("blend_{number}"));
         let search = Search { scope, graph: &addend.lookup.graph, name: &name };
-        let (can_blend, blended) = (search.graph.can_be_unsettled(), format!("{}.sum", scope.call(&blend)));
+        let (can_blend, blended) =
+            (search.graph.can_be_unsettled(), format!("{}.sum", scope.call(&blend)));
         let value = |answer: usize| self.literal(addend.values[answer]);
         let whole_value = |answer: usize| addend.values[answer] as u32;
-        let label = |class: usize| module.schema.classes().map(|labels| printable(&labels[class]).into_owned());
+        let label = |class: usize| {
+            module.schema.classes().map(|labels| printable(&labels[class]).into_owned())
+        };
 
         let mut constant = String::new();
         let (returns, body) = match addend.adds {
@@ -201,7 +235,8 @@ impl Ensemble<'_> {
             Adds::Number(_) => {
                 let mut body = search.numbers(&|answer| answer as u32, &value, Some("found"));
                 let table_name = scope.name(&name).to_uppercase();
-                body.lines += &search.unless_spread(&search.entry(&table_name, "found"), &(blended + "[0]"));
+                body.lines +=
+                    &search.unless_spread(&search.entry(&table_name, "found"), &(blended + "[0]"));
                 let values: Vec<_> = (0..addend.values.len()).map(value).collect();
                 put!(constant, "{}", table(&table_name, module.float_type(), &values));
                 (self.sum_type(), body)
@@ -210,13 +245,15 @@ impl Ensemble<'_> {
                 let comment = |answer| label(whole_value(answer) as usize).unwrap_or_default();
                 let mut body = search.numbers(&whole_value, &comment, can_blend.then_some("found"));
                 if can_blend {
-                    let spread = link::greatest(module, module.float_type(), &format!("&{blended}"));
+                    let spread =
+                        link::greatest(module, module.float_type(), &format!("&{blended}"));
                     body.lines += &search.unless_spread("found", &spread);
                 }
                 ("u32".to_owned(), body)
             }
             Adds::Row => {
-                let likeliest = |answer| Role::ballot(&self.sums.rows[whole_value(answer) as usize]);
+                let likeliest =
+                    |answer| Role::ballot(&self.sums.rows[whole_value(answer) as usize]);
                 let comment = |answer| label(likeliest(answer)).unwrap_or_default();
                 let mut body = search.numbers(&whole_value, &comment, Some("found"));
                 let rows = if self.whole.is_some() { "WHOLE_ROWS" } else { "LEAF_ROWS" };

@@ -99,7 +99,8 @@ pub(super) fn class(module: &Module, index: &str) -> String {
         module.need(AT);
         return format!("at(&Class::ALL, {index})");
     }
-    let arms: String = (0..last).map(|class| format!("        {class} => {},\n", names.path(class))).collect();
+    let arms: String =
+        (0..last).map(|class| format!("        {class} => {},\n", names.path(class))).collect();
     module.need(&format!(
         "#[inline]\nconst fn class(index: u32) -> Class {{\n    match index {{\n{arms}        _ => {},\n    }}\n}}\n",
         names.path(last)
@@ -113,7 +114,10 @@ pub(super) fn probabilities(module: &Module, scores: &str) -> String {
     let mut body = "let values = *scores;\n".to_owned();
     module.conclusion.stages.iter().for_each(|stage| put!(body, "{}", statements(module, stage)));
     let (takes, gives) = (module.scores_type(), module.probabilities_type());
-    module.need(&format!("#[inline]\nconst fn link(scores: &{takes}) -> {gives} {{\n{}    values\n}}\n", indented(&body)));
+    module.need(&format!(
+        "#[inline]\nconst fn link(scores: &{takes}) -> {gives} {{\n{}    values\n}}\n",
+        indented(&body)
+    ));
     format!("link({scores})")
 }
 
@@ -123,7 +127,9 @@ pub(super) fn answer(module: &Module, scores: &str) -> String {
     let index = match &module.conclusion.verdict {
         Verdict::Number => None,
         Verdict::GreatestScore => Some(greatest(module, float, "scores")),
-        Verdict::ScoreAbove(boundary) => Some(format!("(scores[0] > {}) as u32", module.literal(*boundary))),
+        Verdict::ScoreAbove(boundary) => {
+            Some(format!("(scores[0] > {}) as u32", module.literal(*boundary)))
+        }
         Verdict::GreatestProbability => Some(greatest(module, float, &format!("&{}", linked()))),
         Verdict::Cheapest(costs) => {
             let rows: Vec<_> = costs.iter().map(|row| float_array(Float::F64, row)).collect();
@@ -133,19 +139,30 @@ pub(super) fn answer(module: &Module, scores: &str) -> String {
         }
         Verdict::Threshold { positive, .. } => {
             let other = 1 - positive;
-            Some(format!("if {}[{positive}] >= THRESHOLD {{ {positive} }} else {{ {other} }}", linked()))
+            Some(format!(
+                "if {}[{positive}] >= THRESHOLD {{ {positive} }} else {{ {other} }}",
+                linked()
+            ))
         }
     };
     let body = index.map_or_else(|| linked() + "[0]", |index| class(module, &index));
     let (takes, gives) = (module.scores_type(), module.answer_type());
-    module.need(&format!("#[inline]\nconst fn conclude(scores: &{takes}) -> {gives} {{\n    {body}\n}}\n"));
+    module.need(&format!(
+        "#[inline]\nconst fn conclude(scores: &{takes}) -> {gives} {{\n    {body}\n}}\n"
+    ));
     format!("conclude({scores})")
 }
 
 /// Writes `THRESHOLD`, if the model has one.
 pub(super) fn write_threshold(out: &mut String, module: &Module) {
-    if let (&Verdict::Threshold { positive, at_least }, Some(names)) = (&module.conclusion.verdict, &module.names.class) {
-        put!(out, "/// [`predict`] answers [`{}`] when its probability is at least this.", names.path(positive));
+    if let (&Verdict::Threshold { positive, at_least }, Some(names)) =
+        (&module.conclusion.verdict, &module.names.class)
+    {
+        put!(
+            out,
+            "/// [`predict`] answers [`{}`] when its probability is at least this.",
+            names.path(positive)
+        );
         put!(out, "pub const THRESHOLD: {} = {};\n", module.float_type(), module.literal(at_least));
     }
 }
@@ -154,14 +171,18 @@ pub(super) fn write_threshold(out: &mut String, module: &Module) {
 fn statements(module: &Module, stage: &Stage) -> String {
     let float = module.float_type();
     let each = |update: &str| {
-        format!("let (mut values, mut k) = (values, 0);\nwhile k < values.len() {{\n{}    k += 1;\n}}", indented(update))
+        format!(
+            "let (mut values, mut k) = (values, 0);\nwhile k < values.len() {{\n{}    k += 1;\n}}",
+            indented(update)
+        )
     };
     match stage {
         Stage::Multiply(scale) => each(&format!("values[k] *= {};", module.literal(*scale))),
         Stage::Divide(count) => each(&format!("values[k] /= {};", module.literal(*count as f64))),
-        Stage::Each(formula) => {
-            each(&format!("let s = values[k] as f64;\nlet value = {};\nvalues[k] = value as {float};", spell(module, *formula)))
-        }
+        Stage::Each(formula) => each(&format!(
+            "let s = values[k] as f64;\nlet value = {};\nvalues[k] = value as {float};",
+            spell(module, *formula)
+        )),
         Stage::Pair(formula) => format!(
             "let s = values[0] as f64;\nlet p = {};\nlet values = [(1.0 - p) as {float}, p as {float}];",
             spell(module, *formula)
@@ -172,12 +193,17 @@ fn statements(module: &Module, stage: &Stage) -> String {
             "let values = softmax(&values);".to_owned()
         }
         Stage::Calibrate { positive, segments } => {
-            let rows = segments.iter().map(|it| float_array(Float::F64, &[it.start, it.low, it.slope, it.high]));
+            let rows = segments
+                .iter()
+                .map(|it| float_array(Float::F64, &[it.start, it.low, it.slope, it.high]));
             let constant = table("SEGMENTS", "[f64; 4]", &rows.collect::<Vec<_>>());
             [CALIBRATE, AT, &constant].into_iter().for_each(|helper| module.need(helper));
             let mut pair = [format!("p as {float}"), format!("(1.0 - p) as {float}")];
             pair.swap(0, *positive);
-            format!("let p = calibrate(values[{positive}] as f64);\nlet values = [{}];", pair.join(", "))
+            format!(
+                "let p = calibrate(values[{positive}] as f64);\nlet values = [{}];",
+                pair.join(", ")
+            )
         }
     }
 }

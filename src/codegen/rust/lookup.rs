@@ -44,7 +44,12 @@ impl Search<'_> {
 
     /// Code that gives the `number` of the row's answer as a `u32`, or else `SPREAD`. It is a
     /// statement if there is a `variable` to bind.
-    pub fn numbers(self, number: &dyn Fn(usize) -> u32, comment: Spell, variable: Option<&str>) -> Body {
+    pub fn numbers(
+        self,
+        number: &dyn Fn(usize) -> u32,
+        comment: Spell,
+        variable: Option<&str>,
+    ) -> Body {
         let spell = |answer| match answer {
             UNSETTLED => (SPREAD.to_owned(), String::new()),
             _ => (number(answer as usize).to_string(), comment(answer as usize)),

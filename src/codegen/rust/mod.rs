@@ -9,6 +9,7 @@ mod header;
 mod keys;
 mod link;
 mod lookup;
+mod module;
 pub(super) mod names;
 mod questions;
 mod rule;
@@ -18,7 +19,6 @@ mod single;
 pub(super) mod text;
 mod types;
 mod whole;
-mod module;
 
 use std::ops::Range;
 
@@ -110,6 +110,7 @@ fn write_row_wrappers(out: &mut String, items: &mut String, row: &Scope) {
 fn rows_need_their_own_trees(fields: &Scope, tree: Option<&Tree>) -> bool {
     let inputs = fields.module.schema.inputs().len();
     let is_plain = |id| matches!(fields.inputs.storage(id), Storage::Integer(_) | Storage::Bool);
-    let is_faster = |tree: &Tree| inputs > MOST_COPIED_INPUTS || NODES_WRITTEN_TWICE.contains(&tree.len());
+    let is_faster =
+        |tree: &Tree| inputs > MOST_COPIED_INPUTS || NODES_WRITTEN_TWICE.contains(&tree.len());
     (0..inputs).any(|id| fields.inputs.is_read[id] && is_plain(id)) || tree.is_some_and(is_faster)
 }

@@ -41,8 +41,8 @@ impl<'a> Module<'a> {
         let splits = predictor.trees().flat_map(|tree| tree.nodes()).flat_map(|node| &node.split);
         let widest = splits.map(|split| split.branches).max().unwrap_or(0);
         // A model that needs no float is likely to run on a chip, where a jump costs little.
-        let is_integer_only =
-            inputs.storages().all(|storage| storage != Storage::Float) && predictor.grid().is_some();
+        let is_integer_only = inputs.storages().all(|storage| storage != Storage::Float)
+            && predictor.grid().is_some();
         let prefers_branches = predictor.only_tree().is_some() || is_integer_only;
         let usual = if prefers_branches { Form::Branches } else { Form::Selects };
         let mut module = Self {

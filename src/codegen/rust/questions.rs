@@ -49,7 +49,9 @@ impl Scope<'_> {
         let place = self.place(column);
         match self.inputs.storage(column) {
             Storage::Label => place.to_string(),
-            Storage::Truth(_) => format!("match {place} {{ 0 => Some(0), 1 => Some(1), _ => None }}"),
+            Storage::Truth(_) => {
+                format!("match {place} {{ 0 => Some(0), 1 => Some(1), _ => None }}")
+            }
             _ => self.level(&place, column),
         }
     }
@@ -73,7 +75,9 @@ impl Scope<'_> {
     pub fn level_number(&self, column: ColumnId) -> Expr {
         let count = self.module.schema.columns[column].kind.level_count().unwrap_or(0);
         match (self.inputs.storage(column), self.enum_of(column)) {
-            (Storage::Bool, _) => Expr::new(Precedence::Loose, format!("{} as usize", self.place(column))),
+            (Storage::Bool, _) => {
+                Expr::new(Precedence::Loose, format!("{} as usize", self.place(column)))
+            }
             (_, Some(names)) => {
                 let name = &names.name;
                 self.module.need(&format!(
@@ -116,9 +120,13 @@ impl Scope<'_> {
             return self.guarded(column, |index| format!("{index} {operator} {bound}"));
         }
         if module.orders_numbers && module.is_ordered_number(column) {
-            let (field, method) = (&module.names.fields[column], if above { "above" } else { "at_most" });
+            let (field, method) =
+                (&module.names.fields[column], if above { "above" } else { "at_most" });
             // Adding 0 turns -0, whose key is below that of 0, into 0.
-            return Expr::atom(format!("numbers.{field}.{method}({})", module.literal(threshold + 0.0)));
+            return Expr::atom(format!(
+                "numbers.{field}.{method}({})",
+                module.literal(threshold + 0.0)
+            ));
         }
         let place = self.place(column);
         let comparison = |left: String, right: String| {
@@ -147,7 +155,9 @@ impl Scope<'_> {
             (Storage::Bool | Storage::Integer(_), ..) => "false".to_owned(),
             (_, [], _) if !missing => "false".to_owned(),
             (_, _, None) => format!("{}.is_nan()", self.place(column)),
-            (Storage::Label | Storage::Float, [], _) => format!("{}.is_none()", self.subject(column)),
+            (Storage::Label | Storage::Float, [], _) => {
+                format!("{}.is_none()", self.subject(column))
+            }
             (_, _, Some(count)) if known.len() > MOST_PATTERNS => {
                 self.module.need(HAS);
                 let set = self.module.level_set(level_bits(levels, count));

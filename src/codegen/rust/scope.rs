@@ -134,7 +134,8 @@ impl<'a> Scope<'a> {
     }
 
     fn prepared(&self) -> impl Iterator<Item = Prepared> {
-        let derived = Prepared { variable: "derived", type_name: self.derived_type(), maker: "derive" };
+        let derived =
+            Prepared { variable: "derived", type_name: self.derived_type(), maker: "derive" };
         let numbers = Prepared { variable: "numbers", type_name: "Numbers", maker: "order" };
         let derived = self.module.reads_derived().then_some(derived);
         derived.into_iter().chain(self.module.orders_numbers.then_some(numbers))
@@ -163,11 +164,16 @@ impl<'a> Scope<'a> {
         let declare = |it: Prepared| format!(", {}: &{}", it.variable, it.type_name);
         let parameters = self.input() + &self.prepared().map(declare).collect::<String>();
         let (name, body) = (self.name(name), using(&self.variables(), body));
-        put!(out, "{}\nconst fn {name}({parameters}{more}){arrow} {{\n{body}}}\n", self.module.inline);
+        put!(
+            out,
+            "{}\nconst fn {name}({parameters}{more}){arrow} {{\n{body}}}\n",
+            self.module.inline
+        );
     }
 
     pub fn public(&self, out: &mut String, function: Function, returns: &str, body: &str) {
-        let bind = |it: Prepared| format!("    let {} = &{}(x);\n", it.variable, self.name(it.maker));
+        let bind =
+            |it: Prepared| format!("    let {} = &{}(x);\n", it.variable, self.name(it.maker));
         let bindings: String = self.prepared().map(bind).collect();
         self.public_as_is(out, function, returns, &(bindings + &using(&self.variables(), body)));
     }
@@ -184,7 +190,10 @@ impl<'a> Scope<'a> {
             ),
         }
         let (name, input) = (self.name(function.name), self.input());
-        put!(out, "#[inline]\n#[must_use]\npub const fn {name}({input}) -> {returns} {{\n{body}}}\n");
+        put!(
+            out,
+            "#[inline]\n#[must_use]\npub const fn {name}({input}) -> {returns} {{\n{body}}}\n"
+        );
     }
 }
 
@@ -192,7 +201,8 @@ impl<'a> Scope<'a> {
 /// cannot allow unused variables, since the crate around it may forbid them.
 pub(super) fn using(variables: &[&str], body: &str) -> String {
     let code = body.lines().filter_map(|line| line.split("//").next());
-    let paths = code.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)));
+    let paths =
+        code.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)));
     let is_named = |variable| paths.clone().any(|path| path.split('.').next() == Some(variable));
     let unused = variables.iter().filter(|&&variable| !is_named(variable));
     unused.map(|variable| format!("    let _ = {variable};\n")).collect::<String>() + body

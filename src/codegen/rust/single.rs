@@ -31,7 +31,8 @@ const fn in_255ths<const N: usize>(probabilities: &[$F; N]) -> [u8; N] {
 pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope, tree: &Tree) {
     let leaves = Lookup::new(&scope.inputs, tree, |leaf| leaf);
     let blended = format!("&{}.sum", scope.call("blend"));
-    let mut writer = TreeWriter { scope, tree, leaves: &leaves, blended, out, items, needs_leaves: false };
+    let mut writer =
+        TreeWriter { scope, tree, leaves: &leaves, blended, out, items, needs_leaves: false };
     writer.write_predict();
     match scope.module.schema.classes() {
         Some(_) => writer.write_probabilities(),
@@ -39,7 +40,8 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope, tree: &
     }
     if !scope.is_row() {
         let heaviest = format!("{}.heaviest as usize", scope.call("blend"));
-        let body = writer.find_leaf() + &writer.search(&leaves, "").unless_spread("found as usize", &heaviest);
+        let body = writer.find_leaf()
+            + &writer.search(&leaves, "").unless_spread("found as usize", &heaviest);
         scope.public(writer.out, Function::LEAF, "usize", &body);
     }
     if writer.needs_leaves {
@@ -105,7 +107,13 @@ impl<'a> TreeWriter<'a> {
 
     /// Writes a constant with a value for each answer of `lookup`, and returns the expression for
     /// the one that was `found`.
-    fn write_table(&mut self, name: &str, item_type: &str, values: Vec<String>, index: &str) -> String {
+    fn write_table(
+        &mut self,
+        name: &str,
+        item_type: &str,
+        values: Vec<String>,
+        index: &str,
+    ) -> String {
         let name = self.scope.name(name).to_uppercase();
         self.items.push_str(&(table(&name, item_type, &values) + "\n"));
         self.search(self.leaves, "").entry(&name, index)
@@ -125,9 +133,11 @@ impl<'a> TreeWriter<'a> {
         for leaf in self.tree.leaves() {
             let (class, output) = self.concluded(leaf);
             let names = module.names.class.as_ref();
-            answers[leaf] = (class, names.map_or_else(|| module.literal(output[0]), |names| names.path(class)));
+            answers[leaf] =
+                (class, names.map_or_else(|| module.literal(output[0]), |names| names.path(class)));
         }
-        let values = |lookup: &Lookup| lookup.leaves.iter().map(|&leaf| answers[leaf].1.clone()).collect();
+        let values =
+            |lookup: &Lookup| lookup.leaves.iter().map(|&leaf| answers[leaf].1.clone()).collect();
         let merged = Lookup::new(&scope.inputs, self.tree, |leaf| &answers[leaf].1);
         let value: Spell = &|answer| answers[merged.leaves[answer]].1.clone();
         let (returns, search) = (module.answer_type(), self.search(&merged, "predict"));
@@ -143,7 +153,9 @@ impl<'a> TreeWriter<'a> {
         } else {
             let class = |answer: usize| answers[merged.leaves[answer]].0 as u32;
             let (body, entry) = match module.names.class {
-                Some(_) => (search.numbers(&class, value, Some("found")), link::class(module, "found")),
+                Some(_) => {
+                    (search.numbers(&class, value, Some("found")), link::class(module, "found"))
+                }
                 None => {
                     let entry = self.write_table("answers", returns, values(&merged), "found");
                     (search.numbers(&|answer| answer as u32, value, Some("found")), entry)
@@ -158,10 +170,18 @@ impl<'a> TreeWriter<'a> {
     /// Writes `predict_fixed`, if the leaves are whole numbers of one step.
     fn write_fixed(&mut self) {
         let predictor = &self.scope.module.model.predictor;
-        let is_exact = !self.scope.is_row() && !self.leaves.graph.can_be_unsettled() && predictor.scale == 1.0;
+        let is_exact =
+            !self.scope.is_row() && !self.leaves.graph.can_be_unsettled() && predictor.scale == 1.0;
         let Some(grid) = predictor.grid().filter(|_| is_exact) else { return };
-        let fixed = |&leaf: &NodeId| (libm::ldexp(self.concluded(leaf).1[0], -grid.exponent) as i64).to_string();
-        let entry = self.write_table("fixed", "i64", self.leaves.leaves.iter().map(fixed).collect(), "found");
+        let fixed = |&leaf: &NodeId| {
+            (libm::ldexp(self.concluded(leaf).1[0], -grid.exponent) as i64).to_string()
+        };
+        let entry = self.write_table(
+            "fixed",
+            "i64",
+            self.leaves.leaves.iter().map(fixed).collect(),
+            "found",
+        );
         let body = format!("{}    {entry}\n", self.find_leaf());
         whole::write_fixed(self.out, self.scope, grid, &body);
     }
@@ -173,7 +193,11 @@ impl<'a> TreeWriter<'a> {
         let merged = Lookup::new(&scope.inputs, self.tree, |leaf| rows[leaf]);
         let (found, lookup, index) = if self.halves_the_tree(&merged) {
             self.write_finder("find_probabilities", &merged, &|answer| rows[merged.leaves[answer]]);
-            (format!("    let found = {};\n", scope.call("find_probabilities")), &merged, "found".to_owned())
+            (
+                format!("    let found = {};\n", scope.call("find_probabilities")),
+                &merged,
+                "found".to_owned(),
+            )
         } else if distinct.rows.len() == self.leaves.leaves.len() {
             (self.find_leaf(), self.leaves, "found".to_owned())
         } else {
@@ -187,14 +211,26 @@ impl<'a> TreeWriter<'a> {
         let floats = distinct.rows.iter().map(|row| float_array(module.float(), row)).collect();
         let returns = module.probabilities_type();
         let entry = self.write_table("probabilities", &returns, floats, &index);
-        scope.public(self.out, Function::PROBA, &returns, &(found.clone() + &search.unless_spread(&entry, &spread)));
+        scope.public(
+            self.out,
+            Function::PROBA,
+            &returns,
+            &(found.clone() + &search.unless_spread(&entry, &spread)),
+        );
         if scope.is_row() {
             return;
         }
 
-        let bytes = |row: &Vec<f64>| format!("{:?}", row.iter().map(|p| (p * 255.0 + 0.5) as u8).collect::<Vec<_>>());
+        let bytes = |row: &Vec<f64>| {
+            format!("{:?}", row.iter().map(|p| (p * 255.0 + 0.5) as u8).collect::<Vec<_>>())
+        };
         let returns = format!("[u8; {}]", self.tree.width());
-        let entry = self.write_table("probabilities_u8", &returns, distinct.rows.iter().map(bytes).collect(), &index);
+        let entry = self.write_table(
+            "probabilities_u8",
+            &returns,
+            distinct.rows.iter().map(bytes).collect(),
+            &index,
+        );
         if lookup.graph.can_be_unsettled() {
             module.need(IN_255THS);
         }

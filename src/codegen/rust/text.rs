@@ -62,7 +62,8 @@ pub(crate) fn byte_string(bytes: &[u8]) -> String {
         b' ' => r"\x20".to_owned(),
         _ => byte.escape_ascii().to_string(),
     };
-    let lines: Vec<String> = bytes.chunks(24).map(|line| line.iter().map(spell).collect()).collect();
+    let lines: Vec<String> =
+        bytes.chunks(24).map(|line| line.iter().map(spell).collect()).collect();
     match &lines[..] {
         [] | [_] => format!("b\"{}\"", lines.concat()),
         _ => format!("b\"\\\n    {}\"", lines.join("\\\n    ")),

@@ -1,8 +1,8 @@
 //! `Features`, and an enum for the classes and for each category.
 
 use super::scope::{Module, Scope};
-use super::text::{array, code_span, put, string_literal};
 use super::serde;
+use super::text::{array, code_span, put, string_literal};
 use crate::codegen::ir::EnumNames;
 use crate::data::Kind;
 

@@ -68,7 +68,9 @@ fn fixed(ensemble: Ensemble, whole: &Whole, unit: Grid, integer: &str) -> String
 
 fn number(ensemble: Ensemble, whole: &Whole, unit: Grid) -> String {
     let module = ensemble.scope.module;
-    let largest = (whole.offset.unsigned_abs() + u64::from(whole.greatest)).max(1).saturating_mul(unit.multiplier);
+    let largest = (whole.offset.unsigned_abs() + u64::from(whole.greatest))
+        .max(1)
+        .saturating_mul(unit.multiplier);
     let integer = if largest <= i32::MAX as u64 { "i32" } else { "i64" };
     let bits = if module.float() == Float::F32 { "u32" } else { "u64" };
     module.need(&FROM_FIXED.replace("$I", integer).replace("$B", bits));
@@ -105,9 +107,15 @@ fn class(ensemble: Ensemble, whole: &Whole) -> String {
         }
     }
     body + &indented(&match whole.verdict {
-        WholeVerdict::Cut { cut: 0, above, .. } => format!("let _ = sums;\n{}", class_path(module, above)),
+        WholeVerdict::Cut { cut: 0, above, .. } => {
+            format!("let _ = sums;\n{}", class_path(module, above))
+        }
         WholeVerdict::Cut { cut, below, above } => {
-            format!("if sums[0] >= {cut} {{ {} }} else {{ {} }}", class_path(module, above), class_path(module, below))
+            format!(
+                "if sums[0] >= {cut} {{ {} }} else {{ {} }}",
+                class_path(module, above),
+                class_path(module, below)
+            )
         }
         _ => link::class(module, &link::greatest(module, &ensemble.sum_type(), "&sums")),
     })
@@ -116,16 +124,24 @@ fn class(ensemble: Ensemble, whole: &Whole) -> String {
 /// The lines that return the class if `sums` make it certain.
 fn early_return(ensemble: Ensemble, whole: &Whole, certainty: Option<Certainty>) -> String {
     let module = ensemble.scope.module;
-    let leave = |condition: String, class: String| format!("    if {condition} {{\n        return {class};\n    }}\n");
+    let leave = |condition: String, class: String| {
+        format!("    if {condition} {{\n        return {class};\n    }}\n")
+    };
     match (certainty, whole.verdict) {
         (Some(Certainty::SumAbove(half)), _) => {
             module.need(super::lookup::AT);
             let leader = link::greatest(module, &ensemble.sum_type(), "&sums");
-            format!("    let leader = {leader};\n") + &leave(format!("at(&sums, leader) > {half}"), link::class(module, "leader"))
+            format!("    let leader = {leader};\n")
+                + &leave(format!("at(&sums, leader) > {half}"), link::class(module, "leader"))
         }
-        (Some(Certainty::Cut { can_have_won, lost_below }), WholeVerdict::Cut { cut, below, above }) => {
-            let won = can_have_won.then(|| leave(format!("sums[0] >= {cut}"), class_path(module, above)));
-            let lost = (lost_below > 0).then(|| leave(format!("sums[0] < {lost_below}"), class_path(module, below)));
+        (
+            Some(Certainty::Cut { can_have_won, lost_below }),
+            WholeVerdict::Cut { cut, below, above },
+        ) => {
+            let won =
+                can_have_won.then(|| leave(format!("sums[0] >= {cut}"), class_path(module, above)));
+            let lost = (lost_below > 0)
+                .then(|| leave(format!("sums[0] < {lost_below}"), class_path(module, below)));
             won.into_iter().chain(lost).collect()
         }
         _ => String::new(),
@@ -155,9 +171,16 @@ fn scores_function(ensemble: Ensemble, whole: &Whole) -> String {
 /// Writes `predict_proba_u8` for a forest, whose probabilities are shares of a fixed total.
 fn write_shares(out: &mut String, ensemble: Ensemble, whole: &Whole) {
     let (scope, module) = (ensemble.scope, ensemble.scope.module);
-    let (&[Stage::Divide(trees)], Some(classes)) = (&module.conclusion.stages[..], module.schema.classes()) else { return };
+    let (&[Stage::Divide(trees)], Some(classes)) =
+        (&module.conclusion.stages[..], module.schema.classes())
+    else {
+        return;
+    };
     let total = trees as f64 / whole.grid.step();
-    if total.fract() != 0.0 || whole.offset < 0 || whole.offset as f64 + f64::from(whole.greatest) > total {
+    if total.fract() != 0.0
+        || whole.offset < 0
+        || whole.offset as f64 + f64::from(whole.greatest) > total
+    {
         return;
     }
     let wide = if total * 511.0 <= u32::MAX.into() { "u32" } else { "u64" };

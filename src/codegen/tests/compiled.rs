@@ -108,10 +108,9 @@ fn driver(number: usize, model: &Model, rows: usize) -> String {
                 format!("{level}.and_then(|level| m::{}::from_label(level.label()))", names.name)
             }
             // The odd values lie between those that an `f32` can hold.
-            (&Kind::Integer(integer), _) => format!(
-                "(row[{id}] as {}).saturating_add((at % 2) as _)",
-                integer.spelling()
-            ),
+            (&Kind::Integer(integer), _) => {
+                format!("(row[{id}] as {}).saturating_add((at % 2) as _)", integer.spelling())
+            }
             (Kind::Bool, _) => {
                 put!(labels, "{id} => Some(if x.{field} {{ \"true\" }} else {{ \"false\" }}),");
                 format!("row[{id}] > 0.0")

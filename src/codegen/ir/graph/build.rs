@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Check, Comparison, MISSING, Graph, SurrogateTest, Question, Step, StepId, UNSETTLED};
+use super::{Check, Comparison, Graph, MISSING, Question, Step, StepId, SurrogateTest, UNSETTLED};
 use crate::data::{ColumnId, Schema};
 use crate::model::{Branch, Missing, NodeId, Split, Test, Tree};
 
@@ -16,7 +16,9 @@ impl Graph {
         let mut ids = vec![0; tree.len()];
         for node in (0..tree.len()).rev() {
             ids[node] = match tree.split(node) {
-                None => builder.graph.push(Step::Answer(answer(node)), vec![tree.stats(node).weight]),
+                None => {
+                    builder.graph.push(Step::Answer(answer(node)), vec![tree.stats(node).weight])
+                }
                 Some(split) => {
                     let children: Vec<_> = tree.children(node).map(|child| ids[child]).collect();
                     builder.split(split, &children)
@@ -29,8 +31,9 @@ impl Graph {
     /// The graph that gives the branch that a row takes.
     pub fn of_split(split: &Split, schema: &Schema) -> Self {
         let mut builder = Builder::new(schema);
-        let children: Vec<_> =
-            (0..split.branches).map(|branch| builder.graph.push(Step::Answer(branch), vec![])).collect();
+        let children: Vec<_> = (0..split.branches)
+            .map(|branch| builder.graph.push(Step::Answer(branch), vec![]))
+            .collect();
         let root = builder.split(split, &children);
         Self { root, ..builder.graph }
     }
@@ -56,7 +59,8 @@ impl<'a> Builder<'a> {
                 children[*otherwise as usize]
             }
             Missing::Surrogates { ranked, otherwise } => {
-                let stand_ins = ranked.iter().map(|s| self.surrogate_test(s.column, &s.test, s.reversed));
+                let stand_ins =
+                    ranked.iter().map(|s| self.surrogate_test(s.column, &s.test, s.reversed));
                 let own = self.surrogate_test(split.column, &split.test, false);
                 let tests = std::iter::once(own).chain(stand_ins).collect();
                 let question = Question::Ranked { tests, otherwise: *otherwise == 0 };
@@ -68,7 +72,9 @@ impl<'a> Builder<'a> {
         match &*self.plainest(column, &split.test) {
             Test::AtMost(bound) => self.cuts(column, &[*bound], children, missing),
             Test::Cuts(bounds) => self.cuts(column, bounds, children, missing),
-            Test::Groups { levels, other } => self.groups(column, levels, *other, children, missing),
+            Test::Groups { levels, other } => {
+                self.groups(column, levels, *other, children, missing)
+            }
         }
     }
 
@@ -111,15 +117,22 @@ impl<'a> Builder<'a> {
     }
 
     /// A binary search, in which every comparison fails towards the step for missing values.
-    fn cuts(&mut self, column: ColumnId, bounds: &[f64], next: &[StepId], missing: StepId) -> StepId {
+    fn cuts(
+        &mut self,
+        column: ColumnId,
+        bounds: &[f64],
+        next: &[StepId],
+        missing: StepId,
+    ) -> StepId {
         let next = &next[..=bounds.len()];
         let compare = |above, threshold| Question::Compare(Comparison { column, above, threshold });
         if bounds.is_empty() {
             return match next[0] {
                 known if known == missing => known,
-                known => {
-                    self.graph.ask(Question::Levels { column, arms: vec![vec![MISSING]] }, vec![missing, known])
-                }
+                known => self.graph.ask(
+                    Question::Levels { column, arms: vec![vec![MISSING]] },
+                    vec![missing, known],
+                ),
             };
         }
         let middle = bounds.len() / 2;
@@ -134,7 +147,9 @@ impl<'a> Builder<'a> {
         let low = self.cuts(column, low_bounds, low, low[middle]);
         let high = match *high {
             // Only a missing value fails both a comparison and its opposite.
-            [last] if last != missing => self.graph.ask(compare(true, threshold), vec![last, missing]),
+            [last] if last != missing => {
+                self.graph.ask(compare(true, threshold), vec![last, missing])
+            }
             _ => self.cuts(column, high_bounds, high, missing),
         };
         self.graph.ask(compare(false, threshold), vec![low, high])
@@ -149,7 +164,8 @@ impl<'a> Builder<'a> {
         missing: StepId,
     ) -> StepId {
         let is_complete = self.schema.columns[column].kind.level_count() == Some(levels.len());
-        let rest = other.filter(|_| !is_complete).map_or(missing, |branch| children[branch as usize]);
+        let rest =
+            other.filter(|_| !is_complete).map_or(missing, |branch| children[branch as usize]);
         let mut arms: Vec<_> = children.iter().map(|&child| (Vec::new(), child)).collect();
         for &(level, branch) in levels {
             arms[branch as usize].0.push(level);

@@ -119,7 +119,10 @@ impl Graph {
 
     /// A copy in which `rewrite` replaces each reachable question. It is given the copy so far,
     /// the question and its branches' steps in the copy, and returns the step that stands for it.
-    pub fn rewritten(&self, mut rewrite: impl FnMut(&mut Self, &Question, &[StepId]) -> StepId) -> Self {
+    pub fn rewritten(
+        &self,
+        mut rewrite: impl FnMut(&mut Self, &Question, &[StepId]) -> StepId,
+    ) -> Self {
         let mut copy = Self { steps: Vec::new(), weights: Vec::new(), root: 0 };
         let mut copies = vec![0; self.steps.len()];
         for (id, references) in self.references().into_iter().enumerate() {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::codegen::ir::graph::{Check, Comparison, MISSING, Graph, Question, Step, StepId};
+use crate::codegen::ir::graph::{Check, Comparison, Graph, MISSING, Question, Step, StepId};
 use crate::data::ColumnId;
 
 /// What a column can hold.

@@ -126,10 +126,6 @@ fn functions_are_bounded_in_size_and_depth() {
                 inner.fold((1, 0), |(size, depth), inner| (size + inner.0, depth.max(inner.1 + 1))),
             );
         }
-        assert!(
-            shapes
-                .iter()
-                .all(|&(size, depth)| size <= LIMITS.steps && depth <= LIMITS.depth)
-        );
+        assert!(shapes.iter().all(|&(size, depth)| size <= LIMITS.steps && depth <= LIMITS.depth));
     }
 }
