@@ -16,6 +16,10 @@ impl Predictor {
     /// Afterwards each tree's leaves take at most `2^bits` values, and [`Self::grid`] finds a grid.
     pub fn round_leaves(&mut self, bits: u8) {
         let Some(first) = self.members.first() else { return };
+        // A majority vote is a whole number already.
+        if matches!(first.role, Role::Vote(_)) && self.link == Link::Mean {
+            return;
+        }
         let has_shares = first.role == Role::Answer
             && first.tree.task() == Task::Classification
             && matches!(self.link, Link::Identity | Link::Mean);

@@ -28,6 +28,8 @@ pub(crate) struct Plan {
     pub ensemble: Option<Ensemble>,
     pub class_weight: ClassWeight,
     pub loss: Loss,
+    /// How many bits each leaf is rounded to, from 1 to 16.
+    pub leaf_bits: Option<u8>,
     pub seed: u64,
     /// The share of the training rows to hold out, if a pruning set is needed and no file gives one.
     pub validation_share: f64,
@@ -57,6 +59,7 @@ impl Plan {
             ensemble: None,
             class_weight: ClassWeight::Equal,
             loss,
+            leaf_bits: None,
             seed: 0,
             validation_share: Self::VALIDATION_SHARE,
             scores_validation: false,

@@ -54,7 +54,7 @@ pub(crate) fn fit_within(
         .then_some(Rows { data: held_out_data, draws: &held_out_draws });
     let training =
         Training { plan, train: Rows { data, draws: &draws }, validation, progress, max_nodes };
-    let Combined { predictor, pruning, left_out } = match &plan.ensemble {
+    let Combined { mut predictor, pruning, left_out } = match &plan.ensemble {
         Some(ensemble) => ensemble::train(training, ensemble)?,
         None => {
             let (tree, pruning) = single::train(training);
@@ -62,6 +62,9 @@ pub(crate) fn fit_within(
             Combined { predictor, pruning, left_out: None }
         }
     };
+    if let Some(bits) = plan.leaf_bits {
+        predictor.round_leaves(bits);
+    }
     Ok(Fitted { predictor, pruning, held_out, left_out })
 }
 

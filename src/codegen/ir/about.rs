@@ -3,11 +3,11 @@
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::model::{Metrics, Model, Role};
-use crate::plan::EmitOptions;
+use crate::plan::{EmitOptions, Form};
 use crate::predict::leaf_answer;
 use crate::support::error::{Diagnostic, Result};
 
-use super::DistinctRows;
+use super::{DistinctRows, Inputs, Sums, View};
 
 /// A compiler needs about as much memory for this many numbers in a table as for one node.
 const NUMBERS_PER_NODE: usize = 16;
@@ -36,6 +36,19 @@ pub(crate) fn check_size(model: &Model) -> Result<()> {
     ))
     .help("lower `stop.max_leaves`, or set `model.leaf_bits`, which makes more rows equal")
     .help("or raise `emit.max_nodes`: the compiler's time and memory grow in step with the count");
+    Err(mistake.into())
+}
+
+/// Refuses `form = "table"` for a model that a table cannot hold.
+pub(crate) fn check_form(model: &Model) -> Result<()> {
+    let inputs = || Inputs::new(&model.schema, &model.predictor, View::Fields);
+    if model.emit.form != Some(Form::Table) || !Sums::new(&inputs(), &model.predictor).can_blend() {
+        return Ok(());
+    }
+    let mistake = Diagnostic::error(
+        "`emit.form = \"table\"` cannot spread a row with a missing value over several leaves",
+    )
+    .help("set `model.missing` to something other than `fractional`, or use `branches`");
     Err(mistake.into())
 }
 

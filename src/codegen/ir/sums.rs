@@ -62,6 +62,19 @@ impl<'a> Sums<'a> {
         Self { base: predictor.base.clone(), addends, rows: rows.rows }
     }
 
+    /// The weight of each tree that votes.
+    pub fn weights(&self) -> impl Iterator<Item = f64> {
+        self.addends.iter().filter_map(|addend| match addend.adds {
+            Adds::Vote(weight) => Some(weight),
+            _ => None,
+        })
+    }
+
+    /// The weight of a vote, if it is the same for every tree.
+    pub fn common_weight(&self) -> Option<f64> {
+        self.weights().next().filter(|&first| self.weights().all(|weight| weight == first))
+    }
+
     /// Whether a missing value can spread some row over several leaves.
     pub fn can_blend(&self) -> bool {
         self.addends.iter().any(|addend| addend.lookup.graph.can_be_unsettled())

@@ -2,9 +2,10 @@
 
 use super::lookup::Search;
 use super::scope::{Function, Scope};
+use super::table::TableWalk;
 use super::text::{array, float_array, indented, put, table};
 use super::{blend, link, whole};
-use crate::codegen::ir::{Addend, Adds, Sums, Whole};
+use crate::codegen::ir::{Addend, Adds, Packed, Sums, Whole};
 use crate::model::{Role, printable};
 use crate::plan::Form;
 
@@ -49,7 +50,10 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope) {
     let (module, predictor) = (scope.module, &scope.module.model.predictor);
     let mut sums = Sums::new(&scope.inputs, predictor);
     let whole = Whole::convert(&mut sums, module.schema, predictor);
-    let ensemble = Ensemble { scope, sums: &sums, whole: whole.as_ref() };
+    let is_packed = module.form == Form::Table && !sums.can_blend();
+    let packed = is_packed.then(|| Packed::of_sums(&scope.inputs, &sums, whole.is_some()));
+    let walk = packed.as_ref().map(|packed| TableWalk { scope, packed, name: "trees" });
+    let ensemble = Ensemble { scope, sums: &sums, whole: whole.as_ref(), walk };
     let scores = match &whole {
         Some(whole) => whole::write(out, ensemble, whole),
         None => {
@@ -62,6 +66,11 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope) {
     if module.names.class.is_some() {
         let body = indented(&link::probabilities(module, &scores));
         scope.public(out, Function::PROBA, &module.probabilities_type(), &body);
+    }
+    if let Some(walk) = walk {
+        let body = ensemble.start() + &walk.sum(ensemble, |vote| vote + ";") + "    sums\n";
+        scope.private(items, "sums", &ensemble.sums_type(), &body);
+        return walk.write(items);
     }
     ensemble.write_sums(items);
     sums.addends
@@ -76,6 +85,8 @@ pub(super) struct Ensemble<'a> {
     pub scope: &'a Scope<'a>,
     pub sums: &'a Sums<'a>,
     pub whole: Option<&'a Whole>,
+    /// In the table form.
+    pub walk: Option<TableWalk<'a>>,
 }
 
 impl Ensemble<'_> {

@@ -3,7 +3,9 @@
 use super::blend::SPREAD;
 use super::branches::{Answers, Branches};
 use super::scope::Scope;
+use super::table::TableWalk;
 use super::text::indented;
+use crate::codegen::ir::Packed;
 use crate::codegen::ir::graph::{Graph, UNSETTLED};
 use crate::plan::Form;
 
@@ -50,6 +52,16 @@ impl Search<'_> {
         comment: Spell,
         variable: Option<&str>,
     ) -> Body {
+        if self.scope.module.form == Form::Table && !self.graph.can_be_unsettled() {
+            let packed = Packed::of_graph(&self.scope.inputs, self.graph, number);
+            let (walk, mut items) =
+                (TableWalk { scope: self.scope, packed: &packed, name: self.name }, String::new());
+            walk.write(&mut items);
+            let call = walk.walk(&walk.cells(), "0");
+            let line =
+                variable.map_or(call.clone(), |variable| format!("let {variable} = {call};"));
+            return Body { lines: indented(&line), items };
+        }
         let spell = |answer| match answer {
             UNSETTLED => (SPREAD.to_owned(), String::new()),
             _ => (number(answer as usize).to_string(), comment(answer as usize)),

@@ -16,6 +16,7 @@ mod rule;
 mod scope;
 mod serde;
 mod single;
+mod table;
 pub(super) mod text;
 mod types;
 mod whole;
@@ -53,6 +54,7 @@ pub(crate) fn body(model: &Model) -> Result<String> {
     let predictor = &model.predictor;
     let tree = predictor.only_tree().filter(|_| predictor.base.iter().all(|&base| base == 0.0));
     ir::check_size(model)?;
+    ir::check_form(model)?;
     let module = Module::new(model, names::of(model)?);
     let (fields, row) = (Scope::new(&module, View::Fields), Scope::new(&module, View::Row));
 

@@ -4,7 +4,7 @@
 use super::lookup::{Search, Spell};
 use super::scope::{Function, Scope};
 use super::text::{float_array, table};
-use super::{blend, link, whole};
+use super::{blend, ensemble, link, whole};
 use crate::codegen::ir::{DistinctRows, Lookup};
 use crate::model::{NodeId, Tree, printable};
 use crate::plan::Form;
@@ -33,10 +33,16 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope, tree: &
     let blended = format!("&{}.sum", scope.call("blend"));
     let mut writer =
         TreeWriter { scope, tree, leaves: &leaves, blended, out, items, needs_leaves: false };
-    writer.write_predict();
-    match scope.module.schema.classes() {
-        Some(_) => writer.write_probabilities(),
-        None => writer.write_fixed(),
+    let (module, is_settled) = (scope.module, !leaves.graph.can_be_unsettled());
+    if module.schema.classes().is_some() {
+        writer.write_predict();
+        writer.write_probabilities();
+    } else if module.form == Form::Table && is_settled {
+        // As a sum of one tree, whole leaves fit in the nodes.
+        ensemble::write(writer.out, writer.items, scope);
+    } else {
+        writer.write_predict();
+        writer.write_fixed();
     }
     if !scope.is_row() {
         let heaviest = format!("{}.heaviest as usize", scope.call("blend"));

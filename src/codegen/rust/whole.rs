@@ -86,7 +86,12 @@ fn class(ensemble: Ensemble, whole: &Whole) -> String {
     let (scope, module) = (ensemble.scope, ensemble.scope.module);
     let certainties = whole.certainties(ensemble.sums, &module.model.predictor);
     let mut body = ensemble.start();
-    if certainties.iter().all(Option::is_none) {
+    if let (Some(walk), Some(Some(Certainty::SumAbove(half)))) = (ensemble.walk, certainties.last())
+    {
+        let class = link::class(module, "found");
+        body +=
+            &walk.sum(ensemble, |vote| format!("if {vote} > {half} {{\n    return {class};\n}}"));
+    } else if ensemble.walk.is_some() || certainties.iter().all(Option::is_none) {
         body = format!("    let sums = {};\n", scope.call("sums"));
     } else if certainties.len() <= MOST_TREES {
         for (number, certainty) in certainties.into_iter().enumerate() {

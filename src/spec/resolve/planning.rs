@@ -45,6 +45,7 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
     let takes_criterion = !is_gradient && !algorithm.criteria().is_empty();
     let criterion = takes_criterion.then(|| model.choice("criterion", &CRITERIA)).flatten();
     let missing = model.choice("missing", &MISSING_POLICIES);
+    let leaf_bits = model.whole("leaf_bits").map(|bits| bits as u8);
     let seed = model.take("seed").and_then(Node::whole).unwrap_or(0);
     let [class_weight, cost, monotone] =
         ["class_weight", "cost", "monotone"].map(|k| model.take(k));
@@ -58,7 +59,7 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
     }
     let loss = if task == Task::Regression { Loss::SquaredError } else { Loss::Misclassification };
     let pruning = pipeline::steps(root, algorithm, ensemble.as_ref(), findings);
-    let mut plan = Plan { pruning, ensemble, seed, ..Plan::new(growing, loss) };
+    let mut plan = Plan { pruning, ensemble, leaf_bits, seed, ..Plan::new(growing, loss) };
     if let Some(share) = root.get("data.validation").and_then(Node::number) {
         plan.validation_share = share;
     }

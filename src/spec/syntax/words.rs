@@ -138,4 +138,4 @@ pub(in crate::spec) const RISKS: Choices<Risk> =
     Choices(&[("error", Risk::Error), ("impurity", Risk::Impurity)]);
 
 pub(in crate::spec) const FORMS: Choices<Form> =
-    Choices(&[("branches", Form::Branches), ("selects", Form::Selects)]);
+    Choices(&[("branches", Form::Branches), ("selects", Form::Selects), ("table", Form::Table)]);

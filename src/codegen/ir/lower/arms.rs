@@ -3,7 +3,7 @@
 use crate::codegen::ir::graph::{Graph, Question};
 
 /// Each question of the result has one arm, or at most `most_levels` levels in all.
-pub(super) fn bound_arms(graph: &Graph, most_levels: usize) -> Graph {
+pub(crate) fn bound_arms(graph: &Graph, most_levels: usize) -> Graph {
     graph.rewritten(|copy, question, next| {
         let Question::Levels { column, arms } = question else {
             return copy.ask(question.clone(), next.to_vec());

@@ -9,6 +9,7 @@ mod share;
 #[cfg(test)]
 mod tests;
 
+pub(super) use arms::bound_arms;
 pub(super) use decided::Possible;
 
 use crate::codegen::ir::graph::Graph;

@@ -12,8 +12,8 @@ pub(super) const EMIT: &[Key] = &[
     key(
         "form",
         Choice(&FORMS),
-        "`selects` writes small subtrees without jumps. Default: `branches` for one tree, \
-         `selects` for an ensemble.",
+        "`selects` writes small subtrees without jumps, and `table` packs the nodes for the least \
+         flash. Default: `selects` for an ensemble that needs floats, else `branches`.",
     ),
     key("serde", Flag, "Implement serde's traits, with the data's own names. Default: `false`."),
     key("rename", Map(&Text), "An identifier for each column or label named."),

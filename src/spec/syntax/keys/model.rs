@@ -42,6 +42,12 @@ pub(super) const MODEL: &[Key] = &[
     ),
     key("seed", Whole(0, u64::MAX), "Draws every hold-out, fold and sample. Default: 0."),
     key(
+        "leaf_bits",
+        Whole(1, 16),
+        "Round the leaves to whole numbers of this many bits, so that generated code sums in \
+         integers. Default: no rounding.",
+    ),
+    key(
         "max_bins",
         Whole(2, 4_095),
         "cut a number only between this many bins. Default: exact for cart, 10 \
