@@ -4,7 +4,7 @@ use clap::value_parser;
 
 use super::input::SpecArg;
 use super::{output, progress};
-use crate::eval::compare::{Comparison, Standing, compare};
+use crate::eval::compare::{Comparison, ErrorKind, MethodScore, compare};
 use crate::support::error::{Diagnostic, Result};
 use crate::view::Grid;
 use crate::view::number::{count, counted, percent, short};
@@ -63,15 +63,15 @@ fn text(comparison: &Comparison) -> String {
 }
 
 fn table(comparison: &Comparison) -> Grid {
-    type Figure = (&'static str, fn(&Standing) -> Option<f64>);
+    type Figure = (&'static str, fn(&MethodScore) -> Option<f64>);
     let figures: [Figure; 3] = [("log loss", |m| m.log_loss), ("AUC", |m| m.auc), ("R²", |m| m.r2)];
     let methods = &comparison.methods;
     let figures =
         figures.iter().filter(|(_, of)| methods.iter().any(|method| of(method).is_some()));
     let (measure, spell): (_, fn(f64) -> String) = match comparison.measure {
-        "error_rate" => ("error", percent),
-        "rmse" => ("RMSE", short),
-        other => (other, short),
+        ErrorKind::ErrorRate => ("error", percent),
+        ErrorKind::Rmse => ("RMSE", short),
+        ErrorKind::Cost => ("cost", short),
     };
     let names = figures.clone().map(|(name, _)| *name);
     let mut grid =

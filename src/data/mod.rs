@@ -6,6 +6,7 @@ mod infer;
 mod labels;
 mod limits;
 mod load;
+mod outliers;
 #[cfg(feature = "cli")]
 mod output;
 mod reading;
@@ -22,6 +23,7 @@ pub(crate) use labels::LabelIndex;
 pub(crate) use load::new_rows::RowBatch;
 pub(crate) use load::new_rows::{read_labelled, stream_rows};
 pub(crate) use load::training::load;
+pub(crate) use outliers::UsualRange;
 #[cfg(feature = "cli")]
 pub(crate) use output::CsvText;
 pub(crate) use reading::{Format, Reading};

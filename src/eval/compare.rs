@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::metrics::measure;
 use super::outer::{cross_validate, mean_and_standard_error};
-use crate::data::{Dataset, Task};
+use crate::data::{Dataset, Schema, Task};
 use crate::model::Metrics;
 use crate::plan::{Ensemble, Loss, Penalty, Plan, PruneStep, Risk, SelectBy, SizeGoal};
 use crate::predict::Batch;
@@ -15,14 +15,22 @@ pub(crate) struct Comparison {
     pub rows: usize,
     pub folds: usize,
     pub repeats: usize,
-    /// What each method's `error` is: `error_rate`, `cost` or `rmse`.
-    pub measure: &'static str,
-    pub methods: Vec<Standing>,
+    pub measure: ErrorKind,
+    pub methods: Vec<MethodScore>,
+}
+
+/// What each method's `error` is.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ErrorKind {
+    ErrorRate,
+    Cost,
+    Rmse,
 }
 
 /// One method's means over all folds.
 #[derive(Serialize)]
-pub(crate) struct Standing {
+pub(crate) struct MethodScore {
     pub method: String,
     /// Whether this is the spec's own pipeline.
     pub in_spec: bool,
@@ -40,7 +48,7 @@ pub(crate) struct Standing {
 }
 
 /// One method on one fold.
-struct Trial {
+struct FoldResult {
     metrics: Metrics,
     leaves: usize,
     depth: usize,
@@ -54,39 +62,41 @@ pub(crate) fn compare(
     repeats: usize,
     progress: &Progress,
 ) -> Option<Comparison> {
-    let contenders = contenders(plan, data.schema.task());
-    let run_fold = |train: &Dataset, held_out: &Dataset| -> Vec<Trial> {
+    let pipelines = pipelines(plan, &data.schema);
+    let data = &*data.winsorised();
+    let run_fold = |train: &Dataset, held_out: &Dataset| -> Vec<FoldResult> {
         let run = |(_, pruning): &(String, Vec<PruneStep>)| {
             let plan = Plan { pruning: pruning.clone(), scores_validation: false, ..plan.clone() };
             let predictor = fit(&plan, train, None, progress).predictor;
             let (leaves, depth) = (predictor.leaf_count(), predictor.depth());
-            Trial {
+            FoldResult {
                 metrics: measure(&Batch::new(&train.schema, &predictor), held_out),
                 leaves,
                 depth,
             }
         };
-        contenders.iter().map(run).collect()
+        pipelines.iter().map(run).collect()
     };
     let seeds = (0..repeats as u64).map(|repeat| plan.seed.wrapping_add(repeat));
     let trials: Vec<_> = seeds.map(|seed| cross_validate(data, folds, seed, run_fold)).collect();
     let folds = trials.iter().map(Vec::len).min().filter(|&folds| folds > 0)?;
-    let standing = |(position, (method, pruning)): (usize, (String, Vec<PruneStep>))| {
+    let score = |(position, (method, pruning)): (usize, (String, Vec<PruneStep>))| {
         let repeats: Vec<Vec<_>> =
             trials.iter().map(|folds| folds.iter().map(|fold| &fold[position]).collect()).collect();
-        Standing::of(method, pruning == plan.pruning, &repeats)
+        MethodScore::of(method, pruning == plan.pruning, &repeats)
     };
     let measure = match plan.loss {
-        Loss::SquaredError => "rmse",
-        Loss::Misclassification => "error_rate",
-        Loss::Cost(_) => "cost",
+        _ if data.schema.is_choice() => ErrorKind::Cost,
+        Loss::SquaredError => ErrorKind::Rmse,
+        Loss::Misclassification => ErrorKind::ErrorRate,
+        Loss::Cost(_) => ErrorKind::Cost,
     };
-    let methods = contenders.into_iter().enumerate().map(standing).collect();
+    let methods = pipelines.into_iter().enumerate().map(score).collect();
     Some(Comparison { rows: data.len(), folds, repeats, measure, methods })
 }
 
 /// No pruning, each method that applies with its defaults, and the plan's own pipeline.
-fn contenders(plan: &Plan, task: Task) -> Vec<(String, Vec<PruneStep>)> {
+fn pipelines(plan: &Plan, schema: &Schema) -> Vec<(String, Vec<PruneStep>)> {
     let folds = PruneStep::FOLDS;
     let cost_complexity = |one_standard_error| PruneStep::CostComplexity {
         penalty: Penalty::Chosen { by: SelectBy::CrossValidation { folds }, one_standard_error },
@@ -100,24 +110,26 @@ fn contenders(plan: &Plan, task: Task) -> Vec<(String, Vec<PruneStep>)> {
         (PruneStep::MinimumError { m: None }, ""),
         (PruneStep::CriticalValue { threshold: None }, ""),
         (PruneStep::ErrorBased { confidence: PruneStep::CONFIDENCE, graft: true }, ""),
+        (PruneStep::Global, ""),
         (PruneStep::Optimal(SizeGoal::Validation), ""),
-        (PruneStep::HierarchicalShrinkage { lambda: None, trim: PruneStep::TRIM, folds }, ""),
-        (PruneStep::LeafShrinkage { lambda: None, folds }, ""),
+        (PruneStep::HierarchicalShrinkage { lambda: None, trim: PruneStep::TRIM, folds: None }, ""),
+        (PruneStep::LeafShrinkage { lambda: None, folds: None }, ""),
     ];
-    let trees_classify = task == Task::Classification
+    let trees_classify = schema.task() == Task::Classification
+        && !schema.is_choice()
         && !matches!(plan.ensemble, Some(Ensemble::GradientBoosting(_)));
     let applicable = steps.into_iter().filter(|(step, _)| trees_classify || !step.needs_classes());
-    let mut contenders = vec![("none".to_owned(), Vec::new())];
-    contenders.extend(applicable.map(|(step, how)| (format!("{}{how}", step.name()), vec![step])));
-    if contenders.iter().all(|(_, pruning)| *pruning != plan.pruning) {
-        contenders.push(("as specified".to_owned(), plan.pruning.clone()));
+    let mut pipelines = vec![("none".to_owned(), Vec::new())];
+    pipelines.extend(applicable.map(|(step, how)| (format!("{}{how}", step.name()), vec![step])));
+    if pipelines.iter().all(|(_, pruning)| *pruning != plan.pruning) {
+        pipelines.push(("as specified".to_owned(), plan.pruning.clone()));
     }
-    contenders
+    pipelines
 }
 
-impl Standing {
-    fn of(method: String, in_spec: bool, repeats: &[Vec<&Trial>]) -> Self {
-        let mean = |value: fn(&Trial) -> Option<f64>| {
+impl MethodScore {
+    fn of(method: String, in_spec: bool, repeats: &[Vec<&FoldResult>]) -> Self {
+        let mean = |value: fn(&FoldResult) -> Option<f64>| {
             let values: Vec<_> =
                 repeats.iter().flatten().filter_map(|&trial| value(trial)).collect();
             (!values.is_empty()).then(|| mean_and_standard_error(&values).0)
@@ -143,7 +155,7 @@ impl Standing {
     }
 }
 
-impl Trial {
+impl FoldResult {
     fn error(&self) -> Option<f64> {
         let Metrics { cost, accuracy, rmse, .. } = self.metrics;
         cost.or(accuracy.map(|accuracy| 1.0 - accuracy)).or(rmse)
@@ -152,7 +164,7 @@ impl Trial {
 
 impl Comparison {
     /// The method with the least error, and the smallest within one standard error of it.
-    pub fn leaders(&self) -> Option<(&Standing, &Standing)> {
+    pub fn leaders(&self) -> Option<(&MethodScore, &MethodScore)> {
         let best = self.methods.iter().min_by(|a, b| a.error.total_cmp(&b.error))?;
         let close = self.methods.iter().filter(|m| m.error <= best.error + best.standard_error);
         Some((best, close.min_by(|a, b| a.leaves.total_cmp(&b.leaves))?))

@@ -44,7 +44,7 @@ impl Link {
 
     /// Links `scores`, each first multiplied by `scale` and rounded to `float`. A link works in
     /// `f64` and rounds once.
-    pub(super) fn apply(
+    pub fn apply(
         self,
         float: Float,
         scale: f64,

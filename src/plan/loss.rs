@@ -28,7 +28,11 @@ impl Loss {
 
     /// The loss on a node's own rows, which have these class weights, if it is a leaf.
     pub fn as_leaf(&self, class_weights: &[f64]) -> f64 {
-        let answer = self.decide(class_weights);
+        self.of_answer(class_weights, self.decide(class_weights))
+    }
+
+    /// The summed loss of giving one `answer` to rows with these class weights.
+    pub fn of_answer(&self, class_weights: &[f64], answer: usize) -> f64 {
         match self {
             Self::Cost(costs) => expected_cost(costs, class_weights, answer),
             _ => {

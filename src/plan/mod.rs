@@ -73,12 +73,19 @@ impl Plan {
     }
 
     pub fn needs_validation(&self) -> bool {
+        self.scores_validation || self.chooses_on_pruning_set()
+    }
+
+    /// Whether the model depends on a choice made by the loss on held-out rows.
+    pub fn uses_held_out_rows(&self) -> bool {
+        self.chooses_on_pruning_set() || self.pruning.iter().any(PruneStep::uses_held_out_rows)
+    }
+
+    fn chooses_on_pruning_set(&self) -> bool {
         let stops_early = matches!(
             self.ensemble,
             Some(Ensemble::GradientBoosting(Boosting { early_stopping: Some(_), .. }))
         );
-        self.scores_validation
-            || stops_early
-            || self.pruning.iter().any(PruneStep::needs_validation)
+        stops_early || self.pruning.iter().any(PruneStep::needs_validation)
     }
 }

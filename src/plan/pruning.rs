@@ -23,15 +23,16 @@ pub(crate) enum PruneStep {
     /// C5.0's last pass: weakest links go while training errors stay within one standard error.
     Global,
     Optimal(SizeGoal),
-    /// `trim` and `folds` apply where `lambda` is cross-validated.
+    /// `trim` and `folds` apply where `lambda` is cross-validated. Without `folds`, their number
+    /// follows from the number of rows.
     HierarchicalShrinkage {
         lambda: Option<f64>,
         trim: f64,
-        folds: usize,
+        folds: Option<usize>,
     },
     LeafShrinkage {
         lambda: Option<f64>,
-        folds: usize,
+        folds: Option<usize>,
     },
 }
 
@@ -67,6 +68,9 @@ pub(crate) enum SizeGoal {
 
 impl PruneStep {
     pub const FOLDS: usize = 10;
+    /// From this many rows, shrinkage finds λ as well with [`Self::FEW_FOLDS`].
+    const MANY_ROWS: usize = 3_000;
+    const FEW_FOLDS: usize = 3;
     pub const TRIM: f64 = 0.01;
     pub const CONFIDENCE: f64 = 0.25;
 
@@ -75,14 +79,14 @@ impl PruneStep {
         let error_based = Self::ErrorBased { confidence: Self::CONFIDENCE, graft: true };
         match algorithm {
             Algorithm::Cart if ensemble.is_none() => {
-                vec![Self::HierarchicalShrinkage {
-                    lambda: None,
-                    trim: Self::TRIM,
-                    folds: Self::FOLDS,
-                }]
+                vec![Self::HierarchicalShrinkage { lambda: None, trim: Self::TRIM, folds: None }]
             }
             Algorithm::C45 => vec![error_based],
-            Algorithm::C50 { .. } => vec![error_based, Self::Global],
+            Algorithm::C50 { .. } => {
+                // C5.0 adds to each leaf one row that has the root's class shares.
+                let smoothing = Self::LeafShrinkage { lambda: Some(1.0), folds: None };
+                vec![error_based, Self::Global, smoothing]
+            }
             _ => Vec::new(),
         }
     }
@@ -98,17 +102,24 @@ impl PruneStep {
         )
     }
 
-    /// How many trees the step grows, if it cross-validates its parameter.
-    pub fn folds(&self) -> Option<usize> {
+    /// How many folds the step divides `rows` into, if it cross-validates its parameter.
+    pub fn folds(&self, rows: usize) -> Option<usize> {
         match *self {
             Self::CostComplexity {
                 penalty: Penalty::Chosen { by: SelectBy::CrossValidation { folds }, .. },
                 ..
+            } => Some(folds),
+            Self::HierarchicalShrinkage { lambda: None, folds, .. }
+            | Self::LeafShrinkage { lambda: None, folds } => {
+                folds.or(Some(if rows < Self::MANY_ROWS { Self::FOLDS } else { Self::FEW_FOLDS }))
             }
-            | Self::HierarchicalShrinkage { lambda: None, folds, .. }
-            | Self::LeafShrinkage { lambda: None, folds } => Some(folds),
             _ => None,
         }
+    }
+
+    /// Whether the step chooses anything by the loss on held-out rows.
+    pub fn uses_held_out_rows(&self) -> bool {
+        self.needs_validation() || self.folds(0).is_some()
     }
 
     pub fn needs_classes(&self) -> bool {

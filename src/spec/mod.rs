@@ -158,6 +158,9 @@ impl Spec {
             let warning = Diagnostic::warning(format!("`[tune]` replaces this `{}`", axis.name));
             Some(warning.at(replaced.place.clone()).help("remove it, or add it to the grid's list"))
         }));
+        if review.tune.is_some() || review.plan.uses_held_out_rows() {
+            loaded.warnings.extend(resolve::outliers::warning(&loaded.train));
+        }
         Ok(Job {
             spec_text: self.text().to_owned(),
             overrides: self.overrides.clone(),

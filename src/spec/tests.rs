@@ -56,9 +56,9 @@ fn each_pruner_takes_its_keys() {
         ("'opp', min_accuracy = 0.9", PruneStep::Optimal(SizeGoal::MinAccuracy(0.9))),
         (
             "'hs', trim = 0.1, folds = 4",
-            PruneStep::HierarchicalShrinkage { lambda: None, trim: 0.1, folds: 4 },
+            PruneStep::HierarchicalShrinkage { lambda: None, trim: 0.1, folds: Some(4) },
         ),
-        ("'lbs', lambda = 5", PruneStep::LeafShrinkage { lambda: Some(5.0), folds: 10 }),
+        ("'lbs', lambda = 5", PruneStep::LeafShrinkage { lambda: Some(5.0), folds: None }),
     ] {
         assert_eq!(plan(&[&format!("prune=[{{ method = {keys} }}]")]).pruning, [step]);
     }

@@ -1,5 +1,7 @@
 //! A plan and its rows become a predictor: hold out, weigh, then grow, prune and combine.
 
+use std::borrow::Cow;
+
 use crate::data::{Dataset, Draw, Rows, Truth, hold_out};
 use crate::model::{Predictor, StepReport};
 use crate::plan::{ClassWeight, Plan};
@@ -36,6 +38,12 @@ pub(crate) fn fit_within(
     validation: Option<&Dataset>,
     progress: &Progress,
 ) -> Result<Fitted, OverBudget> {
+    let prepare = |data| match plan.uses_held_out_rows() {
+        true => Dataset::winsorised(data),
+        false => Cow::Borrowed(data),
+    };
+    let (data, validation) = (&*prepare(data), validation.map(prepare));
+    let validation = validation.as_deref();
     let mut draws = data.draws();
     let (mut held_out, mut held_out_draws) =
         (Vec::new(), validation.map_or_else(Vec::new, Dataset::draws));
@@ -68,25 +76,29 @@ pub(crate) fn fit_within(
     Ok(Fitted { predictor, pruning, held_out, left_out })
 }
 
+/// What each class's weight is multiplied by. The total weight stays the same, since pruning,
+/// shrinkage and boosting's penalties read it as a number of rows.
 fn class_factors(class_weight: &ClassWeight, rows: Rows) -> Option<Vec<f64>> {
-    match class_weight {
-        ClassWeight::Equal => None,
-        ClassWeight::Given(factors) => Some(factors.clone()),
-        ClassWeight::Balanced => {
-            let mut weights = vec![0.0; rows.data.schema.width()];
-            rows.draws.iter().for_each(|draw| {
-                weights[rows.data.targets[draw.row as usize] as usize] += draw.weight
-            });
-            let present = weights.iter().filter(|&&weight| weight > 0.0).count();
-            let equal_share = weights.iter().sum::<f64>() / present as f64;
-            Some(
-                weights
-                    .iter()
-                    .map(|&weight| if weight > 0.0 { equal_share / weight } else { 1.0 })
-                    .collect(),
-            )
-        }
+    let mut weights = vec![0.0; rows.data.schema.width()];
+    let given = match class_weight {
+        ClassWeight::Equal => return None,
+        ClassWeight::Given(factors) => Some(factors),
+        ClassWeight::Balanced => None,
+    };
+    for draw in rows.draws {
+        weights[rows.data.targets[draw.row as usize] as usize] += draw.weight;
     }
+    let total: f64 = weights.iter().sum();
+    Some(match given {
+        Some(factors) => {
+            let weighted: f64 = factors.iter().zip(&weights).map(|(f, weight)| f * weight).sum();
+            factors.iter().map(|factor| factor * (total / weighted)).collect()
+        }
+        None => {
+            let each = total / weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
+            weights.iter().map(|&weight| if weight > 0.0 { each / weight } else { 1.0 }).collect()
+        }
+    })
 }
 
 fn weigh(data: &Dataset, draws: &mut [Draw], factors: &[f64]) {

@@ -2,6 +2,8 @@
 
 pub(crate) mod progress;
 
+pub(crate) mod choice;
+
 pub(crate) mod grow;
 
 pub(crate) mod prune;

@@ -5,7 +5,6 @@ use super::monotone;
 use super::training::Training;
 use crate::data::Draw;
 use crate::model::{StepReport, Tree};
-use crate::plan::PruneStep;
 
 pub(crate) fn train(training: Training) -> (Tree, Vec<StepReport>) {
     let Training { plan, train, progress, .. } = training;
@@ -15,7 +14,8 @@ pub(crate) fn train(training: Training) -> (Tree, Vec<StepReport>) {
         progress.advance();
         tree
     };
-    progress.expect(1 + plan.pruning.iter().filter_map(PruneStep::folds).sum::<usize>());
+    let folds = plan.pruning.iter().filter_map(|step| step.folds(train.draws.len()));
+    progress.expect(1 + folds.sum::<usize>());
     let (mut tree, reports) = training.prune(grow(train.draws), &plan.pruning, train.draws, &grow);
     monotone::enforce(&mut tree, &plan.growing);
     (tree, reports)

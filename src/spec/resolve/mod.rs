@@ -1,10 +1,12 @@
 //! What a spec means: each table becomes its part of a job, with defaults filled in.
 
+mod choice;
 mod constraints;
 mod decision;
 pub(super) mod emit;
 pub(super) mod grid;
 mod metrics;
+pub(super) mod outliers;
 mod pipeline;
 mod planning;
 pub(super) mod request;

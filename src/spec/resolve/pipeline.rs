@@ -1,5 +1,6 @@
 //! `[[prune]]` becomes a list of steps.
 
+use super::choice;
 use crate::data::Task;
 use crate::plan::{Algorithm, Ensemble, Penalty, PruneStep, Risk, SelectBy, SizeGoal};
 use crate::spec::syntax::document::Node;
@@ -23,10 +24,11 @@ pub(in crate::spec) fn steps(
         findings.mistakes.push(excess.error(format!("more steps than the limit of {MAX_STEPS}")));
         return Vec::new();
     }
+    let is_choice = choice::is_asked_for(root);
     let (mut steps, mut nested_folds) = (Vec::new(), 1);
     for table in tables {
-        let Some(step) = step(table, ensemble, findings) else { continue };
-        nested_folds *= step.folds().unwrap_or(1);
+        let Some(step) = step(table, ensemble, is_choice, findings) else { continue };
+        nested_folds *= step.folds(0).unwrap_or(1);
         if nested_folds > MAX_NESTED_FOLDS {
             let message =
                 format!("cross-validation nests past the limit of {MAX_NESTED_FOLDS} folds");
@@ -40,7 +42,12 @@ pub(in crate::spec) fn steps(
     steps
 }
 
-fn step(table: &Node, ensemble: Option<&Ensemble>, findings: &mut Findings) -> Option<PruneStep> {
+fn step(
+    table: &Node,
+    ensemble: Option<&Ensemble>,
+    is_choice: bool,
+    findings: &mut Findings,
+) -> Option<PruneStep> {
     let mut keys = Section::new("prune", Some(table));
     let (pruner, method) = keys.method(&PRUNERS, findings)?;
     let is_in_forest = matches!(ensemble, Some(Ensemble::Forest(_)));
@@ -63,10 +70,13 @@ fn step(table: &Node, ensemble: Option<&Ensemble>, findings: &mut Findings) -> O
     if step?.needs_classes() {
         let accuracy = table.get("min_accuracy").filter(|_| pruner == Pruner::Optimal);
         let (key, node) = accuracy.map_or(("method", method), |node| ("min_accuracy", node));
-        if matches!(ensemble, Some(Ensemble::GradientBoosting(_))) {
+        let obstacle = match ensemble {
+            Some(Ensemble::GradientBoosting(_)) => Some("gradient-boosted trees fit numbers"),
+            _ => is_choice.then_some("a choice adds up costs"),
+        };
+        if let Some(obstacle) = obstacle {
             let what = if accuracy.is_some() { key } else { name };
-            let message =
-                format!("`{what}` counts classes, but gradient-boosted trees fit numbers");
+            let message = format!("`{what}` counts classes, but {obstacle}");
             let remedy = "use a step that takes numbers, such as `cost_complexity`";
             findings.mistakes.push(node.error(message).help(remedy));
         } else {
@@ -81,7 +91,7 @@ fn parameters(pruner: Pruner, keys: &mut Section, is_in_forest: bool) -> Option<
     let shrinkage = |keys: &mut Section| {
         let lambda = keys.number("lambda");
         let folds = (lambda.is_none() && !is_in_forest).then(|| keys.whole("folds")).flatten();
-        (lambda, folds.unwrap_or(PruneStep::FOLDS))
+        (lambda, folds)
     };
     Some(match pruner {
         Pruner::None => return None,

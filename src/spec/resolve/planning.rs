@@ -73,6 +73,7 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
     if let Some(node) = monotone {
         plan.growing.monotone = constraints::monotone(node, &plan, schema, findings);
     }
+    super::choice::adapt(root, &mut plan, findings);
     if let Some(data) = data {
         check_columns(root, &plan, data, findings);
     }

@@ -17,7 +17,7 @@ mod tests;
 use rand::rngs::ChaCha8Rng;
 
 pub(crate) use self::boosting::StepGrower;
-use self::columns::Sample;
+use self::columns::{Sample, option_samples};
 pub(crate) use self::criterion::Gradient;
 use self::criterion::SplitObjective;
 use self::search::GrowContext;
@@ -65,8 +65,11 @@ impl<'a> Grower<'a> {
                         .map_or(1.0, |class_factors| class_factors[target as usize]);
                 Sample { target, weight, row: draw.row, size: context.data.size(draw) as f32 }
             };
-            let (objective, samples) =
-                (SplitObjective::Impurity(growing.criterion), draws.iter().map(sample).collect());
+            let samples = match context.soft_labels {
+                Some(labels) => option_samples(context.data, labels, draws),
+                None => draws.iter().map(sample).collect(),
+            };
+            let objective = SplitObjective::Impurity(growing.criterion);
             let (mut nodes, mut totals) = grow_by_rows(
                 context,
                 algorithm::SEARCHES,

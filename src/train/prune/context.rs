@@ -1,8 +1,9 @@
 //! What a pruning step is given besides the tree, and what it returns.
 
-use crate::data::{Draw, Rows, Task};
+use super::objective::Objective;
+use crate::data::{Draw, Rows};
 use crate::model::{Selection, Tree};
-use crate::plan::{Loss, Plan};
+use crate::plan::Plan;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -16,12 +17,8 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// Boosting for classes grows regression trees, which the plan's loss does not apply to.
-    pub(super) fn loss(&self) -> &'a Loss {
-        match self.train.data.schema.task() {
-            Task::Classification => &self.plan.loss,
-            Task::Regression => &Loss::SquaredError,
-        }
+    pub(super) fn objective(&self) -> Objective<'a> {
+        Objective::of(self.train.data, &self.plan.loss)
     }
 }
 

@@ -177,7 +177,7 @@ impl<'a> EditableTree<'a> {
         while let Some(node) = waiting.pop() {
             let EditableNode { split, children, class_weights, size, .. } =
                 mem::take(&mut self.nodes[node]);
-            let stats = Stats::of_classes(&class_weights, size, criterion, context.loss());
+            let stats = Stats::of_classes(&class_weights, size, criterion, &context.plan.loss);
             nodes.push(Node { stats, split });
             totals.extend(class_weights);
             waiting.extend(children.into_iter().rev());

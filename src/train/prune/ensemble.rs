@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::methods::shrinkage::{self, RoutedRows, Shrinker};
-use super::selection::losses::training_error;
+use super::objective::Objective;
 use super::selection::{Scores, winner};
 use crate::data::Rows;
 use crate::model::{StepReport, Tree};
@@ -19,6 +19,7 @@ pub(crate) fn shrink_forest(
     loss: &Loss,
 ) -> StepReport {
     let shrinker = Shrinker::of(step).expect("only a shrinker has a λ");
+    let objective = Objective::of(rows.data, loss);
     let reach = |(member, tree)| {
         let positions = out_of_bag(member);
         let draws: Vec<_> = positions.iter().map(|&at| rows.draws[at as usize]).collect();
@@ -29,14 +30,16 @@ pub(crate) fn shrink_forest(
     let leaves = trees.iter().map(Tree::leaf_count).sum();
     let lambdas = [vec![0.0], shrinker.candidates(rows)].concat();
     let selection = (!scored.is_empty()).then(|| {
-        let sums = lambdas.par_iter().map(|&lambda| shrinker.score(lambda, &members, rows));
-        let scored_by = format!("out-of-bag {}", shrinkage::score_name(&trees[0]));
+        let sums =
+            lambdas.par_iter().map(|&lambda| shrinker.score(lambda, &members, rows, objective));
+        let scored_by = format!("out-of-bag {}", objective.name_of_estimate());
         let candidates = lambdas.iter().map(|&lambda| (lambda, leaves));
-        Scores::new(sums.collect(), &scored, scored_by).choose(candidates, false)
+        Scores::new(sums.collect(), Rows { draws: &scored, ..rows }, scored_by)
+            .choose(candidates, false)
     });
     let lambda = selection.as_ref().map_or(0.0, |selection| winner(selection).parameter);
     let error = |trees: &[Tree]| {
-        trees.iter().map(|tree| training_error(tree, loss)).sum::<f64>() / trees.len() as f64
+        trees.iter().map(|tree| objective.training_error(tree)).sum::<f64>() / trees.len() as f64
     };
     let error_before = error(trees);
     trees.par_iter_mut().for_each(|tree| shrinker.shrink(tree, lambda));

@@ -5,9 +5,11 @@
 //! second shrinker shrinks the first one's outputs further.
 
 // Each module imports only those above it.
-mod context;
 mod cuts;
+mod objective;
 mod routing;
+
+mod context;
 
 mod editable;
 
@@ -28,7 +30,6 @@ use self::methods::{
     cost_complexity, critical_value, error_based, global, minimum_error, optimal, pessimistic,
     reduced_error, trim,
 };
-use self::selection::losses::training_error;
 use crate::data::{Draw, Rows};
 use crate::model::{StepReport, Tree};
 use crate::plan::PruneStep;
@@ -55,12 +56,13 @@ pub(crate) fn prune(
             }
         }
         shrunk_by.extend(Shrinker::of(step).zip(pruned.parameter.map(|(_, lambda)| lambda)));
+        let objective = context.objective();
         reports.push(StepReport {
             method: step.name().to_owned(),
             leaves_before: tree.leaf_count(),
             leaves_after: pruned.tree.leaf_count(),
-            error_before: training_error(&tree, context.loss()),
-            error_after: training_error(&pruned.tree, context.loss()),
+            error_before: objective.training_error(&tree),
+            error_after: objective.training_error(&pruned.tree),
             parameter: pruned.parameter.map(|(name, value)| (name.to_owned(), value)),
             selection: pruned.selection,
         });
@@ -70,24 +72,25 @@ pub(crate) fn prune(
 }
 
 fn apply(step: PruneStep, tree: &Tree, context: Context) -> Pruned {
+    let folds = step.folds(context.train.draws.len()).unwrap_or_default();
     match step {
         PruneStep::CostComplexity { penalty, risk } => {
             cost_complexity::prune(tree, penalty, risk, context)
         }
         PruneStep::ReducedError => Pruned::plain(reduced_error::prune(tree, context)),
-        PruneStep::Pessimistic => Pruned::plain(pessimistic::prune(tree, context.loss())),
+        PruneStep::Pessimistic => Pruned::plain(pessimistic::prune(tree, &context.plan.loss)),
         PruneStep::MinimumError { m } => minimum_error::prune(tree, m, context),
         PruneStep::CriticalValue { threshold } => critical_value::prune(tree, threshold, context),
         PruneStep::ErrorBased { confidence, graft } => {
             let tree = error_based::prune(tree, confidence, graft, context);
             Pruned::at(tree, "confidence", confidence)
         }
-        PruneStep::Global => Pruned::plain(global::prune(tree, context.loss())),
+        PruneStep::Global => Pruned::plain(global::prune(tree, &context.plan.loss)),
         PruneStep::Optimal(goal) => optimal::prune(tree, goal, context),
-        PruneStep::HierarchicalShrinkage { lambda, trim, folds } => {
-            trim::trim(Shrinker::Hierarchical.apply(tree, lambda, folds, context), trim)
+        PruneStep::HierarchicalShrinkage { lambda, trim, .. } => {
+            trim::trim(Shrinker::Hierarchical.apply(tree, lambda, folds, context), trim, context)
         }
-        PruneStep::LeafShrinkage { lambda, folds } => {
+        PruneStep::LeafShrinkage { lambda, .. } => {
             Shrinker::Leaf.apply(tree, lambda, folds, context)
         }
     }

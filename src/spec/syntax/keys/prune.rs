@@ -15,10 +15,12 @@ pub(super) const PRUNE: &[Key] = &[
         .only_for("`cost_complexity`"),
     key("select", Choice(&SELECTIONS), "how the price is chosen. Default: `cv`.")
         .only_for("`cost_complexity` without `alpha` or `cp`"),
-    key("folds", FOLDS, "10.").only_for(
-        "a cross-validated `select`, and for shrinkage without `lambda` outside a forest. \
-         Default",
-    ),
+    key(
+        "folds",
+        FOLDS,
+        "how many. Shrinkage takes 3 from 3,000 rows up, and otherwise this. Default: 10.",
+    )
+    .only_for("a cross-validated `select`, and for shrinkage without `lambda` outside a forest"),
     key("risk", Choice(&RISKS), "what a leaf lowers. Default: `error`.")
         .only_for("`cost_complexity`"),
     key("m", NOT_NEGATIVE, "the weight of the prior. Default: chosen on the pruning set.")

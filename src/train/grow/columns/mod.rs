@@ -1,12 +1,14 @@
 //! The data as the grower reads it: encoded columns, sorted lists and samples.
 
 mod binning;
+mod choice;
 mod encoded;
 mod radix;
 mod sample;
 mod sorted;
 
 pub(crate) use self::binning::{FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED};
+pub(crate) use self::choice::{option_samples, regret_stats};
 pub(crate) use self::encoded::{Codes, EncodedColumn, ManyValues, NARROW};
 pub(crate) use self::sample::{SIZE_SLACK, Sample};
 pub(crate) use self::sorted::{SortedEntry, Sorter, known_count, sort_rows, sort_samples};

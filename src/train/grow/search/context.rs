@@ -8,6 +8,7 @@ use super::sparse::SparseRows;
 use super::threshold::midpoint;
 use crate::data::{Column, ColumnId, Dataset};
 use crate::plan::{Algorithm, Criterion, Direction, Ensemble, MissingPolicy, Plan};
+use crate::train::choice::SoftLabels;
 use crate::train::grow::columns::{
     Codes, EncodedColumn, FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED, ManyValues,
 };
@@ -28,6 +29,8 @@ pub(crate) struct GrowContext<'a> {
     /// What all the rows count towards `min_samples_*`.
     pub size: f64,
     pub x_log_x: XLogX,
+    /// For a choice, where a row is one sample for each option.
+    pub soft_labels: Option<SoftLabels<'a>>,
 }
 
 impl<'a> GrowContext<'a> {
@@ -64,7 +67,17 @@ impl<'a> GrowContext<'a> {
             _ => XLogX::up_to(0),
         };
         let size = (0..data.len()).map(|row| data.row_size(row)).sum();
-        Self { data, plan, columns, tie_order, has_lists, sparse: OnceLock::new(), size, x_log_x }
+        Self {
+            data,
+            plan,
+            columns,
+            tie_order,
+            has_lists,
+            sparse: OnceLock::new(),
+            size,
+            x_log_x,
+            soft_labels: SoftLabels::of(data),
+        }
     }
 
     #[inline]
@@ -126,6 +139,8 @@ fn wide_encoding(data: &Dataset, plan: &Plan, column: &Column, columns: usize) -
     let needs_only_sums =
         !matches!(growing.criterion, Criterion::GainRatio | Criterion::AbsoluteError);
     match plan.ensemble {
+        // A presorted list has room for only one sample of each row.
+        _ if data.costs.is_some() => ManyValues::Ranks,
         _ if growing.algorithm != Algorithm::Cart || !column.kind.is_ordered() => {
             ManyValues::Sorted
         }

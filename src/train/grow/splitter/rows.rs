@@ -10,7 +10,7 @@ use super::samples::Samples;
 use crate::data::ColumnId;
 use crate::model::{Split, Stats, Surrogate, Test};
 use crate::plan::{Ensemble, MissingPolicy};
-use crate::train::grow::columns::{Codes, Sample, SortedEntry, known_count};
+use crate::train::grow::columns::{Codes, Sample, SortedEntry, known_count, regret_stats};
 use crate::train::grow::criterion::{NodeSums, SplitObjective};
 use crate::train::grow::search::{
     BranchSize, Candidate, GrowContext, MOST_ROWS_SORTED, NodeRows, Scratch, SparseHistograms,
@@ -255,7 +255,10 @@ impl Splitter for RowSplitter<'_, '_> {
                 is_mixed
             }
         };
-        (self.summary.stats, is_mixed)
+        let (context, NodeSums { stats, totals, .. }) = (self.setting.context, &self.summary);
+        let Some(labels) = context.soft_labels else { return (*stats, is_mixed) };
+        let stats = regret_stats(context.data, labels, samples, totals, *stats);
+        (stats, stats.error > 0.0)
     }
 
     fn search(&mut self, part: &mut RowNode) -> Option<(Self::Found, f64)> {
@@ -312,7 +315,7 @@ impl Splitter for RowSplitter<'_, '_> {
                 .filter(|c| self.constant.binary_search(c).is_err())
                 .collect();
         }
-        let gain = candidate.gain;
+        let gain = candidate.gain * node.context.soft_labels.map_or(1.0, |labels| labels.cost_unit);
         Some(((candidate, ranked, self.summary.stats.rows), gain))
     }
 

@@ -5,7 +5,7 @@ use crate::data::Folds;
 use crate::model::{NodeId, Tree};
 use crate::plan::{Penalty, Risk, SelectBy};
 use crate::train::prune::context::{Context, Pruned};
-use crate::train::prune::selection::{NestedPrunings, Scores, drop_in, loss_name, losses};
+use crate::train::prune::selection::{NestedPrunings, Scores, drop_in, losses};
 
 pub(crate) fn prune(tree: &Tree, penalty: Penalty, risk: Risk, context: Context) -> Pruned {
     let sequence = weakest_links(tree, risk);
@@ -49,9 +49,9 @@ fn cross_validate(alphas: &[f64], risk: Risk, count: usize, context: Context) ->
     let middles = alphas.windows(2).map(|pair| pair[0].sqrt() * pair[1].sqrt());
     let typical: Vec<_> = middles.chain([f64::INFINITY]).collect();
     let folds = Folds::new(context.train, count, context.plan.seed);
-    let scored_by = format!("{}-fold cross-validated {}", folds.len(), loss_name(context.loss()));
+    let objective = context.objective();
+    let scored_by = format!("{}-fold cross-validated {}", folds.len(), objective.name());
     Scores::cross_validated(&folds, &scored_by, context, |tree, held_out| {
-        weakest_links(tree, risk)
-            .losses(&typical, &losses::as_leaves(tree, held_out, context.loss()))
+        weakest_links(tree, risk).losses(&typical, &losses::as_leaves(tree, held_out, objective))
     })
 }

@@ -11,7 +11,7 @@ use crate::train::prune::cuts::cuts_where;
 const LEAST_SAVING: f64 = 0.001;
 
 pub(crate) fn prune(tree: &Tree, confidence: f64, graft: bool, context: Context) -> Tree {
-    let estimator = ErrorEstimator::new(tree, confidence, context.loss());
+    let estimator = ErrorEstimator::new(tree, confidence, &context.plan.loss);
     let useful = without_useless_splits(tree, &estimator);
     if graft {
         graft::prune(&useful, &estimator, context)

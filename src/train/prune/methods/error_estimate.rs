@@ -5,7 +5,7 @@
 
 use crate::model::Tree;
 use crate::plan::Loss;
-use crate::train::prune::selection::{LossSum, losses};
+use crate::train::prune::selection::losses;
 
 /// The smaller of two trees wins even if its estimate is higher by this many errors.
 const MARGIN: f64 = 0.1;
@@ -42,7 +42,7 @@ impl<'a> ErrorEstimator<'a> {
         let limit = self.upper_limit(weight, errors);
         match self.loss {
             Loss::Cost(_) => {
-                let seen = LossSum::of_answer(answer, class_weights, self.loss).sum;
+                let seen = self.loss.of_answer(class_weights, answer);
                 seen + self.prices[answer] * (limit - errors)
             }
             _ => limit,

@@ -14,7 +14,7 @@ const CANDIDATES: [f64; 12] = [0.5, 1., 2., 4., 8., 16., 32., 64., 128., 256., 5
 const WITHOUT_PRUNING_SET: f64 = 2.0;
 
 pub(crate) fn prune(tree: &Tree, m: Option<f64>, context: Context) -> Pruned {
-    let loss = context.loss();
+    let loss = &context.plan.loss;
     let choose = || {
         let mut candidates = Vec::new();
         let scores = Scores::on_pruning_set(tree, context, |as_leaves| {

@@ -21,7 +21,7 @@ pub(crate) fn prune(tree: &Tree, goal: SizeGoal, context: Context) -> Pruned {
             Pruned::at(optima.tree(optima.root.errors.len()), "max_leaves", most as f64)
         }
         SizeGoal::MinAccuracy(accuracy) => {
-            Pruned::at(smallest_with(accuracy, tree, context.loss()), "min_accuracy", accuracy)
+            Pruned::at(smallest_with(accuracy, tree, &context.plan.loss), "min_accuracy", accuracy)
         }
         SizeGoal::Validation => best_on_pruning_set(tree, &errors, context),
     }
@@ -31,7 +31,7 @@ pub(crate) fn prune(tree: &Tree, goal: SizeGoal, context: Context) -> Pruned {
 fn smallest_with(accuracy: f64, tree: &Tree, loss: &Loss) -> Tree {
     let misclassified = |node| {
         let answer = loss.decide(tree.output(node));
-        LossSum::of_answer(answer, tree.totals(node), &Loss::Misclassification).sum
+        Loss::Misclassification.of_answer(tree.totals(node), answer)
     };
     let errors: Vec<_> = (0..tree.len()).map(misclassified).collect();
     let optima = OptimalPrunings::of(tree, &errors, None, usize::MAX);

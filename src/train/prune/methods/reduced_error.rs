@@ -8,7 +8,7 @@ use crate::train::prune::selection::losses;
 
 pub(crate) fn prune(tree: &Tree, context: Context) -> Tree {
     let Some(rows) = context.validation else { return tree.clone() };
-    let losses = losses::as_leaves(tree, rows, context.loss());
+    let losses = losses::as_leaves(tree, rows, context.objective());
     let is_cut = cuts_where(tree, |node| losses[node].sum, at_most);
     tree.pruned(|node| is_cut[node])
 }

@@ -1,16 +1,17 @@
 //! What the two shrinkers (Agarwal, Tan, Ronen, Singh and Yu 2022) share: applying a λ, and choosing
-//! one by the Brier score or squared error of held-out rows.
+//! one by the loss on held-out rows.
 
 use super::outline::Outline;
 use super::{hierarchical_shrinkage, leaf_shrinkage};
-use crate::data::{Draw, Folds, Rows, Task, Truth};
+use crate::data::{Draw, Folds, Rows, Task};
 use crate::model::{Selection, Tree};
 use crate::plan::PruneStep;
 use crate::train::prune::context::{Context, Pruned};
+use crate::train::prune::objective::Objective;
 use crate::train::prune::routing;
 use crate::train::prune::selection::{LossSum, Scores, winner};
 
-/// The loss is flat near the best λ, so this many held-out rows find it, and further folds are skipped.
+/// The loss is flat near the best λ, so this many held-out rows find it. Further folds are skipped.
 const ENOUGH_ROWS: usize = 40_000;
 
 /// The candidates for λ within a power of ten.
@@ -64,21 +65,23 @@ impl Shrinker {
     fn cross_validate(self, tree: &Tree, count: usize, context: Context) -> Option<Selection> {
         let lambdas = self.candidates(context.train);
         let mut folds = Folds::new(context.train, count, context.plan.seed);
-        let drawn = folds.len();
-        let mut scored_by = format!("{drawn}-fold cross-validated {}", score_name(tree));
+        let (drawn, objective) = (folds.len(), context.objective());
+        let mut scored_by =
+            format!("{drawn}-fold cross-validated {}", objective.name_of_estimate());
         folds.keep_enough(ENOUGH_ROWS);
         if folds.len() < drawn {
             scored_by += &format!(", on {} of the folds", folds.len());
         }
         let scores = Scores::cross_validated(&folds, &scored_by, context, |tree, rows| {
             let reached = [RoutedRows::by(tree, rows)];
-            lambdas.iter().map(|&lambda| self.score(lambda, &reached, rows)).collect()
+            lambdas.iter().map(|&lambda| self.score(lambda, &reached, rows, objective)).collect()
         })?;
         let leaves = tree.leaf_count();
         Some(scores.choose(lambdas.iter().map(|&lambda| (lambda, leaves)), false))
     }
 
-    /// The λ to try, ascending. λ is a weight, so they follow the rows' weights by powers of ten.
+    /// The values of λ to try, ascending. λ is a weight, so they start at the power of ten that is
+    /// nearest to a row's mean weight. That is 1, except with frequencies and in boosting.
     pub fn candidates(self, rows: Rows) -> Vec<f64> {
         let weight: f64 = rows.draws.iter().map(|draw| draw.weight).sum();
         let unit = libm::log10(weight / rows.draws.len() as f64).round();
@@ -110,8 +113,30 @@ impl Shrinker {
     }
 
     /// The loss, at `lambda`, of the mean answer of those `members` that each of `rows` reached.
-    pub fn score(self, lambda: f64, members: &[RoutedRows], rows: Rows) -> LossSum {
+    pub fn score(
+        self,
+        lambda: f64,
+        members: &[RoutedRows],
+        rows: Rows,
+        objective: Objective,
+    ) -> LossSum {
         let width = rows.data.schema.width();
+        let loss = |draw: Draw, answer: &[f64]| {
+            LossSum::of(draw.weight, objective.of_estimate(answer, rows.data, draw.row as usize))
+        };
+        // Where each row ends in one leaf of one tree, there is nothing to average.
+        if let [RoutedRows { outline, visits }] = members
+            && visits.iter().all(|visit| visit.share == 1.0)
+        {
+            let outputs = self.outputs(outline, lambda);
+            let of_visit = |visit: &LeafVisit| {
+                loss(
+                    rows.draws[visit.draw as usize],
+                    &outputs[visit.leaf as usize * width..][..width],
+                )
+            };
+            return visits.iter().map(of_visit).sum();
+        }
         let mut sums = vec![0.0; rows.draws.len() * width];
         let mut votes = vec![0.0; rows.draws.len()];
         for member in members {
@@ -123,11 +148,11 @@ impl Shrinker {
                 sums.iter_mut().zip(output).for_each(|(sum, part)| *sum += share * part);
             }
         }
-        let answers = sums.chunks_exact(width).zip(votes);
+        let answers = sums.chunks_exact_mut(width).zip(votes);
         let answered = rows.draws.iter().zip(answers).filter(|(_, (_, votes))| *votes > 0.0);
-        let scored = answered.map(|(draw, (sums, votes))| {
-            let answer = sums.iter().map(|sum| sum / votes);
-            LossSum::of(draw.weight, squared_error(rows.data.truth(draw.row as usize), answer))
+        let scored = answered.map(|(&draw, (sums, votes))| {
+            sums.iter_mut().for_each(|sum| *sum /= votes);
+            loss(draw, sums)
         });
         scored.sum()
     }
@@ -163,20 +188,4 @@ pub(crate) fn answered(members: &[RoutedRows], rows: Rows) -> Vec<Draw> {
         is_answered[visit.draw as usize] = true;
     }
     rows.draws.iter().zip(is_answered).filter_map(|(&draw, is)| is.then_some(draw)).collect()
-}
-
-pub(crate) fn score_name(tree: &Tree) -> &'static str {
-    match tree.task() {
-        Task::Classification => "Brier score",
-        Task::Regression => "squared error",
-    }
-}
-
-/// For classes, that of the probabilities against 1 for the true class and 0 for the others.
-fn squared_error(truth: Truth, answer: impl Iterator<Item = f64>) -> f64 {
-    let wanted = |slot| match truth {
-        Truth::Number(value) => value,
-        truth => f64::from(truth == Truth::Class(slot)),
-    };
-    answer.enumerate().map(|(slot, part)| (part - wanted(slot)) * (part - wanted(slot))).sum()
 }

@@ -6,4 +6,4 @@ mod scores;
 
 pub(super) use losses::LossSum;
 pub(super) use nested::{NestedPrunings, drop_in};
-pub(super) use scores::{Scores, loss_name, winner};
+pub(super) use scores::{Scores, winner};

@@ -3,9 +3,8 @@
 use rayon::prelude::*;
 
 use super::losses::{self, LossSum};
-use crate::data::{Draw, Folds, Rows};
+use crate::data::{Folds, Rows};
 use crate::model::{Candidate, Selection, Tree};
-use crate::plan::Loss;
 use crate::train::prune::context::Context;
 use crate::train::prune::cuts::at_most;
 
@@ -18,12 +17,14 @@ pub(crate) struct Scores {
 }
 
 impl Scores {
-    pub fn new(sums: Vec<LossSum>, held_out: &[Draw], scored_by: String) -> Self {
-        let weights = held_out.iter().map(|draw| draw.weight);
+    pub fn new(sums: Vec<LossSum>, held_out: Rows, scored_by: String) -> Self {
+        let Rows { data, draws } = held_out;
+        // A draw that stands for n rows is n observations, each with an nth of its weight.
+        let squared_weights = draws.iter().map(|&draw| draw.weight * draw.weight / data.size(draw));
         Self {
             sums,
-            weight: weights.clone().sum(),
-            squared_weights: weights.map(|weight| weight * weight).sum(),
+            weight: draws.iter().map(|draw| draw.weight).sum(),
+            squared_weights: squared_weights.sum(),
             scored_by,
         }
     }
@@ -34,13 +35,9 @@ impl Scores {
         context: Context,
         score: impl FnOnce(&[LossSum]) -> Vec<LossSum>,
     ) -> Option<Self> {
-        let rows = context.validation?;
-        let sums = score(&losses::as_leaves(tree, rows, context.loss()));
-        Some(Self::new(
-            sums,
-            rows.draws,
-            format!("{} on the pruning set", loss_name(context.loss())),
-        ))
+        let (rows, objective) = (context.validation?, context.objective());
+        let sums = score(&losses::as_leaves(tree, rows, objective));
+        Some(Self::new(sums, rows, format!("{} on the pruning set", objective.name())))
     }
 
     /// Pooled over `folds`, if there are any. `score` is given a fold's own tree and its held-out
@@ -55,8 +52,8 @@ impl Scores {
         let of_fold = |fold: usize| {
             let fold = folds.get(fold);
             let tree = (context.grow)(&fold.train);
-            let sums = score(&tree, Rows { data, draws: &fold.held_out });
-            Self::new(sums, &fold.held_out, scored_by.to_owned())
+            let held_out = Rows { data, draws: &fold.held_out };
+            Self::new(score(&tree, held_out), held_out, scored_by.to_owned())
         };
         // Working in batches bounds the memory. Adding in order keeps the rounding the same.
         let width = rayon::current_num_threads();
@@ -110,14 +107,6 @@ impl Scores {
 
 pub(crate) fn winner(selection: &Selection) -> Candidate {
     selection.candidates[selection.chosen]
-}
-
-pub(crate) fn loss_name(loss: &Loss) -> &'static str {
-    match loss {
-        Loss::SquaredError => "squared error",
-        Loss::Misclassification => "error rate",
-        Loss::Cost(_) => "cost",
-    }
 }
 
 /// The positions of the candidates to record, in a sequence that ends with its smallest tree. A

@@ -69,7 +69,7 @@ fn the_thread_count_changes_nothing() {
 #[test]
 fn a_lambda_of_zero_changes_nothing() {
     for case in (0..15).map(Case::shallow) {
-        let leaf = PruneStep::LeafShrinkage { lambda: Some(0.0), folds: 0 };
+        let leaf = PruneStep::LeafShrinkage { lambda: Some(0.0), folds: None };
         assert_eq!(case.tree(&[hierarchical(0.0), leaf]), case.tree(&[]));
     }
 }
@@ -78,8 +78,10 @@ fn a_lambda_of_zero_changes_nothing() {
 fn an_empty_leaf_answers_as_its_parent_after_shrinkage() {
     let mut seen = 0;
     for case in (0..30).map(|seed| Case::new(seed, 120)) {
-        let tree = case
-            .tree(&[hierarchical(7.0), PruneStep::LeafShrinkage { lambda: Some(3.0), folds: 0 }]);
+        let tree = case.tree(&[
+            hierarchical(7.0),
+            PruneStep::LeafShrinkage { lambda: Some(3.0), folds: None },
+        ]);
         for node in 0..tree.len() {
             for empty in tree.children(node).filter(|&child| tree.stats(child).weight == 0.0) {
                 assert_eq!(tree.output(empty), tree.output(node));
@@ -171,7 +173,7 @@ fn squared_error(trees: &[Tree], rows: Rows) -> f64 {
 fn cross_validation_repeats_the_earlier_steps_and_blends_missing_values() {
     let case = Case::new(6, 100);
     let cut = PruneStep::Optimal(SizeGoal::MaxLeaves(5));
-    let chosen = PruneStep::HierarchicalShrinkage { lambda: None, trim: 0.0, folds: 4 };
+    let chosen = PruneStep::HierarchicalShrinkage { lambda: None, trim: 0.0, folds: Some(4) };
     let selection = case.run(&[cut, chosen]).1.remove(1).selection.unwrap();
     let candidate = selection.candidates[selection.chosen];
     let (data, draws) = (&case.train, &case.train.draws());
@@ -191,7 +193,7 @@ fn a_forest_is_scored_by_its_mean_answer_out_of_bag() {
     let (data, draws) = (&case.train, &case.train.draws());
     let grower = Grower::new(data, &case.plan);
     let mut trees = [0..40, 20..60].map(|bag| grower.grow(&draws[bag]));
-    let step = PruneStep::LeafShrinkage { lambda: None, folds: 0 };
+    let step = PruneStep::LeafShrinkage { lambda: None, folds: None };
     let rows = Rows { data, draws };
     let report = shrink_forest(&mut trees, step, rows, &|_| (60..90).collect(), &case.plan.loss);
     let selection = report.selection.unwrap();

@@ -86,8 +86,8 @@ impl Case {
             PruneStep::ErrorBased { confidence: 0.25, graft: false },
             PruneStep::Global,
             PruneStep::Optimal(SizeGoal::Validation),
-            PruneStep::HierarchicalShrinkage { lambda: None, trim: 0.01, folds: 3 },
-            PruneStep::LeafShrinkage { lambda: None, folds: 3 },
+            PruneStep::HierarchicalShrinkage { lambda: None, trim: 0.01, folds: Some(3) },
+            PruneStep::LeafShrinkage { lambda: None, folds: Some(3) },
         ];
         steps.into_iter().filter(|step| self.classifies() || !step.needs_classes()).collect()
     }
@@ -99,7 +99,7 @@ fn cost_complexity(by: SelectBy) -> PruneStep {
 }
 
 fn hierarchical(lambda: f64) -> PruneStep {
-    PruneStep::HierarchicalShrinkage { lambda: Some(lambda), trim: 0.0, folds: 0 }
+    PruneStep::HierarchicalShrinkage { lambda: Some(lambda), trim: 0.0, folds: None }
 }
 
 /// Two numbers and two categories, some missing, that partly explain the target.
