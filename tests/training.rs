@@ -194,6 +194,17 @@ fn tuning_chooses_the_best_point_by_every_metric() {
 }
 
 #[test]
+fn one_mistyped_target_does_not_decide_tuning() {
+    let target = |row: u32| f64::from(row % 8) + f64::from(row % 3) / 4.0 + 0.1;
+    let row =
+        |row: u32| format!("{},{}\n", row % 8, target(row) * if row == 7 { 1000.0 } else { 1.0 });
+    let rows = format!("x,y\n{}", (0..200).map(row).collect::<String>());
+    let sandbox = Sandbox::new(rows, &format!("target = 'y'\n{UNPRUNED}"));
+    let (scores, chosen) = tuned(&sandbox, "r2", "'stop.max_depth' = [0, 4]");
+    assert!(chosen == 1 && scores[1] > 0.9, "{scores:?}");
+}
+
+#[test]
 fn a_constant_is_measured_beside_the_model() {
     // The training rows are 4/7 `a`, whatever the class weights.
     let sandbox = two_leaves("test = 'test.csv'\n[model]\nclass_weight = { b = 1.1 }");

@@ -42,7 +42,9 @@ pub(crate) fn tune(job: &Job, tune: &Tune, progress: &Progress) -> Result<Tuning
         let score = measured.value(tune.metric).filter(|_| meets_demand);
         Trial { score, leaves: predictor.leaf_count() }
     };
-    let mut folds = cross_validate(&job.train, tune.folds, job.plan.seed, |train, held_out| {
+    // One mistyped target would outweigh every other row, and so choose the point.
+    let rows = job.train.winsorised();
+    let mut folds = cross_validate(&rows, tune.folds, job.plan.seed, |train, held_out| {
         tune.points.par_iter().map(|point| trial(point, train, held_out)).collect::<Vec<_>>()
     });
     // A fold with one class has no AUC, for any point.

@@ -66,15 +66,14 @@ fn an_unmet_demand_names_a_best_that_can_be_met() {
 }
 
 #[test]
-fn a_perfect_record_counts_only_if_it_is_broad() {
-    let [broad, lucky] =
-        [60.0, 3.0].map(|pure| predictions(&[(0.75, pure, 0.0), (0.25, 40.0, 400.0)]));
-    assert_eq!(choose(Some(1.0), None, std::slice::from_ref(&broad), &broad), Ok(0.5));
-    assert!(
-        choose(Some(0.8), None, std::slice::from_ref(&lucky), &lucky)
-            .unwrap_err()
-            .contains("is 0.75,")
-    );
+fn a_perfect_record_counts_only_as_far_as_it_is_broad() {
+    let of = |pure| predictions(&[(0.75, pure, 0.0), (0.25, 40.0, 400.0)]);
+    let choose = |held_out, own| choose(Some(1.0), None, &[of(held_out)], &of(own));
+    assert_eq!(choose(60.0, 10.0), Ok(0.5));
+    assert!(choose(24.0, 24.0).unwrap_err().contains("is 0.96,"));
+    for (held_out, own) in [(19.0, 24.0), (24.0, 19.0)] {
+        assert!(choose(held_out, own).unwrap_err().ends_with("a recall of 1"));
+    }
 }
 
 #[test]

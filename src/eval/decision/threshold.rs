@@ -21,6 +21,10 @@ use crate::support::error::Diagnostic;
 /// folds estimate it roughly.
 const CHANCE_VARIANCE: f64 = 2.0;
 
+/// Among the many thresholds near the top of a ranking, some flag a few rows that are positive by
+/// luck. A precision counts only if it rests on this many rows, or on half of the positive ones.
+const LEAST_FLAGGED: f64 = 20.0;
+
 /// A threshold, and the rates that can be expected of it on new rows.
 #[derive(Clone, Copy, Debug)]
 struct Candidate {
@@ -98,18 +102,24 @@ fn candidates(folds: &[Predictions], own: &Predictions, float: Float) -> Vec<Can
         Some(Rate { share, count: positives / pooled.positives.unit() }).filter(|_| positives > 0.0)
     };
     let candidate = |threshold: f64| {
-        // No margin would let a demand for 1 be met, so a record without a mistake is believed,
-        // unless it is only a lucky run at the top of the ranking.
         let is_broad = recall(&pooled, threshold).is_some_and(|recall| recall.share >= 0.5);
-        let expected = |rate: &dyn Fn(&Predictions, f64) -> Option<Rate>| {
-            let by_fold: Vec<_> = folds.iter().filter_map(|fold| rate(fold, threshold)).collect();
-            let held_out = rate(&pooled, threshold).map_or(0.0, |rate| match rate.share {
-                1.0 if is_broad => 1.0,
-                _ => rate.less_margin(&by_fold),
+        let expected = |rate: &dyn Fn(&Predictions, f64) -> Option<Rate>, least_count: f64| {
+            let [held_out, trained] = [&pooled, own].map(|set| {
+                rate(set, threshold).filter(|rate| is_broad || rate.count >= least_count)
             });
-            held_out.min(rate(own, threshold).map_or(0.0, |rate| rate.share))
+            let Some((held_out, trained)) = held_out.zip(trained) else { return 0.0 };
+            // With a margin, a demand for 1 could never be met.
+            if held_out.share == 1.0 && is_broad {
+                return trained.share;
+            }
+            let by_fold: Vec<_> = folds.iter().filter_map(|fold| rate(fold, threshold)).collect();
+            held_out.less_margin(&by_fold).min(trained.share)
         };
-        Candidate { threshold, precision: expected(&precision), recall: expected(&recall) }
+        Candidate {
+            threshold,
+            precision: expected(&precision, LEAST_FLAGGED),
+            recall: expected(&recall, 0.0),
+        }
     };
     between.chain([0.0]).map(candidate).collect()
 }
