@@ -1,5 +1,8 @@
 //! How many trees grow, and on which rows.
 
+use super::{Algorithm, Growing};
+use crate::data::{Dataset, Task};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Ensemble {
     /// Bagging is a forest whose nodes see every column.
@@ -46,6 +49,40 @@ pub(crate) enum MaxFeatures {
 pub(crate) enum Vote {
     Soft,
     Majority,
+}
+
+impl Boosting {
+    /// Numbers are binned by default if there are more rows than this.
+    const MOST_ROWS_EXACT: usize = 10_000;
+
+    /// For a target with this many classes, or 1 for a number.
+    pub fn defaults(classes: usize) -> Self {
+        Self {
+            trees: 100,
+            // Softmax takes half steps, because every class's score moves in the same round.
+            learning_rate: if classes > 2 { 0.2 } else { 0.1 },
+            l2: 2.0,
+            min_child_weight: 1.0,
+            subsample: 0.8,
+            max_features: MaxFeatures::ALL,
+            early_stopping: None,
+        }
+    }
+
+    /// How the trees grow by default. They fit numbers, whatever the target. `is_sized` says that
+    /// the spec limits their depth or leaves, and so needs no other limit.
+    pub fn growing(data: Option<&Dataset>, is_sized: bool) -> Growing {
+        let mut growing = Algorithm::Cart.defaults(Task::Regression);
+        if !is_sized {
+            (growing.stop.max_depth, growing.stop.max_leaves) = (Some(10), Some(31));
+        }
+        if let Some(data) = data {
+            // A tiny table must still be able to split.
+            growing.stop.min_samples_leaf = (data.total_size() as usize / 50).clamp(1, 10);
+            growing.max_bins = (data.len() > Self::MOST_ROWS_EXACT).then_some(255);
+        }
+        growing
+    }
 }
 
 impl MaxFeatures {

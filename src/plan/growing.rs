@@ -1,7 +1,7 @@
 //! How one tree grows.
 
 use super::Criterion;
-use crate::data::ColumnId;
+use crate::data::{ColumnId, Schema};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Growing {
@@ -9,6 +9,7 @@ pub(crate) struct Growing {
     /// CHAID and ctree split by their own tests, and only report this.
     pub criterion: Criterion,
     pub missing: MissingPolicy,
+    pub categories: Categories,
     pub stop: Stop,
     pub max_bins: Option<usize>,
     /// Ordered columns that the value, or the second of two classes' probability, must follow.
@@ -27,16 +28,25 @@ pub(crate) enum Algorithm {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MissingPolicy {
-    /// Gaps take the branch that scores best.
+    /// Missing values take the branch that scores best.
     Learn,
-    /// Splits are scored on the known rows, and gaps follow other columns.
+    /// Splits are scored on the known rows, and missing values follow other columns.
     Surrogate,
-    /// Splits are scored on the known rows, and a gap goes down every branch.
+    /// Splits are scored on the known rows, and a missing value goes down every branch.
     Fractional,
-    /// A gap is one more value.
+    /// A missing value is one more value.
     Category,
-    /// Splits are scored on the known rows, and gaps take the largest branch.
+    /// Splits are scored on the known rows, and missing values take the largest branch.
     Majority,
+}
+
+/// How a category with many labels is divided in two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Categories {
+    /// By an order fitted out of fold, or by a subset that is charged for its choice.
+    Regularised,
+    /// By the subset that fits the training rows best.
+    Exact,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +65,26 @@ pub(crate) enum Direction {
     Decreasing,
 }
 
+impl MissingPolicy {
+    /// Whether missing values choose their own branch.
+    pub fn learns(self) -> bool {
+        matches!(self, Self::Learn | Self::Category)
+    }
+}
+
 impl Growing {
+    /// A category with no more labels than this is always searched exactly.
+    pub const MOST_LABELS_EXACT: usize = 10;
+
+    /// Whether the splits on a column are regularised. Training rows may then have taken another
+    /// branch than their label does, so replaying them does not give the nodes' statistics.
+    pub fn regularises(&self, schema: &Schema, column: ColumnId) -> bool {
+        let kind = &schema.columns[column].kind;
+        self.categories == Categories::Regularised
+            && !kind.is_ordered()
+            && kind.level_count().is_some_and(|count| count > Self::MOST_LABELS_EXACT)
+    }
+
     #[inline]
     pub fn direction(&self, column: ColumnId) -> Option<Direction> {
         self.monotone

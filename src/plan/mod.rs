@@ -14,7 +14,7 @@ pub(crate) use criterion::Criterion;
 pub(crate) use decision::{Cutoff, DecisionPlan, Demand};
 pub(crate) use emit::{EmitOptions, Form};
 pub(crate) use ensemble::{Boosting, Ensemble, Forest, MaxFeatures, Vote};
-pub(crate) use growing::{Algorithm, Direction, Growing, MissingPolicy, Stop};
+pub(crate) use growing::{Algorithm, Categories, Direction, Growing, MissingPolicy, Stop};
 pub(crate) use loss::{Costs, Loss};
 pub(crate) use metric::{Measure, Metric};
 pub(crate) use pruning::{Penalty, PruneStep, Risk, SelectBy, SizeGoal};

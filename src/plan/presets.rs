@@ -1,6 +1,6 @@
 //! Each algorithm's classic defaults, and the settings that have a meaning for it.
 
-use super::{Algorithm, Criterion, Growing, MissingPolicy, Stop};
+use super::{Algorithm, Categories, Criterion, Growing, MissingPolicy, Stop};
 use crate::data::Task;
 
 impl Algorithm {
@@ -71,6 +71,11 @@ impl Algorithm {
                 max_leaves: None,
                 min_impurity: 0.0,
                 min_gain: 0.0,
+            },
+            categories: if self == Self::Cart {
+                Categories::Regularised
+            } else {
+                Categories::Exact
             },
             max_bins: None,
             monotone: Vec::new(),

@@ -12,27 +12,29 @@ use crate::plan::{
 use crate::spec::syntax::document::Node;
 use crate::spec::syntax::section::{Findings, Section};
 use crate::spec::syntax::words::{
-    ALGORITHMS, CRITERIA, ENSEMBLES, EnsembleMethod, FEATURE_RULES, MISSING_POLICIES, VOTES,
+    ALGORITHMS, CATEGORIES, CRITERIA, ENSEMBLES, EnsembleMethod, FEATURE_RULES, MISSING_POLICIES,
+    VOTES,
 };
 use crate::support::error::listed;
 
 const TREES: usize = 100;
 const ADABOOST_TREES: usize = 50;
-const BOOSTING_DEPTH: usize = 6;
-const BOOSTING_RATE: f64 = 0.3;
 
 pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut Findings) -> Plan {
     let task = data.map_or(Task::Classification, |data| data.schema.task());
     let mut model = Section::of(root, "model");
     let algorithm = algorithm(&mut model, findings);
-    let ensemble = ensemble(root, algorithm, task, findings);
+    let ensemble = ensemble(root, algorithm, task, data, findings);
     let is_gradient = matches!(ensemble, Some(Ensemble::GradientBoosting(_)));
     let user = if is_gradient { "gradient_boosting" } else { algorithm.name() };
 
-    // A gradient-boosted tree fits numbers, whatever the target.
-    let mut growing = algorithm.defaults(if is_gradient { Task::Regression } else { task });
+    let mut growing = algorithm.defaults(task);
     match ensemble {
-        Some(Ensemble::GradientBoosting(_)) => growing.stop.max_depth = Some(BOOSTING_DEPTH),
+        Some(Ensemble::GradientBoosting(_)) => {
+            let sets_size =
+                ["stop.max_depth", "stop.max_leaves"].iter().any(|key| root.get(key).is_some());
+            growing = Growing { algorithm, ..Boosting::growing(data, sets_size) };
+        }
         Some(Ensemble::AdaBoost { .. }) if algorithm == Algorithm::Cart => {
             growing.stop.max_depth = Some(1);
         }
@@ -40,7 +42,12 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
     }
     growing.stop = stop(root, growing.stop, findings);
     if algorithm.takes_bins() {
-        growing.max_bins = model.whole("max_bins");
+        growing.max_bins = model.whole("max_bins").or(growing.max_bins);
+    }
+    if algorithm == Algorithm::Cart
+        && let Some((categories, _)) = model.choice("categories", &CATEGORIES)
+    {
+        growing.categories = categories;
     }
     let takes_criterion = !is_gradient && !algorithm.criteria().is_empty();
     let criterion = takes_criterion.then(|| model.choice("criterion", &CRITERIA)).flatten();
@@ -164,7 +171,7 @@ fn set_missing(
     } else {
         let name = MISSING_POLICIES.name(&policy);
         let usable = listed(usable.iter().map(|usable| MISSING_POLICIES.name(usable)));
-        let mistake = node.error(format!("`{user}` cannot route gaps by `{name}`"));
+        let mistake = node.error(format!("`{user}` cannot route missing values by `{name}`"));
         findings.set_aside(node, mistake.help(format!("it takes {usable}")));
     }
 }
@@ -173,6 +180,7 @@ fn ensemble(
     root: &Node,
     algorithm: Algorithm,
     task: Task,
+    data: Option<&Dataset>,
     findings: &mut Findings,
 ) -> Option<Ensemble> {
     let mut keys = Section::of(root, "ensemble");
@@ -195,15 +203,9 @@ fn ensemble(
                 learning_rate: keys.number("learning_rate").unwrap_or(1.0),
             })
         }
-        EnsembleMethod::GradientBoosting => Some(Ensemble::GradientBoosting(Boosting {
-            trees: keys.whole("trees").unwrap_or(TREES),
-            learning_rate: keys.number("learning_rate").unwrap_or(BOOSTING_RATE),
-            l2: keys.number("l2").unwrap_or(1.0),
-            min_child_weight: keys.number("min_child_weight").unwrap_or(1.0),
-            subsample: keys.number("subsample").unwrap_or(1.0),
-            max_features: max_features(&mut keys).unwrap_or(MaxFeatures::ALL),
-            early_stopping: keys.whole("early_stopping"),
-        })),
+        EnsembleMethod::GradientBoosting => {
+            Some(Ensemble::GradientBoosting(boosting(&mut keys, data)))
+        }
     };
     keys.finish(&format!("`method = \"{}\"`", ENSEMBLES.name(&method)), findings);
     if method == EnsembleMethod::GradientBoosting && algorithm != Algorithm::Cart {
@@ -214,6 +216,19 @@ fn ensemble(
             .push(mistake.help("it grows `cart` trees; `adaboost` takes any algorithm"));
     }
     ensemble
+}
+
+fn boosting(keys: &mut Section, data: Option<&Dataset>) -> Boosting {
+    let default = Boosting::defaults(data.map_or(1, |data| data.schema.width()));
+    Boosting {
+        trees: keys.whole("trees").unwrap_or(default.trees),
+        learning_rate: keys.number("learning_rate").unwrap_or(default.learning_rate),
+        l2: keys.number("l2").unwrap_or(default.l2),
+        min_child_weight: keys.number("min_child_weight").unwrap_or(default.min_child_weight),
+        subsample: keys.number("subsample").unwrap_or(default.subsample),
+        max_features: max_features(keys).unwrap_or(default.max_features),
+        early_stopping: keys.whole("early_stopping"),
+    }
 }
 
 fn forest(keys: &mut Section, max_features: MaxFeatures, findings: &mut Findings) -> Ensemble {

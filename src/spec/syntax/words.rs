@@ -2,7 +2,9 @@
 
 use super::shape::Choices;
 use crate::data::{DeclaredKind, Integer, Task};
-use crate::plan::{Algorithm, Criterion, Direction, Form, MaxFeatures, MissingPolicy, Risk, Vote};
+use crate::plan::{
+    Algorithm, Categories, Criterion, Direction, Form, MaxFeatures, MissingPolicy, Risk, Vote,
+};
 use crate::support::Float;
 
 pub(in crate::spec) const TASKS: Choices<Task> =
@@ -55,6 +57,9 @@ pub(in crate::spec) const MISSING_POLICIES: Choices<MissingPolicy> = Choices(&[
     ("category", MissingPolicy::Category),
     ("majority", MissingPolicy::Majority),
 ]);
+
+pub(in crate::spec) const CATEGORIES: Choices<Categories> =
+    Choices(&[("regularised", Categories::Regularised), ("exact", Categories::Exact)]);
 
 pub(in crate::spec) const DIRECTIONS: Choices<Direction> =
     Choices(&[("increasing", Direction::Increasing), ("decreasing", Direction::Decreasing)]);

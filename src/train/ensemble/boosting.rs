@@ -27,7 +27,7 @@ pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined,
     let mut booster = Booster {
         training,
         boosting,
-        grower: &grower,
+
         steps: StepGrower::new(&grower, boosting),
         derivatives: Gradients::new(train),
         held_out_derivatives: validation.map(Gradients::new),
@@ -94,7 +94,7 @@ pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined,
 struct Booster<'a> {
     training: Training<'a>,
     boosting: &'a Boosting,
-    grower: &'a Grower<'a>,
+
     steps: StepGrower<'a>,
     derivatives: Gradients<'a>,
     held_out_derivatives: Option<Gradients<'a>>,
@@ -128,12 +128,7 @@ impl Booster<'_> {
         self.derivatives.gradients(slot, scores, &mut gradients);
         let grow = |draws: &[Draw], gradients: &mut [Gradient], workspace: &mut Workspace| {
             let rng = &mut self.training.stream(stream);
-            self.steps.grow(
-                draws,
-                gradients,
-                self.grower.column_draw(self.boosting.max_features, rng),
-                workspace,
-            )
+            self.steps.grow(draws, gradients, rng, workspace)
         };
         let (mut tree, mut reports) = (grow(draws, &mut gradients, &mut workspace), Vec::new());
 

@@ -19,7 +19,7 @@ pub(super) fn train(training: Training, forest: &Forest) -> Result<Combined, Ove
     let bag = |member: usize| bootstrap.draw(&mut training.stream(2 * member));
     let grow = |member: usize, draws: &[Draw]| {
         let rng = &mut training.stream(2 * member + 1);
-        grower.grow_drawing(draws, grower.column_draw(forest.max_features, rng))
+        grower.grow_member(draws, forest.max_features, rng)
     };
     let prune = |member: usize, tree: Tree, steps, draws: &[Draw]| {
         training.prune(tree, steps, draws, &|draws| grow(member, draws))

@@ -1,5 +1,8 @@
 //! Gradient boosting's trees: regression on the Newton step (Chen and Guestrin 2016).
 
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+
 use super::Grower;
 use super::algorithm::SEARCHES;
 use super::columns::Sample;
@@ -9,11 +12,12 @@ use super::splitter::{CodeMatrix, Workspace};
 use super::splitter::{ColumnDraw, grow_by_rows};
 use crate::data::{Draw, Task};
 use crate::model::Tree;
-use crate::plan::{Boosting, MissingPolicy};
+use crate::plan::{Boosting, MaxFeatures};
 
 pub(crate) struct StepGrower<'a> {
     context: &'a GrowContext<'a>,
     objective: SplitObjective,
+    max_features: MaxFeatures,
     /// Present where histograms alone can grow the tree.
     matrix: Option<CodeMatrix>,
 }
@@ -24,15 +28,13 @@ impl<'a> StepGrower<'a> {
         // Histograms do not hold the squares that impurity and pruning need.
         let sums_suffice = context.plan.growing.stop.min_impurity == 0.0
             && context.plan.pruning.is_empty()
-            && matches!(
-                context.plan.growing.missing,
-                MissingPolicy::Learn | MissingPolicy::Category
-            );
+            && context.plan.growing.missing.learns();
         let objective =
             SplitObjective::Newton { l2: boosting.l2, min_weight: boosting.min_child_weight };
         Self {
             context,
             objective,
+            max_features: boosting.max_features,
             matrix: sums_suffice.then(|| CodeMatrix::new(context)).flatten(),
         }
     }
@@ -42,10 +44,12 @@ impl<'a> StepGrower<'a> {
         &self,
         draws: &[Draw],
         gradients: &mut [Gradient],
-        mut column_draw: Option<ColumnDraw>,
+        rng: &mut ChaCha8Rng,
         workspace: &mut Workspace,
     ) -> Tree {
-        let Self { context, objective, .. } = *self;
+        let Self { context, objective, max_features, .. } = *self;
+        let seed = rng.random();
+        let mut column_draw = ColumnDraw::of(max_features, context.tie_order.len(), rng);
         let (nodes, totals) = if let Some(matrix) = &self.matrix {
             workspace.grow(context, matrix, objective, draws, gradients, column_draw)
         } else {
@@ -66,6 +70,7 @@ impl<'a> StepGrower<'a> {
                 samples,
                 &context.tie_order,
                 column_draw.as_mut(),
+                seed,
             )
         };
         Tree::new(Task::Regression, nodes, totals)

@@ -15,6 +15,7 @@ mod splitter;
 mod tests;
 
 use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 
 pub(crate) use self::boosting::StepGrower;
 use self::columns::{Sample, option_samples};
@@ -38,20 +39,24 @@ impl<'a> Grower<'a> {
         Self { context: GrowContext::new(data, plan, binned) }
     }
 
-    /// A draw of columns for each node, or none if every node sees every column.
-    pub fn column_draw<'r>(
-        &self,
-        max_features: MaxFeatures,
-        rng: &'r mut ChaCha8Rng,
-    ) -> Option<ColumnDraw<'r>> {
-        ColumnDraw::of(max_features, self.context.tie_order.len(), rng)
-    }
-
+    /// A tree whose nodes see every column.
     pub fn grow(&self, draws: &[Draw]) -> Tree {
-        self.grow_drawing(draws, None)
+        self.grow_member(
+            draws,
+            MaxFeatures::ALL,
+            &mut ChaCha8Rng::seed_from_u64(self.context.plan.seed),
+        )
     }
 
-    pub fn grow_drawing(&self, draws: &[Draw], mut column_draw: Option<ColumnDraw>) -> Tree {
+    /// A tree whose nodes each draw `max_features` columns.
+    pub fn grow_member(
+        &self,
+        draws: &[Draw],
+        max_features: MaxFeatures,
+        rng: &mut ChaCha8Rng,
+    ) -> Tree {
+        let seed = rng.random();
+        let mut column_draw = ColumnDraw::of(max_features, self.context.tie_order.len(), rng);
         let context = &self.context;
         let Plan { growing, loss, .. } = context.plan;
         let class_factors =
@@ -77,6 +82,7 @@ impl<'a> Grower<'a> {
                 samples,
                 columns,
                 column_draw.as_mut(),
+                seed,
             );
             if let Some(class_factors) = &class_factors {
                 costs::restore(&mut nodes, &mut totals, class_factors, growing.criterion, loss);

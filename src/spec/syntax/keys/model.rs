@@ -6,7 +6,7 @@ use crate::spec::syntax::shape::Key;
 use crate::spec::syntax::shape::Low::{Above, AtLeast};
 use crate::spec::syntax::shape::Shape::{Choice, Either, Flag, Map, Number, Whole};
 use crate::spec::syntax::words::{
-    ALGORITHMS, CRITERIA, DIRECTIONS, ENSEMBLES, FEATURE_RULES, MISSING_POLICIES, VOTES,
+    ALGORITHMS, CATEGORIES, CRITERIA, DIRECTIONS, ENSEMBLES, FEATURE_RULES, MISSING_POLICIES, VOTES,
 };
 
 pub(super) const MODEL: &[Key] = &[
@@ -20,9 +20,16 @@ pub(super) const MODEL: &[Key] = &[
     key(
         "missing",
         Choice(&MISSING_POLICIES),
-        "Where a gap goes. Default: `learn` for cart, `category` for id3 and chaid, `fractional` \
+        "Where a missing value goes. Default: `learn` for cart, `category` for id3 and chaid, `fractional` \
          for c45 and c50, `majority` for ctree.",
     ),
+    key(
+        "categories",
+        Choice(&CATEGORIES),
+        "how a category of over ten labels is split. `exact` takes the subset that fits the \
+         training rows best, which suits only data without noise. Default: `regularised`.",
+    )
+    .only_for("cart"),
     key(
         "class_weight",
         Either(&[Choice(&["balanced"]), Map(&Number(AtLeast(1e-12), AtMost(1e12)))]),
@@ -50,8 +57,8 @@ pub(super) const MODEL: &[Key] = &[
     key(
         "max_bins",
         Whole(2, 4_095),
-        "cut a number only between this many bins. Default: exact for cart, 10 \
-         for chaid.",
+        "cut a number only between this many bins. Default: 10 for chaid, 255 for gradient \
+         boosting on over 10,000 rows, and otherwise no bins.",
     )
     .only_for("cart and chaid"),
     key("alpha", SHARE, "the significance that a split needs. Default: 0.05.")
@@ -65,8 +72,8 @@ pub(super) const STOP: &[Key] = &[
     key(
         "max_depth",
         at_least(0),
-        "The root is at depth 0. Default: none, but 3 for chaid, 1 for cart under AdaBoost and 6 \
-         for gradient boosting.",
+        "The root is at depth 0. Default: none, but 3 for chaid, 1 for cart under AdaBoost, and 10 \
+         for gradient boosting without `max_leaves`.",
     ),
     key(
         "min_samples_split",
@@ -76,10 +83,15 @@ pub(super) const STOP: &[Key] = &[
     key(
         "min_samples_leaf",
         at_least(1),
-        "The rows that a branch needs. Default: 1, but 2 for c45 and c50, 50 for chaid and 7 for \
-         ctree.",
+        "The rows that a branch needs. Default: 1, but 2 for c45 and c50, 50 for chaid, 7 for \
+         ctree, and up to 10 for gradient boosting.",
     ),
-    key("max_leaves", at_least(1), "Grow the best split first, up to this size. Default: none."),
+    key(
+        "max_leaves",
+        at_least(1),
+        "Grow the best split first, up to this size. Default: none, but 31 for gradient boosting \
+         without `max_depth`.",
+    ),
     key("min_impurity", NOT_NEGATIVE, "A node this pure is a leaf. Default: 0."),
     key(
         "min_gain",
@@ -107,10 +119,11 @@ pub(super) const ENSEMBLE: &[Key] = &[
     key(
         "learning_rate",
         Number(Above(0.0), AtMost(10.0)),
-        "scales each tree. Default: 1 for AdaBoost, 0.3 for gradient boosting.",
+        "scales each tree. Default: 1 for AdaBoost; for gradient boosting 0.1, or 0.2 with three \
+         classes or more.",
     )
     .only_for("boosting"),
-    key("l2", NOT_NEGATIVE, "the penalty on leaf values. Default: 1.")
+    key("l2", NOT_NEGATIVE, "the penalty on leaf values. Default: 2.")
         .only_for("gradient boosting"),
     key(
         "min_child_weight",
@@ -118,7 +131,7 @@ pub(super) const ENSEMBLE: &[Key] = &[
         "the least sum of second derivatives in a branch. Default: 1.",
     )
     .only_for("gradient boosting"),
-    key("subsample", SHARE, "the share of rows in each round. Default: 1.")
+    key("subsample", SHARE, "the share of rows in each round. Default: 0.8.")
         .only_for("gradient boosting"),
     key(
         "early_stopping",

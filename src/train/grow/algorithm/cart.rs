@@ -44,7 +44,7 @@ fn best_of(
     if node.samples.len() < FEWEST_ROWS_BATCHED || node.is_by_median() {
         let perfect = node.impurity() - node.summary.slack();
         for (place, &column) in columns.iter().enumerate() {
-            best_split.enter(place, column, |rules| node.two_way(column, rules, scratch));
+            best_split.enter(place, column, |rules| node.best_two_way(column, rules, scratch));
             if best_split.leader.as_ref().is_some_and(|(_, best)| best.cut.gain >= perfect) {
                 break;
             }
@@ -63,20 +63,20 @@ fn best_of(
                 continue;
             }
             let encoded = node.encoded(column);
+            let is_batched = node.suits_histogram(encoded) && node.context.wide(column).is_none();
             match &encoded.codes {
-                Codes::Bytes(codes)
-                    if node.suits_histogram(encoded) && node.tally(column).is_none() =>
-                {
+                Codes::Bytes(codes) if is_batched && node.tally(column).is_none() => {
                     if bytes.push((place, column), (codes, encoded)) {
                         bytes.flush(node, scratch, &mut best_split);
                     }
                 }
-                Codes::Words(codes) if node.suits_histogram(encoded) => {
+                Codes::Words(codes) if is_batched => {
                     if words.push((place, column), (codes, encoded)) {
                         words.flush(node, scratch, &mut best_split);
                     }
                 }
-                _ => best_split.enter(place, column, |rules| node.two_way(column, rules, scratch)),
+                _ => best_split
+                    .enter(place, column, |rules| node.best_two_way(column, rules, scratch)),
             }
         }
         bytes.flush(node, scratch, &mut best_split);

@@ -41,7 +41,7 @@ pub(super) fn search(mut search: Search, columns: &[ColumnId], alpha: f64) -> Op
 /// The search's gain is a test statistic, but the stopping rules are in units of impurity.
 fn with_impurity_gain(node: &NodeRows, split: Candidate) -> Candidate {
     let mut sums = [0, 1].map(|_| vec![0.0; node.summary.layout.stride()]);
-    for (position, branch) in node.placed(split.column, &split.test, split.missing) {
+    for (position, branch) in node.placed(&split) {
         node.summary.add(node.samples, position, &mut sums[branch]);
     }
     Candidate { gain: node.gain(sums.iter().map(Vec::as_slice)), ..split }

@@ -38,7 +38,7 @@ fn gain_by_medians(node: &NodeRows, groups: &Groups) -> f64 {
     };
     let split = groups.candidate(node, 0.0, false);
     let mut branches = vec![Vec::new(); split.branches as usize];
-    for (position, branch) in node.placed(split.column, &split.test, split.missing) {
+    for (position, branch) in node.placed(&split) {
         branches[branch].push((node.samples[position].target, node.samples[position].weight));
     }
     absolute_error(branches.concat()) - branches.into_iter().map(absolute_error).sum::<f64>()

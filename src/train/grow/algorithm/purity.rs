@@ -1,7 +1,5 @@
 //! The node's criterion on any number of branches.
 
-use crate::data::ColumnId;
-use crate::model::{Branch, Test};
 use crate::plan::Criterion;
 use crate::train::grow::criterion::{ClassRule, Gini, Majority, Newton, Poisson, Purity, add_sums};
 use crate::train::grow::search::NodeRows;
@@ -55,18 +53,5 @@ impl NodeRows<'_> {
         let (held, terms) = weights
             .fold((0.0, 0.0), |(held, terms), weight| (held + weight, terms + x_log_x.of(weight)));
         x_log_x.of(whole) - terms - x_log_x.of(whole - held)
-    }
-
-    /// The position and branch of each sample that a test, or else `missing`, can place.
-    pub(super) fn placed(
-        &self,
-        column: ColumnId,
-        test: &Test,
-        missing: Option<Branch>,
-    ) -> impl Iterator<Item = (usize, usize)> {
-        let values = &self.context.data.columns[column];
-        self.samples.iter().enumerate().filter_map(move |(position, sample)| {
-            Some((position, test.branch(values[sample.row as usize]).or(missing)? as usize))
-        })
     }
 }

@@ -14,7 +14,7 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn in_two(&mut self, column: ColumnId, rules: &SplitRules) -> Option<TwoWay> {
-        match self.node.two_way(column, rules, self.scratch) {
+        match self.node.best_two_way(column, rules, self.scratch) {
             ColumnOutcome::Split(split) => return Some(split),
             ColumnOutcome::Constant => self.constant.push(column),
             ColumnOutcome::NoneBetter => {}

@@ -39,7 +39,7 @@ pub(super) fn surrogates(
     scratch: &mut Scratch,
 ) -> Box<[Surrogate]> {
     let mut tallies = vec![Placed::default(); node.samples.len()];
-    for (position, branch) in node.placed(primary.column, &primary.test, None) {
+    for (position, branch) in node.placed(primary) {
         tallies[position].sent[branch] = node.samples[position].weight;
         tallies[position].size = f64::from(node.samples[position].size);
     }
@@ -58,7 +58,8 @@ pub(super) fn surrogates(
         let found = if node.context.is_ordered(column) {
             by_threshold(node, column, &values, bar, slack)
         } else {
-            by_levels(column, &values, bar, Branch::from(sent[1] >= sent[0]))
+            let is_wide = node.context.wide(column).is_some();
+            by_levels(column, &values, bar, Branch::from(sent[1] >= sent[0]), is_wide)
         };
         if let Some(found) = found {
             ranked.insert(
@@ -139,8 +140,18 @@ fn by_levels(
     values: &[(f64, Placed)],
     bar: f64,
     larger: Branch,
+    is_wide: bool,
 ) -> Option<(f64, Surrogate)> {
-    let agreement = values.iter().map(|(_, Placed { sent, .. })| sent[0].max(sent[1])).sum();
+    let agreeing = |&(_, Placed { sent, size }): &(f64, Placed)| {
+        // A label of a wide category agrees by chance, unless it leads by more than any one row.
+        let (lead, row) = ((sent[0] - sent[1]).abs(), (sent[0] + sent[1]) / size);
+        match is_wide {
+            true if lead < 0.5 * row => 0.0,
+            true if lead < 1.5 * row => sent[0].max(sent[1]) / 2.0,
+            _ => sent[0].max(sent[1]),
+        }
+    };
+    let agreement = values.iter().map(agreeing).sum();
     let branch =
         |sent: [f64; 2]| if sent[0] == sent[1] { larger } else { Branch::from(sent[1] > sent[0]) };
     (agreement > bar).then(|| {

@@ -2,13 +2,21 @@
 
 mod binning;
 mod choice;
+mod blocks;
 mod encoded;
+mod label_order;
+mod noise;
 mod radix;
 mod sample;
 mod sorted;
+mod wide;
 
 pub(crate) use self::binning::{FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED};
 pub(crate) use self::choice::{option_samples, regret_stats};
+pub(crate) use self::blocks::Blocks;
 pub(crate) use self::encoded::{Codes, EncodedColumn, ManyValues, NARROW};
+pub(crate) use self::label_order::{LabelOrder, OrderSettings};
+pub(crate) use self::noise::SquaredSums;
 pub(crate) use self::sample::{SIZE_SLACK, Sample};
 pub(crate) use self::sorted::{SortedEntry, Sorter, known_count, sort_rows, sort_samples};
+pub(crate) use self::wide::WideCategory;

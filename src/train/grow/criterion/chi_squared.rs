@@ -78,7 +78,7 @@ impl SplitScorer for ChiSquaredScorer<'_> {
         [self.left_weight, self.weight - self.left_weight]
     }
 
-    fn rise(&self) -> f64 {
+    fn rise(&self, _: usize) -> f64 {
         0.0
     }
 }

@@ -143,8 +143,9 @@ impl<R: ClassRule> SplitScorer for ClassScorer<'_, R> {
         [self.left_weight, self.weight - self.left_weight]
     }
 
-    fn rise(&self) -> f64 {
-        0.0
+    fn rise(&self, slot: usize) -> f64 {
+        let [left, right] = self.weights();
+        (self.totals[slot] - self.left[slot]) / right - self.left[slot] / left
     }
 }
 

@@ -135,7 +135,7 @@ impl SplitScorer for MedianScorer<'_> {
         [self.left_sums[1], self.all_sums[1] - self.left_sums[1]]
     }
 
-    fn rise(&self) -> f64 {
+    fn rise(&self, _: usize) -> f64 {
         self.right().0 - self.left().0
     }
 }

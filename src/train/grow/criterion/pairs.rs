@@ -200,7 +200,7 @@ impl<R: PairRule> SplitScorer for PairScorer<'_, R> {
     }
 
     #[inline]
-    fn rise(&self) -> f64 {
+    fn rise(&self, _: usize) -> f64 {
         self.rule.value(self.right()) - self.rule.value(self.left)
     }
 }

@@ -22,8 +22,9 @@ pub(crate) trait SplitScorer {
     /// Of the left and the right.
     fn weights(&self) -> [f64; 2];
 
-    /// How far the right's value, or its second class's share, is above the left's.
-    fn rise(&self) -> f64;
+    /// How far the right's value is above the left's. For two classes that is the second's share,
+    /// and for more the share of the class in `slot`.
+    fn rise(&self, slot: usize) -> f64;
 }
 
 /// A side that needs only the sums of the rows that move.

@@ -2,9 +2,10 @@
 
 use super::median::Ranked;
 use super::objective::SplitObjective;
+use crate::data::Dataset;
 use crate::model::Stats;
 use crate::plan::{Criterion, Loss};
-use crate::train::grow::columns::Sample;
+use crate::train::grow::columns::{Sample, SquaredSums};
 
 /// What the sums of a set of rows mean. Bins, sides and totals all share the node's layout.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -57,6 +58,10 @@ pub(crate) struct NodeSums {
     pub slots: Vec<u32>,
     /// For absolute error.
     pub ranked: Ranked,
+    /// Only if there is a wide category. For classes, only the first of the three is filled in.
+    pub squares: SquaredSums,
+    /// Each class's part of that first sum.
+    pub class_squares: Vec<f64>,
     slot_of_class: Vec<u32>,
 }
 
@@ -169,6 +174,31 @@ impl NodeSums {
                     .extend(samples.iter().map(|sample| self.slot_of_class[class_of(sample)]));
             }
         }
+    }
+
+    /// Fills in what only the search of a wide category needs, after [`Self::prepare`].
+    pub fn sum_squares(&mut self, samples: &[Sample], data: &Dataset) {
+        let mut squares = SquaredSums::default();
+        self.class_squares.clear();
+        self.class_squares.resize(self.layout.stride(), 0.0);
+        for (position, sample) in samples.iter().enumerate() {
+            let frequency = data.row_size(sample.row as usize);
+            let slot = match self.layout {
+                SumLayout::Moments => {
+                    squares.add(self.pairs[position], frequency);
+                    continue;
+                }
+                SumLayout::Classes(2) => usize::from(self.pairs[position][1] > 0.0),
+                SumLayout::Classes(_) => self.slots[position] as usize,
+            };
+            self.class_squares[slot] += sample.weight * sample.weight / frequency;
+        }
+        squares.0[0] += self.class_squares.iter().sum::<f64>();
+        self.squares = squares;
+    }
+
+    pub fn effective_rows(&self) -> f64 {
+        self.squares.effective_rows(self.stats.weight)
     }
 
     /// Adds one sample to sums in the node's layout.

@@ -1,15 +1,21 @@
 //! Where a chosen split sends what it cannot test, under each missing-value policy.
 
-use crate::data::ColumnId;
+use std::sync::Arc;
+
+use super::context::GrowContext;
+use crate::data::{ColumnId, Dataset};
 use crate::model::{Branch, Missing, Split, Surrogate, Test};
 use crate::plan::MissingPolicy;
 use crate::support::Float;
-use crate::train::grow::columns::Sample;
+use crate::train::grow::columns::{EncodedColumn, LabelOrder, Sample};
 
 /// A split that a search chose. Where missing values go may still be open.
+#[derive(Clone)]
 pub(crate) struct Candidate {
     pub column: ColumnId,
     pub test: Test,
+    /// If present, `test` is on the bins of this order of the column's labels.
+    pub order: Option<Arc<LabelOrder>>,
     pub branches: Branch,
     /// The branch that the node's missing values learnt, if it has any and they may learn.
     pub missing: Option<Branch>,
@@ -31,6 +37,21 @@ impl BranchSize {
 }
 
 impl Candidate {
+    /// What the test is on.
+    #[inline]
+    pub fn encoded<'a>(&'a self, context: &'a GrowContext) -> &'a EncodedColumn {
+        self.order.as_ref().map_or_else(|| context.encoded(self.column), |order| &order.rows)
+    }
+
+    /// The branch of a training row; none if its value is missing.
+    #[inline]
+    pub fn branch(&self, data: &Dataset, row: u32) -> Option<Branch> {
+        self.test.branch(match &self.order {
+            Some(order) => order.value(row as usize),
+            None => data.columns[self.column][row as usize],
+        })
+    }
+
     /// Completes the split. Missing values that learnt no branch take the largest, the last on a
     /// tie; so do levels that never reached the node, unless the policy has a better use for them.
     #[inline]
@@ -41,7 +62,10 @@ impl Candidate {
         loads: &[BranchSize],
         ranked: Box<[Surrogate]>,
     ) -> Split {
-        let Self { column, mut test, branches, missing, .. } = self;
+        let Self { column, mut test, order, branches, mut missing, .. } = self;
+        if let Some(order) = order {
+            (test, missing) = order.as_labels(&test);
+        }
         let largest = (0..branches)
             .max_by(|&a, &b| loads[a as usize].size.total_cmp(&loads[b as usize].size));
         let largest: Branch = largest.unwrap_or(0);
@@ -56,6 +80,6 @@ impl Candidate {
         if let (Test::Groups { other, .. }, Missing::Branch(_)) = (&mut test, &missing) {
             other.get_or_insert(largest);
         }
-        Split { column, test, missing: missing, branches }
+        Split { column, test, missing, branches }
     }
 }

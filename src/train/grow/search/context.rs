@@ -10,9 +10,10 @@ use crate::data::{Column, ColumnId, Dataset};
 use crate::plan::{Algorithm, Criterion, Direction, Ensemble, MissingPolicy, Plan};
 use crate::train::choice::SoftLabels;
 use crate::train::grow::columns::{
-    Codes, EncodedColumn, FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED, ManyValues,
+    Blocks, Codes, EncodedColumn, FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED, ManyValues,
+    OrderSettings, WideCategory,
 };
-use crate::train::grow::criterion::XLogX;
+use crate::train::grow::criterion::{SplitObjective, XLogX};
 
 /// A dataset prepared, once, for growing any number of trees on its rows.
 pub(crate) struct GrowContext<'a> {
@@ -23,6 +24,9 @@ pub(crate) struct GrowContext<'a> {
     /// Those that may, by case-folded name and then by bytes, so that their order in the file
     /// never breaks a tie.
     pub tie_order: Vec<ColumnId>,
+    /// By column; empty if there is none.
+    wide: Vec<Option<WideCategory>>,
+    blocks: OnceLock<Blocks>,
     pub has_lists: bool,
     /// Made by the first search that could use it.
     pub sparse: OnceLock<Option<SparseRows>>,
@@ -50,11 +54,11 @@ impl<'a> GrowContext<'a> {
             .into_par_iter()
             .enumerate()
             .map(|(id, (column, values))| {
-                let wide = wide_encoding(data, plan, column, tie_order.len());
+                let many_values = encoding_of_many_values(data, plan, column, tie_order.len());
                 let max_bins = plan.growing.max_bins.filter(|_| column.kind.is_ordered());
                 plan.splits_on(&data.schema, id).then(|| {
                     let binned = binned(id);
-                    EncodedColumn::new(binned.as_ref().unwrap_or(values), max_bins, wide)
+                    EncodedColumn::new(binned.as_ref().unwrap_or(values), max_bins, many_values)
                 })
             })
             .collect();
@@ -66,12 +70,22 @@ impl<'a> GrowContext<'a> {
             Criterion::Entropy | Criterion::GainRatio => XLogX::up_to(data.len()),
             _ => XLogX::up_to(0),
         };
-        let size = (0..data.len()).map(|row| data.row_size(row)).sum();
+        let is_wide =
+            |id: ColumnId| columns[id].is_some() && plan.growing.regularises(&data.schema, id);
+        let (mut wide, blocks) = (Vec::new(), OnceLock::new());
+        if (0..columns.len()).any(is_wide) {
+            let blocks = blocks.get_or_init(|| Blocks::new(data));
+            let prepare = |id| is_wide(id).then(|| WideCategory::new(data, id, blocks));
+            wide = (0..columns.len()).into_par_iter().map(prepare).collect();
+        }
+        let size = data.total_size();
         Self {
             data,
             plan,
             columns,
             tie_order,
+            wide,
+            blocks,
             has_lists,
             sparse: OnceLock::new(),
             size,
@@ -90,6 +104,40 @@ impl<'a> GrowContext<'a> {
         let Self { data, columns, .. } = self;
         let make = || SparseRows::new(columns, data.len(), data.schema.width().max(2));
         self.sparse.get_or_init(make).as_ref()
+    }
+
+    /// None unless the column is a category whose splits are regularised.
+    #[inline]
+    pub fn wide(&self, column: ColumnId) -> Option<&WideCategory> {
+        self.wide.get(column)?.as_ref()
+    }
+
+    pub fn blocks(&self) -> &Blocks {
+        self.blocks.get_or_init(|| Blocks::new(self.data))
+    }
+
+    /// How a tree fits its label orders. None if there is no wide category.
+    pub fn order_settings(
+        &self,
+        objective: SplitObjective,
+        seed: u64,
+    ) -> Option<OrderSettings<'_>> {
+        // Boosting's residuals soon differ less than chance between labels, yet have more to give.
+        // Its many trees each need only a coarse order.
+        let (max_bins, least_evidence) = match objective {
+            // The samples of one row under a choice are not independent, so chance is overstated.
+SplitObjective::Impurity(_) if self.soft_labels.is_some() => (255, f64::NEG_INFINITY),
+SplitObjective::Impurity(_) => (255, 1.5),
+            SplitObjective::Newton { .. } => (32, f64::NEG_INFINITY),
+        };
+        let scores_missing = self.plan.growing.missing.learns();
+        (!self.wide.is_empty()).then(|| OrderSettings {
+            blocks: self.blocks(),
+            seed,
+            scores_missing,
+            max_bins,
+            least_evidence,
+        })
     }
 
     #[inline]
@@ -134,7 +182,12 @@ impl<'a> GrowContext<'a> {
     }
 }
 
-fn wide_encoding(data: &Dataset, plan: &Plan, column: &Column, columns: usize) -> ManyValues {
+fn encoding_of_many_values(
+    data: &Dataset,
+    plan: &Plan,
+    column: &Column,
+    columns: usize,
+) -> ManyValues {
     let growing = &plan.growing;
     let needs_only_sums =
         !matches!(growing.criterion, Criterion::GainRatio | Criterion::AbsoluteError);

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::candidate::Candidate;
 use super::context::GrowContext;
+use super::orders::TreeOrders;
 use super::sparse::{SparseHistogram, SparseHistograms, SparseRows};
 use crate::data::ColumnId;
 use crate::plan::{Algorithm, Criterion};
@@ -22,6 +24,8 @@ pub(crate) struct NodeRows<'a> {
     pub summary: &'a NodeSums,
     /// Whether sizes matter and differ from weights.
     pub counts_sizes: bool,
+    /// Present if there is a wide category.
+    pub orders: Option<&'a TreeOrders<'a>>,
     pub lists: &'a [Vec<SortedEntry>],
     pub range: Range<usize>,
     /// Present where that is the quick way through the sparse columns.
@@ -63,6 +67,14 @@ impl<'a> NodeRows<'a> {
             _ => return self.context.data.columns[column][row],
         };
         encoded.values.get(code).copied().unwrap_or(f64::NAN)
+    }
+
+    /// The position and branch of each sample that a split has a place for.
+    pub fn placed(&self, split: &Candidate) -> impl Iterator<Item = (usize, usize)> {
+        self.samples.iter().enumerate().filter_map(|(position, sample)| {
+            let branch = split.branch(self.context.data, sample.row).or(split.missing)?;
+            Some((position, branch as usize))
+        })
     }
 
     /// Whether a histogram is the quick way through a column. Each bin costs a sum per class, so

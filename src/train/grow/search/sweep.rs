@@ -22,6 +22,8 @@ pub(crate) struct SplitRules {
     /// Whether missing values try each side. If not, they are left out of the gain and the sizes.
     pub learns_missing: bool,
     pub direction: Option<Direction>,
+    /// With three classes or more, the slot of the class whose share must follow `direction`.
+    pub rising_slot: usize,
     pub counts_cuts: bool,
 }
 
@@ -222,8 +224,8 @@ impl SplitRules {
             && right >= self.min_weight
             && match self.direction.filter(|_| is_ordered) {
                 None => true,
-                Some(Direction::Increasing) => side.rise() >= 0.0,
-                Some(Direction::Decreasing) => side.rise() <= 0.0,
+                Some(Direction::Increasing) => side.rise(self.rising_slot) >= 0.0,
+                Some(Direction::Decreasing) => side.rise(self.rising_slot) <= 0.0,
             }
     }
 }

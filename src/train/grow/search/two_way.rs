@@ -1,29 +1,37 @@
 //! A column's best two-way split: a threshold, or a subset of its levels.
 
+use std::sync::Arc;
+
 use super::candidate::Candidate;
 use super::context::GrowContext;
 use super::histogram::{Bins, Histogram};
 use super::node::NodeRows;
+use super::penalised::POOLED;
 use super::subset::{Subset, Subsets, by_medians};
 use super::sweep::{Cut, SortedRows, SplitRules, Sweep, best_cut};
 use crate::data::ColumnId;
 use crate::model::{Branch, Test};
-use crate::plan::MissingPolicy;
-use crate::train::grow::columns::Sorter;
+
+use crate::train::grow::columns::{LabelOrder, Sorter};
 use crate::train::grow::criterion::{MedianScorer, SplitObjective};
 
+#[derive(Clone)]
 pub(crate) struct TwoWay {
     pub column: ColumnId,
     pub cut: Cut,
     pub shape: CutShape,
 }
 
+#[derive(Clone)]
 pub(crate) enum CutShape {
     /// The neighbouring values that the cut lies between.
     Between(f64, f64),
     KnownOrMissing,
-    /// The first `cut.left` go one way. NaN stands for the missing values.
+    /// The first `cut.left` go one way. NaN stands for missing values, and `POOLED` for all labels
+    /// that are not listed.
     Levels(Vec<f64>),
+    /// The bins of a label order up to this one go left.
+    Order(Arc<LabelOrder>, f64),
 }
 
 /// What a search of one column found.
@@ -46,7 +54,6 @@ impl NodeRows<'_> {
     /// What the plan asks of any two-way split of this node.
     #[inline]
     pub fn rules(&self) -> SplitRules {
-        let growing = &self.context.plan.growing;
         let (slack, weight) = (self.summary.slack(), self.summary.stats.weight);
         // A lighter side is rounding noise: the right's sums come from a subtraction.
         let least = weight * 1e-10;
@@ -59,11 +66,9 @@ impl NodeRows<'_> {
             slack,
             min_size: self.context.min_size(),
             min_weight,
-            learns_missing: matches!(
-                growing.missing,
-                MissingPolicy::Learn | MissingPolicy::Category
-            ),
+            learns_missing: self.context.plan.growing.missing.learns(),
             direction: None,
+            rising_slot: 0,
             counts_cuts: false,
         }
     }
@@ -144,7 +149,7 @@ impl ColumnOutcome {
         Self::Split(TwoWay { column, cut, shape })
     }
 
-    fn of_subset(column: ColumnId, subset: Option<Subset>) -> Self {
+    pub fn of_subset(column: ColumnId, subset: Option<Subset>) -> Self {
         subset.map_or(Self::NoneBetter, |Subset { cut, levels }| {
             Self::Split(TwoWay { column, cut, shape: CutShape::Levels(levels) })
         })
@@ -161,21 +166,39 @@ impl TwoWay {
                 (Test::AtMost(context.threshold(column, below, above)), cut.missing)
             }
             CutShape::KnownOrMissing => (Test::Cuts(Box::new([])), cut.missing),
-            CutShape::Levels(levels) => group(&levels, cut.left),
+            CutShape::Levels(levels) => {
+                group(&levels, cut.left, context.plan.growing.missing.learns())
+            }
+            CutShape::Order(order, last) => {
+                let (test, order) = (Test::AtMost(last), Some(order));
+                return Candidate {
+                    column,
+                    test,
+                    order,
+                    branches: 2,
+                    missing: None,
+                    gain: cut.gain,
+                };
+            }
         };
-        Candidate { column, test, branches: 2, missing, gain: cut.gain }
+        Candidate { column, test, order: None, branches: 2, missing, gain: cut.gain }
     }
 }
 
-/// The lowest level always takes the first branch.
-fn group(levels: &[f64], left: usize) -> (Test, Option<Branch>) {
+/// The lowest label always takes the first branch. Missing values that the node lacks, or has few
+/// of, go with the pool.
+fn group(levels: &[f64], left: usize, learns_missing: bool) -> (Test, Option<Branch>) {
     let sides =
         || levels.iter().enumerate().map(|(index, &level)| (level, Branch::from(index >= left)));
-    let mut known: Box<[_]> =
-        sides().filter(|(level, _)| !level.is_nan()).map(|(l, side)| (l as u32, side)).collect();
+    let mut known: Vec<_> =
+        sides().filter(|(level, _)| *level >= 0.0).map(|(l, side)| (l as u32, side)).collect();
     known.sort_unstable();
-    let flip = known[0].1;
+    let flip = known.first().map_or(0, |(_, side)| *side);
     known.iter_mut().for_each(|(_, side)| *side ^= flip);
     let missing = sides().find(|(level, _)| level.is_nan()).map(|(_, side)| side ^ flip);
-    (Test::Groups { levels: known, other: None }, missing)
+    let pool = sides().find(|(level, _)| *level == POOLED).map(|(_, side)| side ^ flip);
+    (
+        Test::Groups { levels: known.into(), other: pool },
+        missing.or(pool.filter(|_| learns_missing)),
+    )
 }

@@ -8,12 +8,13 @@ use super::column_draw::ColumnDraw;
 use super::frontier::{Grown, Splitter, SubtreeJob, SubtreeRoot, grow_nodes};
 use super::samples::Samples;
 use crate::data::ColumnId;
-use crate::model::{Split, Stats, Surrogate, Test};
+use crate::model::{Route, Split, Stats, Surrogate, Test};
 use crate::plan::{Ensemble, MissingPolicy};
 use crate::train::grow::columns::{Codes, Sample, SortedEntry, known_count, regret_stats};
 use crate::train::grow::criterion::{NodeSums, SplitObjective};
 use crate::train::grow::search::{
     BranchSize, Candidate, GrowContext, MOST_ROWS_SORTED, NodeRows, Scratch, SparseHistograms,
+    TreeOrders,
 };
 
 /// Fewer cells than this are not worth sending to another thread.
@@ -27,7 +28,7 @@ pub(crate) struct Searches {
     pub surrogates: fn(&NodeRows, &Candidate, &[ColumnId], &mut Scratch) -> Box<[Surrogate]>,
 }
 
-/// Grows a tree on `samples`, splitting on `columns`.
+/// Grows a tree on `samples`, splitting on `columns`. `seed` is random bits for its label orders.
 pub(crate) fn grow_by_rows(
     context: &GrowContext,
     searches: Searches,
@@ -35,7 +36,9 @@ pub(crate) fn grow_by_rows(
     samples: Vec<Sample>,
     columns: &[ColumnId],
     column_draw: Option<&mut ColumnDraw>,
+    seed: u64,
 ) -> Grown {
+    let orders = TreeOrders::new(context, objective, &samples, seed);
     let threads = rayon::current_num_threads();
     // A forest has other trees for the other threads, and draws of columns must come in order.
     let is_shared = threads > 1
@@ -45,6 +48,7 @@ pub(crate) fn grow_by_rows(
         context,
         searches,
         objective,
+        orders: orders.as_ref(),
         counts_sizes: context.needs_sizes()
             && samples.iter().any(|sample| sample.weight as f32 != sample.size),
         has_unit_rows: samples.iter().all(|sample| sample.size == 1.0),
@@ -65,6 +69,7 @@ struct TreeSetting<'a> {
     context: &'a GrowContext<'a>,
     searches: Searches,
     objective: SplitObjective,
+    orders: Option<&'a TreeOrders<'a>>,
     counts_sizes: bool,
     /// Whether every sample starts with size 1.
     has_unit_rows: bool,
@@ -146,7 +151,7 @@ impl RowSplitter<'_, '_> {
         candidate: &Candidate,
     ) -> usize {
         let (encoded, missing) =
-            (self.setting.context.encoded(candidate.column), candidate.missing.unwrap_or(0));
+            (candidate.encoded(self.setting.context), candidate.missing.unwrap_or(0));
         let goes_right = |value: f64| candidate.test.branch(value).unwrap_or(missing) == 1;
         let values = encoded.values.as_slice();
         // The search has just brought the codes into cache, unlike the values.
@@ -220,14 +225,9 @@ impl RowSplitter<'_, '_> {
 
     /// What each branch holds of the rows that the test can place.
     fn loads(&self, samples: &[Sample], candidate: &Candidate) -> Vec<BranchSize> {
-        let (mut loads, values) = (
-            vec![BranchSize::default(); candidate.branches as usize],
-            &self.setting.context.data.columns,
-        );
+        let mut loads = vec![BranchSize::default(); candidate.branches as usize];
         for sample in samples {
-            if let Some(branch) =
-                candidate.test.branch(values[candidate.column][sample.row as usize])
-            {
+            if let Some(branch) = candidate.branch(self.setting.context.data, sample.row) {
                 loads[branch as usize] = loads[branch as usize].with(sample);
             }
         }
@@ -270,12 +270,16 @@ impl Splitter for RowSplitter<'_, '_> {
         let store = part.store.borrow();
         let samples = store.of(part.range.clone());
         self.summary.prepare(samples);
+        if self.setting.orders.is_some() {
+            self.summary.sum_squares(samples, self.setting.context.data);
+        }
         let mut node = NodeRows {
             context: self.setting.context,
             objective: self.setting.objective,
             samples,
             summary: &self.summary,
             counts_sizes: self.setting.counts_sizes,
+            orders: self.setting.orders,
             lists: store.lists(),
             range: part.range.clone(),
             sparse: None,
@@ -331,7 +335,7 @@ impl Splitter for RowSplitter<'_, '_> {
         let (data, policy) = (self.setting.context.data, self.setting.context.plan.growing.missing);
         let listed = if is_last || !self.setting.context.has_lists { &[] } else { &*columns };
         let has_missing = self.setting.context.encoded(candidate.column).has_missing;
-        let learns = matches!(policy, MissingPolicy::Learn | MissingPolicy::Category);
+        let learns = policy.learns();
         let (split, ranges, halves, scattered);
         // Where the policy has no row to place, the branches' loads are known after the rows move.
         if candidate.branches == 2 && (learns || !has_missing) {
@@ -342,9 +346,10 @@ impl Splitter for RowSplitter<'_, '_> {
             ranges = halves.as_slice();
         } else {
             let loads = self.loads(samples.of(range.clone()), &candidate);
-            split = candidate.into_split(policy, data.schema.float, &loads, ranked);
+            split = candidate.clone().into_split(policy, data.schema.float, &loads, ranked);
+            let of_missing = |row: u32| split.route(data.cells(row as usize));
             scattered = samples.scatter(range, listed, split.branches, |row| {
-                split.route(data.cells(row as usize))
+                candidate.branch(data, row).map_or_else(|| of_missing(row), Route::One)
             });
             ranges = scattered.as_slice();
         }

@@ -141,7 +141,7 @@ fn kept_histograms_grow_the_tree_that_rows_do() {
             StepGrower::new(&grower, &boosting).grow(
                 &data.draws(),
                 &mut gradients,
-                None,
+                &mut <rand::rngs::ChaCha8Rng as rand::SeedableRng>::seed_from_u64(0),
                 &mut Workspace::default(),
             )
         };

@@ -27,6 +27,9 @@ impl CodeMatrix {
     /// None unless every column fits a byte, and there are rows enough to repay whole histograms.
     pub fn new(context: &GrowContext) -> Option<Self> {
         let columns = context.tie_order.clone();
+        if columns.iter().any(|&column| context.wide(column).is_some()) {
+            return None;
+        }
         let codes: Vec<_> =
             columns.iter().map(|&column| context.encoded(column).bytes()).collect::<Option<_>>()?;
         let code_counts: Vec<_> =

@@ -159,6 +159,7 @@ impl Splitter for HistogramSplitter<'_, '_> {
             samples: &[],
             summary,
             counts_sizes: false,
+            orders: None,
             lists: &[],
             range: 0..0,
             sparse: None,
