@@ -1,8 +1,8 @@
 //! The data as the grower reads it: encoded columns, sorted lists and samples.
 
 mod binning;
-mod choice;
 mod blocks;
+mod choice;
 mod encoded;
 mod label_order;
 mod noise;
@@ -12,8 +12,8 @@ mod sorted;
 mod wide;
 
 pub(crate) use self::binning::{FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED};
-pub(crate) use self::choice::{option_samples, regret_stats};
 pub(crate) use self::blocks::Blocks;
+pub(crate) use self::choice::{option_samples, regret_stats};
 pub(crate) use self::encoded::{Codes, EncodedColumn, ManyValues, NARROW};
 pub(crate) use self::label_order::{LabelOrder, OrderSettings};
 pub(crate) use self::noise::SquaredSums;

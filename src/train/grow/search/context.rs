@@ -126,8 +126,8 @@ impl<'a> GrowContext<'a> {
         // Its many trees each need only a coarse order.
         let (max_bins, least_evidence) = match objective {
             // The samples of one row under a choice are not independent, so chance is overstated.
-SplitObjective::Impurity(_) if self.soft_labels.is_some() => (255, f64::NEG_INFINITY),
-SplitObjective::Impurity(_) => (255, 1.5),
+            SplitObjective::Impurity(_) if self.soft_labels.is_some() => (255, f64::NEG_INFINITY),
+            SplitObjective::Impurity(_) => (255, 1.5),
             SplitObjective::Newton { .. } => (32, f64::NEG_INFINITY),
         };
         let scores_missing = self.plan.growing.missing.learns();
