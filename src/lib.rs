@@ -58,6 +58,8 @@ mod train;
 
 mod eval;
 
+mod import;
+
 mod codegen;
 
 mod job;

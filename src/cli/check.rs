@@ -3,6 +3,7 @@
 use super::input::SpecArg;
 use super::output;
 use crate::data::{Column, Dataset, Kind};
+use crate::frontend::checked::Checked;
 use crate::model::printable;
 use crate::spec::Job;
 use crate::support::error::Result;
@@ -19,8 +20,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let job = args.spec.job()?;
+    let Checked { job, imported } = args.spec.check()?;
     let verdict = format!("{} is valid", printable(&args.spec.path.to_string_lossy()));
+    if let Some(model) = imported {
+        let sets = job.test.iter().flat_map(|test| [rows(&job), columns(test), target(test)]);
+        let title = format!("{}\nModel: {}\n", paint(GOOD, verdict), printable(&model.record.method));
+        return output::print_styled(&[title].into_iter().chain(sets).collect::<Vec<_>>().join("\n"));
+    }
     let sections =
         [paint(GOOD, verdict) + "\n" + &rows(&job), columns(&job.train), target(&job.train)];
     output::print_styled(&sections.join("\n"))
@@ -28,7 +34,7 @@ pub(super) fn run(args: Args) -> Result<()> {
 
 fn rows(job: &Job) -> String {
     let sets = [
-        (Some(&job.train), "training"),
+        (Some(&job.train).filter(|train| train.len() > 0), "training"),
         (job.validation.as_ref(), "pruning"),
         (job.test.as_ref(), "testing"),
     ];

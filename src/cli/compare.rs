@@ -5,6 +5,7 @@ use clap::value_parser;
 use super::input::SpecArg;
 use super::{output, progress};
 use crate::eval::compare::{Comparison, ErrorKind, MethodScore, compare};
+use crate::frontend::checked::Checked;
 use crate::support::error::{Diagnostic, Result};
 use crate::view::Grid;
 use crate::view::number::{count, counted, percent, short};
@@ -28,7 +29,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let job = args.spec.job()?;
+    let Checked { job, imported: None } = args.spec.check()? else {
+        let mistake = Diagnostic::error("`compare` trains and prunes, and this spec imports its model");
+        return Err(mistake.help("`treespec diff` compares two models").into());
+    };
     if job.tune.is_some() {
         let warning = Diagnostic::warning("`compare` does not run `[tune]`")
             .help("to compare at one of its points, give that point's keys with `--set`");

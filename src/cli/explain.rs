@@ -1,12 +1,14 @@
 //! `treespec explain`.
 
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::input::ModelArg;
 use super::sheet::SheetArgs;
-use crate::data::{RowBatch, Schema};
+use crate::model::Model;
+use crate::data::{Dataset, Format, Input, stream_rows, RowBatch, Schema};
 use crate::eval::explain::Explainer;
 use crate::job::Purpose;
 use crate::predict::Batch;
@@ -24,12 +26,20 @@ pub(super) struct Args {
     /// The class to explain [default: each row's prediction, named in a last column]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     class: Option<String>,
+    /// Typical rows to count in each node, for an imported model whose file has no counts
+    #[arg(long, value_name = "ROWS")]
+    background: Option<PathBuf>,
     #[command(flatten)]
     sheet: SheetArgs,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let opened = args.model.open(Purpose::Use)?;
+    let mut opened = args.model.open(Purpose::Use)?;
+    if let Some(rows) = args.background {
+        count_rows(&mut opened.model, &rows)?;
+        opened.files.push(rows);
+    }
+    opened.model.predictor.expect_weights()?;
     let schema = &*opened.model.schema;
     let class = args.class.map(|label| find_class(schema, &label)).transpose()?;
     // Set if each row is explained for the class that it is given.
@@ -59,6 +69,20 @@ pub(super) fn run(args: Args) -> Result<()> {
             text.text(&labels[class]);
         }
     })
+}
+
+fn count_rows(Model { schema, predictor, .. }: &mut Model, rows: &Path) -> Result<()> {
+    if predictor.has_weights() {
+        let error = Diagnostic::error("the model has node counts of its own");
+        return Err(error.help("leave `--background` out").into());
+    }
+    let mut sets = Vec::new();
+    super::output::report(&stream_rows(&Input::file(rows), schema, Format::default(), |batch| {
+        sets.push(Dataset::new(Arc::clone(schema), batch.columns, vec![0.0; batch.len]));
+        Ok(())
+    })?);
+    predictor.count_rows(&Vec::from_iter(&sets));
+    Ok(())
 }
 
 fn find_class(schema: &Schema, typed: &str) -> Result<usize> {

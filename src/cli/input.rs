@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::{output, progress};
 use crate::frontend::cache::Cache;
+use crate::frontend::checked::Checked;
 use crate::frontend::load::Origin;
-use crate::job::{Purpose, Trained, train};
+use crate::job::{Purpose, Trained};
 use crate::model::Model;
 use crate::spec::Job;
 use crate::support::error::{Diagnostic, Result};
@@ -28,7 +29,7 @@ pub(super) struct SpecArg {
 
 #[derive(clap::Args)]
 pub(super) struct ModelArg {
-    /// A spec, or a model file written by `train -o`
+    /// A spec, a model file written by `train -o`, or an XGBoost, LightGBM or ONNX file
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -68,11 +69,11 @@ impl Overrides {
             let Opened { model, files } = open(&origin, purpose)?;
             return Ok(Inspected { model, files, job: None, failures: Vec::new() });
         };
-        let job = spec.check()?;
-        output::report(&job.warnings);
+        let checked = Checked::new(spec, None)?;
+        output::report(&checked.job.warnings);
         let Trained { model, failures } =
-            progress::watch(|progress| train(&job, purpose, progress))?;
-        Ok(Inspected { model, files: origin.files(), job: Some(job), failures })
+            progress::watch(|progress| checked.model(purpose, progress))?;
+        Ok(Inspected { model, files: origin.files(), job: Some(checked.job), failures })
     }
 }
 
@@ -86,14 +87,14 @@ fn open(origin: &Origin, purpose: Purpose) -> Result<Opened> {
 
 impl SpecArg {
     /// Checks the spec against its data, and prints the warnings.
-    pub fn job(&self) -> Result<Job> {
+    pub fn check(&self) -> Result<Checked> {
         let spec = Origin::read(&self.path, &self.overrides.settings)?.spec.ok_or_else(|| {
             let message = format!("`{}` is a trained model, not a spec", self.path.display());
             Diagnostic::error(message).help("`show`, `eval` and `report` describe a trained model")
         })?;
-        let job = spec.check()?;
-        output::report(&job.warnings);
-        Ok(job)
+        let checked = Checked::new(&spec, None)?;
+        output::report(&checked.job.warnings);
+        Ok(checked)
     }
 }
 

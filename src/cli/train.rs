@@ -9,7 +9,8 @@ use super::input::SpecArg;
 use super::{output, progress};
 use crate::data::Dropped;
 use crate::eval::constant;
-use crate::job::{Purpose, Trained, assess, learn};
+use crate::frontend::checked::Checked;
+use crate::job::{Purpose, Trained, assess, finish, learn};
 use crate::model::{
     CheckResult, DecisionReport, Importance, MetricSets, Model, StepReport, Tuning, file,
 };
@@ -76,7 +77,7 @@ struct DroppedRows {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let start = Instant::now();
-    let job = args.spec.job()?;
+    let Checked { job, imported } = args.spec.check()?;
     let load = start.elapsed().as_secs_f64();
     let inputs = [std::slice::from_ref(&args.spec.path), &job.files].concat();
     let destination = args.output.as_deref();
@@ -85,6 +86,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
 
     let (fit, Trained { model, failures }) = progress::watch(|progress| -> Result<_> {
+        if let Some(model) = imported {
+            return Ok((0.0, finish(&job, model)?));
+        }
         let start = Instant::now();
         let learnt = learn(&job, Purpose::Review, progress)?;
         Ok((start.elapsed().as_secs_f64(), assess(&job, Purpose::Review, learnt)?))

@@ -50,6 +50,9 @@ pub(crate) struct Reading {
     /// The categories whose rare labels were pooled with the unseen ones.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub pooled: BTreeSet<String>,
+    /// The categories whose last level stands for every label that they do not list.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub catch_all: BTreeSet<String>,
     /// Set if the classes are the names of cost columns, of which the cheapest is to be chosen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice: Option<Choice>,

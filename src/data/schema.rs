@@ -129,12 +129,22 @@ impl Schema {
         self.reading.pooled.contains(&self.columns[column].name)
     }
 
+    /// The level that an unseen label has, in the few imported categories where it is not missing.
+    pub fn catch_all(&self, column: ColumnId) -> Option<u32> {
+        let Column { name, kind: Kind::Category { levels, .. }, .. } = &self.columns[column] else {
+            return None;
+        };
+        (levels.len() as u32).checked_sub(1).filter(|_| self.reading.catch_all.contains(name))
+    }
+
     /// Turns one of a caller's inputs into the value that trees see. It is rounded to the float,
     /// and is missing if it is one of the [`Self::markers`] or the index of none of the levels.
     pub fn admit(&self, column: ColumnId) -> impl Fn(f64) -> f64 {
         let (kind, markers) = (&self.columns[column].kind, self.markers(column));
+        let unseen = self.catch_all(column).map_or(f64::NAN, f64::from);
         move |input| match self.float.round(input) {
             marker if markers.contains(&marker) => f64::NAN,
+            value if !value.is_nan() && kind.admit(value).is_nan() => unseen,
             value => kind.admit(value),
         }
     }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::cache::{Cache, Entry, Key};
+use super::checked::Checked;
+use crate::import::{self, Imported, ModelFormat};
 use crate::job::{self, Purpose, Trained};
 use crate::model::{Model, file};
 use crate::spec::{self, Spec};
@@ -17,7 +19,9 @@ const MOST_CACHED_OUTPUTS: usize = 500_000;
 /// A spec or a model file, read but not yet trained.
 pub(crate) struct Origin<'a> {
     path: &'a Path,
+    /// Empty for another tool's model, which is read only when it is needed.
     text: Arc<str>,
+    foreign: Option<ModelFormat>,
     overrides: &'a [String],
     /// None for a model file.
     pub spec: Option<Spec>,
@@ -34,16 +38,21 @@ pub(crate) struct Outcome {
 impl<'a> Origin<'a> {
     pub fn read(path: &'a Path, overrides: &'a [String]) -> Result<Self> {
         let is_named_json = path.extension().is_some_and(|end| end == "json");
-        let text = if is_named_json { read_model(path)? } else { read_spec(path)? };
+        let foreign = ModelFormat::of_file(path);
+        let text = match foreign {
+            Some(_) => "".into(),
+            None if is_named_json || file::is_at(path) => read_model(path)?,
+            None => read_spec(path)?,
+        };
         // No TOML opens with a brace.
-        let is_model = is_named_json || text.starts_with('{');
+        let is_model = foreign.is_some() || is_named_json || text.starts_with('{');
         if is_model && !overrides.is_empty() {
             let error = Diagnostic::error("`--set` changes a spec, and this is a trained model");
             let place = Place::File(path.to_string_lossy().into(), None);
-            return Err(error.at(place).help("name its spec instead").into());
+            return Err(error.at(place).help(if foreign.is_some() { "name it in a spec, with `path` under `[import]`" } else { "name its spec instead" }).into());
         }
         let spec = if is_model { None } else { Some(parse(&text, path, overrides)?) };
-        Ok(Self { path, text, overrides, spec })
+        Ok(Self { path, text, foreign, overrides, spec })
     }
 
     /// Every file that the model depends on, the spec or model file first.
@@ -54,7 +63,8 @@ impl<'a> Origin<'a> {
 
     /// Changes with every byte that was read, comments included.
     pub fn key(&self) -> Option<Key> {
-        Some(Key::of_files(&self.files()[1..])?.and(&(self.path, self.overrides)).and(&self.text))
+        let unread = &self.files()[usize::from(self.foreign.is_none())..];
+        Some(Key::of_files(unread)?.and(&(self.path, self.overrides)).and(&self.text))
     }
 
     /// Reads the model file, or trains the spec unless the cache has a model that means the same.
@@ -64,6 +74,10 @@ impl<'a> Origin<'a> {
         cache: Option<&Cache>,
         progress: &Progress,
     ) -> Result<Outcome> {
+        if let Some(format) = self.foreign {
+            let Imported { model, warnings } = import::open(self.path, format)?;
+            return Ok(Outcome { model, warnings, failures: Vec::new() });
+        }
         let Some(spec) = &self.spec else {
             let model = file::from_json(&self.path.to_string_lossy(), &self.text)?;
             return Ok(Outcome { model, warnings: Vec::new(), failures: Vec::new() });
@@ -72,7 +86,8 @@ impl<'a> Origin<'a> {
             let data = Key::of_files(&spec.data_files())?;
             Some(data.and(&(self.path, purpose)).and(&spec.meaning()))
         };
-        let slot = cache.and_then(|cache| Some((cache, key()?)));
+        // Importing is as quick as reading from the cache.
+        let slot = cache.filter(|_| spec.import.is_none()).and_then(|cache| Some((cache, key()?)));
         let cached = slot.and_then(|(cache, key)| Outcome::of_entry(cache.get(key)?));
         let is_current = |Outcome { model, .. }: &Outcome| {
             model.record.spec_text == spec.text() && model.record.overrides == self.overrides
@@ -82,12 +97,12 @@ impl<'a> Origin<'a> {
             other => other,
         };
 
-        let job = spec.check()?;
+        let checked = Checked::new(spec, None)?;
         let Trained { model, failures } = match cached {
-            Some(outcome) => job::recheck(&job, outcome.model)?,
-            None => job::train(&job, purpose, progress)?,
+            Some(outcome) => job::recheck(&checked.job, outcome.model)?,
+            None => checked.model(purpose, progress)?,
         };
-        let outcome = Outcome { model, warnings: job.warnings, failures };
+        let outcome = Outcome { model, warnings: checked.job.warnings, failures };
         // If a file changed meanwhile, the model may come from either version of it.
         if let Some((cache, key)) = slot.filter(|(_, before)| key() == Some(*before))
             && let Some(entry) = outcome.to_entry()

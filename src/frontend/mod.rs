@@ -2,5 +2,6 @@
 
 pub(crate) mod cache;
 pub(crate) mod cargo;
+pub(crate) mod checked;
 pub(crate) mod library;
 pub(crate) mod load;

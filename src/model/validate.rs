@@ -98,11 +98,7 @@ fn tree(tree: &Tree, schema: &Schema) -> Verdict {
 fn node(tree: &Tree, id: NodeId, schema: &Schema) -> Verdict {
     let (stats, totals, output) = (tree.stats(id), tree.totals(id), tree.output(id));
     ensure!(stats.rows >= 0.0 && stats.weight >= 0.0, "has a negative weight");
-    if tree.has_weights() {
-        ensure!(stats.weight > 0.0 || tree.is_leaf(id), "has no weight");
-    } else {
-        ensure!(stats.weight == 0.0, "has a weight, although the root has none");
-    }
+    ensure!(tree.has_weights() || stats.weight == 0.0, "has a weight, although the root has none");
     if tree.task() == Task::Classification {
         ensure!(totals.iter().all(|&total| total >= 0.0), "has a negative class weight");
         ensure!(stats.weight == 0.0 || totals.iter().any(|&total| total > 0.0), "has no class");
@@ -116,7 +112,7 @@ fn node(tree: &Tree, id: NodeId, schema: &Schema) -> Verdict {
     let Some(node_split) = tree.split(id) else { return Ok(()) };
     split(node_split, schema)?;
     ensure!(
-        !tree.has_weights() || tree.children(id).any(|child| tree.stats(child).weight > 0.0),
+        stats.weight == 0.0 || tree.children(id).any(|child| tree.stats(child).weight > 0.0),
         "has only empty branches"
     );
     Ok(())

@@ -15,6 +15,7 @@ pub(crate) fn json_schema() -> Value {
     }
     schema["if"] = json!({ "not": { "required": ["tune"] } });
     schema["then"] = json!({ "properties": Value::from_iter(untuned) });
+    schema["anyOf"] = json!([{ "required": ["data"] }, { "required": ["import"] }]);
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!("treespec");
     schema["description"] = json!("A decision tree to train, prune and compile to Rust.");

@@ -21,11 +21,12 @@ pub(crate) use job::{Check, GridPoint, Job, Quantity, RowSet, Tune};
 #[cfg(feature = "cli")]
 pub(crate) use json_schema::json_schema;
 
-use crate::data::{self, HeldOut, Input, Request, Table};
+use crate::data::{self, HeldOut, Input, Loaded, Request, Schema, Table};
+use crate::plan::ImportPlan;
 use crate::support::error::{Diagnostic, Error, Place, Result, Source};
 use resolve::grid::Grid;
 use resolve::review::{Review, review};
-use resolve::{emit, request};
+use resolve::{emit, import, request};
 use syntax::document::Node;
 use syntax::{keys, setting};
 
@@ -48,7 +49,9 @@ pub(crate) struct Spec {
     grid: Grid,
     /// None if the rows are to come from memory.
     file: Option<Input>,
-    request: Request,
+    /// None if an imported model has no rows to be scored on.
+    request: Option<Request>,
+    pub import: Option<ImportPlan>,
     /// Whether a check reads the pruning set, which is then held out of training.
     scores_validation: bool,
 }
@@ -69,18 +72,24 @@ impl Spec {
             mistakes.extend(applied.err());
         }
         keys::SPEC.admit("", &mut root, &mut mistakes);
-        let request = request::request(&root, base, &mut mistakes);
+        let has_rows = !import::has_no_rows(&root);
+        let mut request = has_rows.then(|| request::request(&root, base, &mut mistakes)).flatten();
+        let import = import::plan(&root, base, request.as_ref(), &mut mistakes);
         let grid = Grid::read(&root, &pinned, &mut mistakes);
-        let Review { task, plan, .. } = review(&root, &grid, None, &mut mistakes);
+        let Review { task, plan, checks, .. } = review(&root, &grid, None, &mut mistakes);
+        if import.is_some() {
+            import::check_row_sets(&root, &checks, &mut mistakes);
+        }
         emit::options(&root, name, None, &mut mistakes);
         refuse(mistakes)?;
 
-        let mut request = request.expect("a spec without mistakes has `[data]` and a target");
-        request.task = task;
-        grid.widen(&mut request);
+        if let Some(request) = &mut request {
+            request.task = task;
+            grid.widen(request);
+        }
         let file = root.get("data.path").and_then(|node| request::file(node, base));
         let (overrides, scores_validation) = (overrides.to_vec(), plan.scores_validation);
-        Ok(Self { source, overrides, root, grid, file, request, scores_validation })
+        Ok(Self { source, overrides, root, grid, file, request, import, scores_validation })
     }
 
     pub fn text(&self) -> &str {
@@ -111,43 +120,61 @@ impl Spec {
 
     /// The files that checking will read.
     pub fn data_files(&self) -> Vec<PathBuf> {
-        let test = match &self.request.test {
+        let test = match self.request.as_ref().and_then(|request| request.test.as_ref()) {
             Some(HeldOut::Input(input)) => Some(input),
             _ => None,
         };
-        let inputs = [self.file.as_ref(), self.request.validation.as_ref(), test];
+        let validation = self.request.as_ref().and_then(|request| request.validation.as_ref());
+        let inputs = [self.file.as_ref(), validation, test];
         let path = |input: &Input| match input {
             Input::File { path, .. } => Some(path.clone()),
             Input::Table(_) => None,
         };
-        inputs.into_iter().flatten().filter_map(path).collect()
+        let imported = self.import.iter().map(|import| import.path.value.clone());
+        inputs.into_iter().flatten().filter_map(path).chain(imported).collect()
     }
 
     /// Loads the rows of `data.path`, and checks the spec against them.
     pub fn check(&self) -> Result<Job> {
-        self.check_with(self.file.clone().ok_or_else(|| {
-            let data = self.root.get("data").unwrap_or(&self.root);
-            data.error("`[data]` needs a `path`")
-                .help("name the CSV file, as in `path = \"rows.csv\"`")
-        })?)
+        let request = self.request_for(None)?;
+        self.job(&request, data::load(&request)?)
     }
 
     /// Checks a spec that has no `data.path` against columns in memory.
     pub fn check_table(&self, rows: Arc<Table>) -> Result<Job> {
-        match self.root.get("data.path") {
-            Some(path) => Err(path
-                .error("`path` is not used, since the rows are in memory")
-                .help("remove it")
-                .into()),
-            None => self.check_with(Input::Table(rows)),
-        }
+        let request = self.request_for(Some(rows))?;
+        self.job(&request, data::load(&request)?)
     }
 
-    fn check_with(&self, input: Input) -> Result<Job> {
-        let request = Request { input, ..self.request.clone() };
-        let mut loaded = data::load(&request)?;
+    /// Checks a spec with `[import]` against its model's columns, and loads any rows to score.
+    pub fn check_imported(&self, schema: &Arc<Schema>, rows: Option<Arc<Table>>) -> Result<Job> {
+        if self.request.is_none() && rows.is_none() {
+            let target = self.root.placed(schema.target.name.clone());
+            return self.job(&Request::new(Input::Table(Arc::default()), target), import::rows(None, schema)?);
+        }
+        let request = self.request_for(rows)?;
+        self.job(&request, import::rows(Some(&request), schema)?)
+    }
+
+    fn request_for(&self, rows: Option<Arc<Table>>) -> Result<Request, Diagnostic> {
+        let data = self.root.get("data").unwrap_or(&self.root);
+        let input = match (rows, self.root.get("data.path")) {
+            (Some(_), Some(path)) => {
+                return Err(path.error("`path` is not used, since the rows are in memory").help("remove it"));
+            }
+            (Some(rows), None) => Input::Table(rows),
+            (None, _) => self.file.clone().ok_or_else(|| {
+                data.error("`[data]` needs a `path`")
+                    .help("name the CSV file, as in `path = \"rows.csv\"`")
+            })?,
+        };
+        let request = self.request.clone().ok_or_else(|| data.error("`[data]` needs a `target`"))?;
+        Ok(Request { input, ..request })
+    }
+
+    fn job(&self, request: &Request, mut loaded: Loaded) -> Result<Job> {
         let mut mistakes = Vec::new();
-        let review = review(&self.root, &self.grid, Some((&request, &loaded.train)), &mut mistakes);
+        let review = review(&self.root, &self.grid, Some((request, &loaded.train)), &mut mistakes);
         let file_name =
             Path::new(&*self.source.name).file_name().unwrap_or_default().to_string_lossy();
         let stem = file_name.split('.').next().unwrap_or_default();

@@ -22,14 +22,9 @@ pub(crate) struct Source {
     pub first_line: usize,
 }
 
-impl Source {
-    pub fn new(name: &str, text: &str) -> Self {
-        Self { name: name.into(), text: text.into(), first_line: 1 }
-    }
-
-    /// Reads a small file of text: UTF-8, or UTF-16 with a BOM. Messages call it `what`.
-    pub fn read(path: &Path, what: &str, max_bytes: usize) -> Result<Self> {
-        let name: Arc<str> = path.to_string_lossy().into();
+/// Reads a whole file, unless it is too large. Messages call it `what`.
+pub(crate) fn read_bytes(path: &Path, what: &str, max_bytes: usize) -> Result<Vec<u8>> {
+    let name = path.to_string_lossy();
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| {
@@ -43,7 +38,19 @@ impl Source {
             .map_err(|error| {
                 Diagnostic::error(format!("cannot read the {what} `{name}`: {error}")).into()
             })
-            .and_then(|size| Self::check_size(&name, what, size, max_bytes))?;
+            .and_then(|size| Source::check_size(&name, what, size, max_bytes))?;
+Ok(bytes)
+}
+
+impl Source {
+    pub fn new(name: &str, text: &str) -> Self {
+        Self { name: name.into(), text: text.into(), first_line: 1 }
+    }
+
+    /// Reads a small file of text: UTF-8, or UTF-16 with a BOM. Messages call it `what`.
+    pub fn read(path: &Path, what: &str, max_bytes: usize) -> Result<Self> {
+        let name: Arc<str> = path.to_string_lossy().into();
+        let bytes = read_bytes(path, what, max_bytes)?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         if let Some(at) = text.find(|c| c == '\0' || is_malformed && c == '\u{fffd}') {
             return Err(Diagnostic::error(format!("the {what} is not UTF-8 text"))

@@ -11,6 +11,7 @@ macro_rules! snapshot {
 }
 
 mod diagnostics;
+mod imports;
 mod keys;
 mod limits;
 mod model_file;

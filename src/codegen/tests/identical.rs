@@ -65,6 +65,13 @@ fn trained_models_of_every_kind() {
 }
 
 #[test]
+fn imported_models() {
+    let cases = crate::import::tests::cases();
+    let cases: Vec<_> = cases.iter().map(|case| (&case.model, case.inputs())).collect();
+    assert_identical(&cases, "");
+}
+
+#[test]
 fn random_models() {
     let models: Vec<_> = (0..18)
         .map(samples::random)

@@ -249,7 +249,15 @@ fn convert_inputs(
     let converted = raw
         .into_par_iter()
         .zip(schema.inputs())
-        .map(|(raw, column)| field(schema, &column.name, fates, origin).convert(raw, &column.kind));
+        .enumerate()
+        .map(|(id, (mut raw, column))| {
+            let field = field(schema, &column.name, fates, origin);
+            if let Some(level) = schema.catch_all(id) && let Some(index) = schema.label_index(id) {
+                let is_unseen = |text: &&mut String| !field.gaps.among_labels(text) && index.find(text).is_none();
+                raw.spellings.iter_mut().filter(is_unseen).for_each(|text| column.kind.label(level).clone_into(text));
+            }
+            field.convert(raw, &column.kind)
+        });
     let mut values = Vec::new();
     for (column, mut met) in all_or_errors(converted.collect())? {
         met.retain(|label| label.taken_for.is_some() || !schema.is_pooled(values.len()));

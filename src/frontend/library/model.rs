@@ -9,6 +9,7 @@ use crate::data::{Format, Kind, read_labelled, stream_rows};
 use crate::eval::explain::Explainer;
 use crate::eval::metrics::measure;
 use crate::frontend::load;
+use crate::import::{self, ModelFormat};
 use crate::model::{self, Importance, MetricSets, file};
 use crate::predict::{Answers, Batch, Prepared};
 use crate::support::atomic;
@@ -33,13 +34,30 @@ impl Model {
 
 /// Saving and loading.
 impl Model {
-    /// Reads a model file, as written by [`save`](Self::save) or `treespec train -o`.
+    /// Reads a model file, as written by [`save`](Self::save) or `treespec train -o`, or imports
+    /// an XGBoost, LightGBM or ONNX file. A [`Spec`](crate::Spec) with `[import]` also gives the
+    /// import's warnings.
     ///
     /// # Errors
     /// If the file is unreadable, damaged or from a newer version.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
+        if let Some(format) = ModelFormat::of_file(path) {
+            return Ok(Self::new(import::open(path, format)?.model));
+        }
         file::from_json(&path.to_string_lossy(), &load::read_model(path)?).map(Self::new)
+    }
+
+    /// Reads the contents of any file that [`open`](Self::open) takes.
+    ///
+    /// # Errors
+    /// If they are damaged, from a newer version, or of a model that cannot be imported.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let name = Path::new("model");
+        match ModelFormat::of(name, bytes) {
+            Some(format) => Ok(Self::new(import::import(name, format, bytes, &Default::default())?.model)),
+            None => Self::from_json(&String::from_utf8_lossy(bytes)),
+        }
     }
 
     /// Reads the text of a model file.
@@ -218,6 +236,7 @@ impl Model {
         class: Option<&str>,
     ) -> Result<Explanations, Error> {
         let class = class.map(|label| self.class_index(label)).transpose()?;
+        self.inner.predictor.expect_weights()?;
         let explainer = Explainer::new(&self.inner);
         let batch = self.batch();
         let columns: Vec<_> =

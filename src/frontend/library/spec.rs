@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::Model;
 use crate::data::Table;
 use crate::frontend::load;
-use crate::job::{Purpose, train};
+use crate::frontend::checked::Checked;
+use crate::job::Purpose;
 use crate::support::error::{Diagnostic, Error};
 use crate::train::fit::Progress;
 
@@ -78,11 +79,8 @@ impl Spec {
     /// For mistakes in the spec or the data, and for `[require]` checks that fail.
     pub fn train(&self) -> Result<Training, Error> {
         let spec = load::parse(&self.text, &self.path, &self.overrides)?;
-        let job = match &self.rows {
-            Some(table) => spec.check_table(Arc::clone(table))?,
-            None => spec.check()?,
-        };
-        let trained = train(&job, Purpose::Review, &Progress::default())?;
+        let checked = Checked::new(&spec, self.rows.clone())?;
+        let (trained, job) = (checked.model(Purpose::Review, &Progress::default())?, checked.job);
         load::enforce(&trained.failures, &job.warnings)?;
         Ok(Training { model: Model::new(trained.model), warnings: job.warnings })
     }

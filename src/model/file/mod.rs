@@ -5,6 +5,10 @@ mod layout;
 pub(super) mod number;
 mod stored;
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
 use serde::Deserialize;
 use serde_json::error::Category;
 use xxhash_rust::xxh3::xxh3_64;
@@ -19,6 +23,14 @@ const VERSION: u64 = 2;
 /// The last key. It covers all of the text before it.
 const CHECKSUM_KEY: &str = ",\n  \"checksum\": ";
 const REMEDY: &str = "restore the file, or write it again with `treespec train SPEC -o FILE`";
+
+/// Whether a regular file opens with a brace, as no spec does. A pipe can be read but once.
+pub(crate) fn is_at(path: &Path) -> bool {
+    let mut first = [0];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
+        && first == *b"{"
+}
 
 pub(crate) fn to_json(model: &Model) -> String {
     let mut text = unsealed(model, VERSION);
@@ -76,7 +88,8 @@ fn check_version(format: Option<&str>, version: Option<u64>) -> Result<(), Diagn
         .help(format!("upgrade treespec: this one reads up to version {VERSION}")),
         (Some(FORMAT), _) => damaged("it has no known `version`"),
         _ => Diagnostic::error("this is not a treespec model file")
-            .help("`treespec train SPEC -o NAME.tree.json` writes one"),
+            .help("`treespec train SPEC -o NAME.tree.json` writes one")
+            .help("XGBoost's and LightGBM's `save_model` and ONNX files can be used as they are"),
     };
     Err(mistake)
 }

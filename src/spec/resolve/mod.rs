@@ -5,6 +5,7 @@ mod constraints;
 mod decision;
 pub(super) mod emit;
 pub(super) mod grid;
+pub(super) mod import;
 mod metrics;
 pub(super) mod outliers;
 mod pipeline;

@@ -87,7 +87,7 @@ impl Swarms {
         let (classes, classes_left_out) = classes_to_show(model);
         let affordable = WORK / (model.predictor.node_count() * classes.len()).max(1);
         let rows = sample.at_most(affordable.clamp(ROWS.0, ROWS.1));
-        if rows.is_empty() {
+        if rows.is_empty() || !model.predictor.has_weights() {
             return None;
         }
         let explainer = Explainer::new(model);
