@@ -24,8 +24,11 @@ pub(super) fn run(args: Args) -> Result<()> {
     let verdict = format!("{} is valid", printable(&args.spec.path.to_string_lossy()));
     if let Some(model) = imported {
         let sets = job.test.iter().flat_map(|test| [rows(&job), columns(test), target(test)]);
-        let title = format!("{}\nModel: {}\n", paint(GOOD, verdict), printable(&model.record.method));
-        return output::print_styled(&[title].into_iter().chain(sets).collect::<Vec<_>>().join("\n"));
+        let title =
+            format!("{}\nModel: {}\n", paint(GOOD, verdict), printable(&model.record.method));
+        return output::print_styled(
+            &[title].into_iter().chain(sets).collect::<Vec<_>>().join("\n"),
+        );
     }
     let sections =
         [paint(GOOD, verdict) + "\n" + &rows(&job), columns(&job.train), target(&job.train)];

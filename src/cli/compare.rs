@@ -30,7 +30,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let Checked { job, imported: None } = args.spec.check()? else {
-        let mistake = Diagnostic::error("`compare` trains and prunes, and this spec imports its model");
+        let mistake =
+            Diagnostic::error("`compare` trains and prunes, and this spec imports its model");
         return Err(mistake.help("`treespec diff` compares two models").into());
     };
     if job.tune.is_some() {

@@ -7,10 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::input::ModelArg;
 use super::sheet::SheetArgs;
-use crate::model::Model;
-use crate::data::{Dataset, Format, Input, stream_rows, RowBatch, Schema};
+use crate::data::{Dataset, Format, Input, RowBatch, Schema, stream_rows};
 use crate::eval::explain::Explainer;
 use crate::job::Purpose;
+use crate::model::Model;
 use crate::predict::Batch;
 use crate::support::error::{Diagnostic, Result, suggest};
 

@@ -49,7 +49,14 @@ impl<'a> Origin<'a> {
         if is_model && !overrides.is_empty() {
             let error = Diagnostic::error("`--set` changes a spec, and this is a trained model");
             let place = Place::File(path.to_string_lossy().into(), None);
-            return Err(error.at(place).help(if foreign.is_some() { "name it in a spec, with `path` under `[import]`" } else { "name its spec instead" }).into());
+            return Err(error
+                .at(place)
+                .help(if foreign.is_some() {
+                    "name it in a spec, with `path` under `[import]`"
+                } else {
+                    "name its spec instead"
+                })
+                .into());
         }
         let spec = if is_model { None } else { Some(parse(&text, path, overrides)?) };
         Ok(Self { path, text, foreign, overrides, spec })

@@ -14,7 +14,11 @@ impl Codes {
     /// Makes `feature` a category with a level for each of the codes that are `used`.
     ///
     /// Unused codes get levels too, so that a level's index is its code, unless they are too many.
-    pub fn label(feature: &mut Feature, used: BTreeSet<u32>, warnings: &mut Vec<Diagnostic>) -> Self {
+    pub fn label(
+        feature: &mut Feature,
+        used: BTreeSet<u32>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Self {
         const MOST_UNUSED: usize = 256;
         let greatest = used.last().copied().unwrap_or(0);
         let is_dense = greatest as usize <= MOST_UNUSED + 4 * used.len();
@@ -25,8 +29,10 @@ impl Codes {
         if !is_dense {
             let name = crate::model::printable(&feature.name);
             warnings.push(
-                Diagnostic::warning(format!("the codes of `{name}` are far apart, so they become labels"))
-                    .help("in a row of numbers, give the index of a code's label, and not the code"),
+                Diagnostic::warning(format!(
+                    "the codes of `{name}` are far apart, so they become labels"
+                ))
+                .help("in a row of numbers, give the index of a code's label, and not the code"),
             );
         }
         Self((!is_dense).then_some(codes))

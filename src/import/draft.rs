@@ -124,7 +124,12 @@ impl Draft {
         };
         for Derived { feature, suffix, formula } in derived {
             let name = unused_name(format!("{}{suffix}", columns[feature].name));
-            columns.push(Column { name, kind: Kind::Number, formula: Some(formula), splittable: true });
+            columns.push(Column {
+                name,
+                kind: Kind::Number,
+                formula: Some(formula),
+                splittable: true,
+            });
         }
 
         let record = Record {
@@ -133,8 +138,12 @@ impl Draft {
             ..Record::default()
         };
         let loss = if classes.is_some() { Loss::Misclassification } else { Loss::SquaredError };
-        let predictor = Predictor { float, base, members: trees.members, scale, link, loss, decision: None };
-        let name = options.target.as_ref().map_or_else(|| unused_name("target".to_owned()), |it| it.value.clone());
+        let predictor =
+            Predictor { float, base, members: trees.members, scale, link, loss, decision: None };
+        let name = options
+            .target
+            .as_ref()
+            .map_or_else(|| unused_name("target".to_owned()), |it| it.value.clone());
         let schema = Schema { float, columns, target: Target { name, classes }, reading };
         Model::new(Arc::new(schema), predictor, emit, record)
             .map_err(|Invalid(cause)| Refusal::Damaged(cause))

@@ -14,7 +14,10 @@ pub(crate) enum ModelFormat {
     Lightgbm,
     Onnx,
     /// A file that is easily mistaken for one of the others.
-    Unreadable { what: &'static str, remedy: &'static str },
+    Unreadable {
+        what: &'static str,
+        remedy: &'static str,
+    },
 }
 
 const XGBOOST_DUMP: ModelFormat = ModelFormat::Unreadable {

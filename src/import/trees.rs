@@ -52,7 +52,9 @@ impl Question {
         }
         let (nearest, least) = match float {
             Float::F32 => (threshold as f32, f32::MIN.into()),
-            Float::F64 => return Self::AtMost(if threshold < f64::MIN { f64::MIN } else { threshold }),
+            Float::F64 => {
+                return Self::AtMost(if threshold < f64::MIN { f64::MIN } else { threshold });
+            }
         };
         let below = if f64::from(nearest) > threshold { nearest.next_down() } else { nearest };
         Self::AtMost(if below == f32::NEG_INFINITY { least } else { below.into() })

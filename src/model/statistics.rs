@@ -63,7 +63,9 @@ impl Predictor {
             return Ok(());
         }
         Err(Diagnostic::error("SHAP values need rows to count, since the model has no node counts")
-            .help("give `explain` typical rows, such as the training rows, with `--background ROWS`")
+            .help(
+                "give `explain` typical rows, such as the training rows, with `--background ROWS`",
+            )
             .help("or import the model in a spec that names such rows in `[data]`"))
     }
 
@@ -71,7 +73,9 @@ impl Predictor {
     pub fn count_rows(&mut self, sets: &[&Dataset]) {
         for member in self.members.iter_mut().filter(|member| !member.tree.has_weights()) {
             let mut stats = vec![Stats::default(); member.tree.len()];
-            for (data, row) in sets.iter().flat_map(|data| (0..data.len()).map(move |row| (data, row))) {
+            for (data, row) in
+                sets.iter().flat_map(|data| (0..data.len()).map(move |row| (data, row)))
+            {
                 member.tree.walk(self.float, data.cells(row), |node, share| {
                     stats[node].rows += share * data.row_size(row);
                     stats[node].weight += share * data.weight(row);

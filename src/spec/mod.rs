@@ -150,7 +150,10 @@ impl Spec {
     pub fn check_imported(&self, schema: &Arc<Schema>, rows: Option<Arc<Table>>) -> Result<Job> {
         if self.request.is_none() && rows.is_none() {
             let target = self.root.placed(schema.target.name.clone());
-            return self.job(&Request::new(Input::Table(Arc::default()), target), import::rows(None, schema)?);
+            return self.job(
+                &Request::new(Input::Table(Arc::default()), target),
+                import::rows(None, schema)?,
+            );
         }
         let request = self.request_for(rows)?;
         self.job(&request, import::rows(Some(&request), schema)?)
@@ -160,7 +163,9 @@ impl Spec {
         let data = self.root.get("data").unwrap_or(&self.root);
         let input = match (rows, self.root.get("data.path")) {
             (Some(_), Some(path)) => {
-                return Err(path.error("`path` is not used, since the rows are in memory").help("remove it"));
+                return Err(path
+                    .error("`path` is not used, since the rows are in memory")
+                    .help("remove it"));
             }
             (Some(rows), None) => Input::Table(rows),
             (None, _) => self.file.clone().ok_or_else(|| {
@@ -168,7 +173,8 @@ impl Spec {
                     .help("name the CSV file, as in `path = \"rows.csv\"`")
             })?,
         };
-        let request = self.request.clone().ok_or_else(|| data.error("`[data]` needs a `target`"))?;
+        let request =
+            self.request.clone().ok_or_else(|| data.error("`[data]` needs a `target`"))?;
         Ok(Request { input, ..request })
     }
 

@@ -25,21 +25,21 @@ pub(crate) struct Source {
 /// Reads a whole file, unless it is too large. Messages call it `what`.
 pub(crate) fn read_bytes(path: &Path, what: &str, max_bytes: usize) -> Result<Vec<u8>> {
     let name = path.to_string_lossy();
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| {
-                // A device or a pipe has no size to check beforehand.
-                let size = file.metadata()?.len();
-                if size <= max_bytes as u64 {
-                    file.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
-                }
-                Ok(bytes.len().max(size.try_into().unwrap_or(usize::MAX)))
-            })
-            .map_err(|error| {
-                Diagnostic::error(format!("cannot read the {what} `{name}`: {error}")).into()
-            })
-            .and_then(|size| Source::check_size(&name, what, size, max_bytes))?;
-Ok(bytes)
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| {
+            // A device or a pipe has no size to check beforehand.
+            let size = file.metadata()?.len();
+            if size <= max_bytes as u64 {
+                file.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
+            }
+            Ok(bytes.len().max(size.try_into().unwrap_or(usize::MAX)))
+        })
+        .map_err(|error| {
+            Diagnostic::error(format!("cannot read the {what} `{name}`: {error}")).into()
+        })
+        .and_then(|size| Source::check_size(&name, what, size, max_bytes))?;
+    Ok(bytes)
 }
 
 impl Source {

@@ -27,7 +27,8 @@ fn sandbox(rest: &str) -> Sandbox {
 }
 
 fn metrics(rest: &str) -> Value {
-    sandbox(&format!("{NAMED}{DATA}{rest}")).json(&["train", "spec.toml", "--json"])["metrics"].take()
+    sandbox(&format!("{NAMED}{DATA}{rest}")).json(&["train", "spec.toml", "--json"])["metrics"]
+        .take()
 }
 
 #[test]
@@ -89,14 +90,21 @@ fn shap_values_ask_for_rows_where_the_file_has_no_counts() {
     assert_eq!(explained, sandbox(&format!("{NAMED}{DATA}")).ok(&explain));
 
     // Three rows have the log-odds -ln 3, and one has ln 3.
-    let first = explained.lines().nth(1).unwrap().split(',').map(|cell| cell.parse::<f64>().unwrap());
+    let first =
+        explained.lines().nth(1).unwrap().split(',').map(|cell| cell.parse::<f64>().unwrap());
     let errors: Vec<_> = first.map(|value| (value + 3_f64.ln() / 2.0).abs()).collect();
     assert!(errors.len() == 2 && errors.iter().all(|&error| error < 1e-15), "{explained}");
 }
 
 #[test]
 fn every_command_takes_every_format() {
-    let files = ["xgboost_labels_ubjson/model.ubj", "xgboost_codes/model.json", "lightgbm_forest/model.txt", "onnx_forest/model.onnx", "onnx_pipeline/model.onnx"];
+    let files = [
+        "xgboost_labels_ubjson/model.ubj",
+        "xgboost_codes/model.json",
+        "lightgbm_forest/model.txt",
+        "onnx_forest/model.onnx",
+        "onnx_pipeline/model.onnx",
+    ];
     for file in files {
         let (sandbox, path) = (Sandbox::empty(), repository(&format!("tests/imports/{file}")));
         // The format is known by the contents, whatever the name.
@@ -110,7 +118,10 @@ fn every_command_takes_every_format() {
         assert!(sandbox.ok(&["compile", "saved"]).contains("imported from"));
         sandbox.ok(&["diff", "saved", "saved.tree.json"]);
         for view in [&["show", "saved"][..], &["report", "saved", "rows.csv"]] {
-            assert!(!sandbox.ok(view).replace("NaN is missing", "").contains("NaN"), "{file}: {view:?}");
+            assert!(
+                !sandbox.ok(view).replace("NaN is missing", "").contains("NaN"),
+                "{file}: {view:?}"
+            );
         }
     }
 }

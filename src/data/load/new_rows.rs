@@ -246,15 +246,19 @@ fn convert_inputs(
     origin: &Origin,
     strangers: &mut Strangers,
 ) -> Result<Vec<Vec<f64>>> {
-    let converted = raw
-        .into_par_iter()
-        .zip(schema.inputs())
-        .enumerate()
-        .map(|(id, (mut raw, column))| {
+    let converted =
+        raw.into_par_iter().zip(schema.inputs()).enumerate().map(|(id, (mut raw, column))| {
             let field = field(schema, &column.name, fates, origin);
-            if let Some(level) = schema.catch_all(id) && let Some(index) = schema.label_index(id) {
-                let is_unseen = |text: &&mut String| !field.gaps.among_labels(text) && index.find(text).is_none();
-                raw.spellings.iter_mut().filter(is_unseen).for_each(|text| column.kind.label(level).clone_into(text));
+            if let Some(level) = schema.catch_all(id)
+                && let Some(index) = schema.label_index(id)
+            {
+                let is_unseen = |text: &&mut String| {
+                    !field.gaps.among_labels(text) && index.find(text).is_none()
+                };
+                raw.spellings
+                    .iter_mut()
+                    .filter(is_unseen)
+                    .for_each(|text| column.kind.label(level).clone_into(text));
             }
             field.convert(raw, &column.kind)
         });

@@ -55,7 +55,9 @@ impl Model {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let name = Path::new("model");
         match ModelFormat::of(name, bytes) {
-            Some(format) => Ok(Self::new(import::import(name, format, bytes, &Default::default())?.model)),
+            Some(format) => {
+                Ok(Self::new(import::import(name, format, bytes, &Default::default())?.model))
+            }
             None => Self::from_json(&String::from_utf8_lossy(bytes)),
         }
     }

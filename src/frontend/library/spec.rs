@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::Model;
 use crate::data::Table;
-use crate::frontend::load;
 use crate::frontend::checked::Checked;
+use crate::frontend::load;
 use crate::job::Purpose;
 use crate::support::error::{Diagnostic, Error};
 use crate::train::fit::Progress;

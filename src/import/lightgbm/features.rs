@@ -68,7 +68,10 @@ impl Seen {
         let numbers = info.trim_matches(['[', ']']).split(':');
         if info.starts_with('[') {
             let ends: Result<Vec<usize>, _> = numbers.map(str::parse).collect();
-            return Self { is_category, greatest_code: ends.ok().and_then(|it| it.last().copied()) };
+            return Self {
+                is_category,
+                greatest_code: ends.ok().and_then(|it| it.last().copied()),
+            };
         }
         let greatest = numbers.filter_map(|code| code.parse().ok()).max();
         Self { is_category: is_category || info != "none", greatest_code: greatest.or(Some(0)) }
@@ -77,8 +80,9 @@ impl Seen {
 
 fn label_lists(document: &Document) -> Outcome<Vec<Vec<String>>> {
     let line = document.footer_line("pandas_categorical:").unwrap_or("null");
-    let lists: Option<Vec<Vec<Value>>> = serde_json::from_str(line)
-        .map_err(|error| Refusal::damaged(format!("`pandas_categorical` is unreadable: {error}")))?;
+    let lists: Option<Vec<Vec<Value>>> = serde_json::from_str(line).map_err(|error| {
+        Refusal::damaged(format!("`pandas_categorical` is unreadable: {error}"))
+    })?;
     let label = |value| match value {
         Value::String(text) => text,
         other => other.to_string(),
@@ -94,7 +98,8 @@ fn owners(features: &[Seen], lists: &[Vec<String>]) -> Outcome<Vec<usize>> {
     let readings: [&dyn Fn(&Seen, usize) -> bool; 3] = [
         &|seen, labels| seen.is_category && seen.greatest_code.is_some_and(|it| it < labels.max(1)),
         &|seen, labels| {
-            seen.greatest_code.is_some_and(|it| it < labels && (seen.is_category || it + 1 == labels))
+            seen.greatest_code
+                .is_some_and(|it| it < labels && (seen.is_category || it + 1 == labels))
         },
         &|seen, labels| seen.greatest_code.is_some_and(|it| it < labels.max(1)),
     ];
@@ -142,7 +147,8 @@ fn matchings(
         for given in 0..width {
             let last = given.checked_sub(1).filter(|&last| fits(seen, lists[last].len()));
             let by_taking = last.map_or(0, |last| ways[feature * width + last]);
-            ways[(feature + 1) * width + given] = (by_skipping(&ways, feature, given) + by_taking).min(2);
+            ways[(feature + 1) * width + given] =
+                (by_skipping(&ways, feature, given) + by_taking).min(2);
         }
     }
     match ways[ways.len() - 1] {

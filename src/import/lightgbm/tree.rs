@@ -55,7 +55,10 @@ impl Source {
             internal_count: section.list("internal_count")?,
             leaf_value: section.list("leaf_value")?,
             leaf_count: section.list("leaf_count")?,
-            code_sets: code_sets(&section.list("cat_boundaries")?, &section.list("cat_threshold")?)?,
+            code_sets: code_sets(
+                &section.list("cat_boundaries")?,
+                &section.list("cat_threshold")?,
+            )?,
         };
         let leaves = section.count("num_leaves")?;
         let has_all = source.leaf_value.len() == leaves && source.split_feature.len() + 1 == leaves;

@@ -28,7 +28,10 @@ struct TreeParts {
 pub(super) fn read(operator: &NodeProto, inputs: Inputs, file_bytes: usize) -> Outcome<Draft> {
     let classes = (operator.op_type == CLASSIFIER).then(|| operator.labels("classlabels"));
     let class_count = classes.as_ref().map(Vec::len);
-    ensure!(class_count.is_none_or(|it| (1..=MAX_CLASSES).contains(&it)), "it has no classes, or too many");
+    ensure!(
+        class_count.is_none_or(|it| (1..=MAX_CLASSES).contains(&it)),
+        "it has no classes, or too many"
+    );
     let parts = tree_parts(operator, if classes.is_some() { "class" } else { "target" })?;
     let weights = || parts.iter().flat_map(|tree| &tree.weights);
     let used: BTreeSet<_> = weights().map(|(&(_, score), _)| score).collect();
@@ -103,7 +106,9 @@ fn link(
     Ok(match (classes, transform, text("aggregate_function", "SUM")) {
         (None, "NONE", "SUM") => Link::Identity,
         (None, "NONE", "AVERAGE") => Link::Mean,
-        (None, "NONE", other) => return Err(unsupported(format!("the `aggregate_function` `{other}`"))),
+        (None, "NONE", other) => {
+            return Err(unsupported(format!("the `aggregate_function` `{other}`")));
+        }
         (Some(_), "NONE", _) if !are_probabilities => {
             return Err(unsupported("a classifier that gives raw scores (`raw_scores`)"));
         }
@@ -146,7 +151,8 @@ fn tree_parts(operator: &NodeProto, prefix: &str) -> Outcome<Vec<TreeParts>> {
         let Some(&index) = by_id.get(&tree_ids[at]) else {
             return Err(Refusal::damaged("a weight is for a tree that the model lacks"));
         };
-        *trees[index].weights.entry((leaves[at] as usize, scores[at] as usize)).or_default() += weight;
+        *trees[index].weights.entry((leaves[at] as usize, scores[at] as usize)).or_default() +=
+            weight;
     }
     Ok(trees)
 }
@@ -180,8 +186,16 @@ impl<'a> Nodes<'a> {
         }
     }
 
-    fn node(&self, tree: &TreeParts, id: usize, values: &dyn Fn(usize) -> Vec<f64>) -> Outcome<SourceNode> {
-        let at = *tree.positions.get(&id).ok_or_else(|| Refusal::damaged(format!("node {id} is absent")))?;
+    fn node(
+        &self,
+        tree: &TreeParts,
+        id: usize,
+        values: &dyn Fn(usize) -> Vec<f64>,
+    ) -> Outcome<SourceNode> {
+        let at = *tree
+            .positions
+            .get(&id)
+            .ok_or_else(|| Refusal::damaged(format!("node {id} is absent")))?;
         type Ask = fn(f64, Float) -> Question;
         // "Greater than" is "at most" with the answers exchanged.
         let (ask, is_reversed): (Ask, _) = match item(self.modes, at, "nodes_modes")?.as_str() {
@@ -194,15 +208,19 @@ impl<'a> Nodes<'a> {
         };
         let threshold = *item(&self.thresholds, at, "nodes_values")?;
         // Nothing is less or greater than NaN.
-        let question =
-            if threshold.is_nan() { Question::Always(is_reversed) } else { ask(threshold, self.inputs.float) };
+        let question = if threshold.is_nan() {
+            Question::Always(is_reversed)
+        } else {
+            ask(threshold, self.inputs.float)
+        };
         let answer = |value: f64| match question {
             Question::AtMost(bound) => value <= bound,
             ref other => matches!(other, Question::Always(true)),
         };
 
         let feature_id = *item(self.feature_ids, at, "nodes_featureids")? as usize;
-        let Traced { feature: column, encoding } = *item(&self.inputs.columns, feature_id, "input")?;
+        let Traced { feature: column, encoding } =
+            *item(&self.inputs.columns, feature_id, "input")?;
         let (mut yes, mut no) = (
             *item(self.true_ids, at, "nodes_truenodeids")? as usize,
             *item(self.false_ids, at, "nodes_falsenodeids")? as usize,
@@ -211,7 +229,9 @@ impl<'a> Nodes<'a> {
             (yes, no) = (no, yes);
         }
         let (if_missing, question) = match encoding {
-            Encoding::OneHot(_) if answer(0.0) == answer(1.0) => (answer(0.0), Question::Always(answer(0.0))),
+            Encoding::OneHot(_) if answer(0.0) == answer(1.0) => {
+                (answer(0.0), Question::Always(answer(0.0)))
+            }
             // Only 0 is below the threshold, and any other label or none is encoded as 0.
             Encoding::OneHot(level) => {
                 (yes, no) = (no, yes);
@@ -220,6 +240,13 @@ impl<'a> Nodes<'a> {
             Encoding::Number { imputed, .. } if !imputed.is_nan() => (answer(imputed), question),
             _ => (self.missing_is_true.get(at).is_some_and(|&it| it != 0) != is_reversed, question),
         };
-        Ok(uncounted(Content::Split(SourceSplit { column, question, if_missing, yes, no, gain: 0.0 })))
+        Ok(uncounted(Content::Split(SourceSplit {
+            column,
+            question,
+            if_missing,
+            yes,
+            no,
+            gain: 0.0,
+        })))
     }
 }

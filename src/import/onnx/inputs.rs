@@ -53,7 +53,11 @@ struct Tracer<'a> {
 }
 
 /// Follows the inputs through the operators `before` the `trees`.
-pub(super) fn trace(graph: &GraphProto, before: &[NodeProto], trees: &NodeProto) -> Outcome<Inputs> {
+pub(super) fn trace(
+    graph: &GraphProto,
+    before: &[NodeProto],
+    trees: &NodeProto,
+) -> Outcome<Inputs> {
     let constants = graph.initializer.iter().map(|it| (it.name.as_str(), it.ints())).collect();
     let mut tracer =
         Tracer { features: Vec::new(), tensors: BTreeMap::new(), constants, column_count: 0 };
@@ -81,7 +85,9 @@ fn precision(columns: &[Traced], features: &[Feature]) -> Outcome<Float> {
         let problem = match column.encoding {
             Encoding::OneHot(_) => continue,
             Encoding::Label => "without a `OneHotEncoder`",
-            Encoding::Number { .. } if *kind != Kind::Number => "both as a number and as a category",
+            Encoding::Number { .. } if *kind != Kind::Number => {
+                "both as a number and as a category"
+            }
             Encoding::Number { float, .. } if *common.get_or_insert(float) == float => continue,
             Encoding::Number { .. } => "in another precision than the other inputs",
         };
@@ -107,10 +113,16 @@ impl<'a> Tracer<'a> {
     }
 
     /// A lone input has no names for its columns. Each of several is named, and is usually one.
-    fn input(&mut self, input: &ValueInfoProto, is_lone: bool, trees: &NodeProto) -> Outcome<Tensor> {
+    fn input(
+        &mut self,
+        input: &ValueInfoProto,
+        is_lone: bool,
+        trees: &NodeProto,
+    ) -> Outcome<Tensor> {
         let name = &input.name;
         let tensor = input.r#type.clone().and_then(|it| it.tensor_type).unwrap_or_default();
-        let sizes: Vec<_> = tensor.shape.iter().flat_map(|it| &it.dim).map(|it| it.dim_value).collect();
+        let sizes: Vec<_> =
+            tensor.shape.iter().flat_map(|it| &it.dim).map(|it| it.dim_value).collect();
         let width = match sizes[..] {
             [_] => 1,
             [_, width] if width > 0 => width as usize,
@@ -153,7 +165,10 @@ impl<'a> Tracer<'a> {
     /// The second operand, which must be a constant list of whole numbers.
     fn constant(&self, node: &NodeProto) -> Outcome<&[i64]> {
         let constant = node.input.get(1).and_then(|name| self.constants.get(name.as_str()));
-        constant.filter(|it| !it.is_empty()).map(Vec::as_slice).ok_or_else(|| unknown_operator(node))
+        constant
+            .filter(|it| !it.is_empty())
+            .map(Vec::as_slice)
+            .ok_or_else(|| unknown_operator(node))
     }
 
     fn operator(&mut self, node: &NodeProto) -> Outcome<Tensor> {
@@ -239,7 +254,8 @@ fn cast(operand: Tensor, to: i32) -> Option<Tensor> {
 /// Only a shape that keeps each row whole, such as `[-1, 3]`.
 fn reshape(operand: Tensor, shape: &[i64]) -> Option<Tensor> {
     let width = shape[1..].iter().try_fold(1_i64, |width, &size| width.checked_mul(size));
-    let keeps_rows = shape[0] <= 0 && width == Some(operand.columns.len() as i64) || shape == [0, -1];
+    let keeps_rows =
+        shape[0] <= 0 && width == Some(operand.columns.len() as i64) || shape == [0, -1];
     let is_flat = shape.len() < 3 || shape[1..shape.len() - 1].iter().all(|&size| size == 1);
     (keeps_rows && is_flat).then(|| Tensor { axes: shape.len().max(2), ..operand })
 }

@@ -44,7 +44,8 @@ fn trees_position(nodes: &[NodeProto]) -> Outcome<usize> {
     match positions[..] {
         [position] => Ok(position),
         [] => {
-            let operators: BTreeSet<_> = nodes.iter().map(|it| format!("`{}`", it.op_type)).collect();
+            let operators: BTreeSet<_> =
+                nodes.iter().map(|it| format!("`{}`", it.op_type)).collect();
             let operators = Vec::from_iter(operators).join(", ");
             Err(Refusal::unsupported(
                 format!("the ONNX graph has no trees that treespec reads, only {operators}"),

@@ -148,8 +148,10 @@ impl TensorProto {
     }
 
     fn floats(&self) -> Vec<f64> {
-        let singles = self.float_data.iter().copied().chain(self.raw(FLOAT).map(f32::from_le_bytes));
-        let doubles = self.double_data.iter().copied().chain(self.raw(DOUBLE).map(f64::from_le_bytes));
+        let singles =
+            self.float_data.iter().copied().chain(self.raw(FLOAT).map(f32::from_le_bytes));
+        let doubles =
+            self.double_data.iter().copied().chain(self.raw(DOUBLE).map(f64::from_le_bytes));
         singles.map(f64::from).chain(doubles).collect()
     }
 }

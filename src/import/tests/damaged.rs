@@ -29,7 +29,8 @@ fn a_file_that_is_cut_short_is_refused() {
         let (path, bytes) = (model_path(&folder), fs::read(model_path(&folder)).unwrap());
         let format = ModelFormat::of(&path, &bytes).unwrap();
         // What follows LightGBM's trees and ONNX's graph is optional.
-        let end = bytes.windows(12).position(|it| it == b"end of trees").unwrap_or(bytes.len() - 40);
+        let end =
+            bytes.windows(12).position(|it| it == b"end of trees").unwrap_or(bytes.len() - 40);
         for cut in (0..end).step_by(end / 40) {
             let outcome = import(&path, format, &bytes[..cut], &Default::default());
             let message = outcome.err().expect("a refusal").to_string();
@@ -46,7 +47,8 @@ fn no_changed_byte_causes_a_panic() {
         for (count, at) in (0..bytes.len()).step_by(bytes.len() / 100).enumerate() {
             let mut changed = bytes.clone();
             changed[at] = b"09-\xff\x00"[count % 5];
-            if let Ok(Imported { model, .. }) = import(&path, format, &changed, &Default::default()) {
+            if let Ok(Imported { model, .. }) = import(&path, format, &changed, &Default::default())
+            {
                 model.predictor.predict(|_| 0.0, &mut vec![0.0; model.schema.width()]);
             }
         }
@@ -126,7 +128,12 @@ fn onnx_edits() {
     let edits = [
         ("pipeline", "\"\x07Imputer", "\"\x07Softmax", "`Softmax`"),
         ("tree", "\"\x06ZipMap", "\"\x06Scaler", "`Scaler`"),
-        ("tree", "\"\x16TreeEnsembleClassifier", "\"\x16SomeOtherKindOfModel22", "`SomeOtherKindOfModel22`"),
+        (
+            "tree",
+            "\"\x16TreeEnsembleClassifier",
+            "\"\x16SomeOtherKindOfModel22",
+            "`SomeOtherKindOfModel22`",
+        ),
         ("tree", "BRANCH_LEQ", "BRANCH_NEQ", "`BRANCH_NEQ`"),
         ("tree", "nodes_truenodeids@\x01", "nodes_truenodeids@\x00", "node 0 is reached twice"),
         ("boosted", "SOFTMAX", "PROBITS", "`PROBITS`"),

@@ -104,7 +104,8 @@ fn raw_scores_have_the_bits_of_the_tools() {
 fn outputs_are_those_of_the_tools() {
     for case in cases() {
         let (inputs, theirs) = (case.inputs(), &case.answers.outputs);
-        let mut ours = Batch::of(&case.model).inputs(inputs.len(), |row, id| inputs[row][id]).outputs;
+        let mut ours =
+            Batch::of(&case.model).inputs(inputs.len(), |row, id| inputs[row][id]).outputs;
         // XGBoost and LightGBM give only the second of two probabilities.
         if ours.len() == 2 * theirs.len() {
             ours = ours.into_iter().skip(1).step_by(2).collect();
@@ -123,10 +124,14 @@ fn shap_values_are_those_of_the_tools() {
         let (explainer, features) = (Explainer::new(model), model.schema.inputs().len());
         let first = usize::from(model.predictor.link.boundary().is_some());
         let mut ours = Vec::new();
-        for (row, class) in rows.iter().flat_map(|it| (first..model.schema.width()).map(move |k| (it, k))) {
+        for (row, class) in
+            rows.iter().flat_map(|it| (first..model.schema.width()).map(move |k| (it, k)))
+        {
             let mut values = explainer.explain(row, &[class]);
             // A column that stands in for a feature has that feature's value.
-            for (column, value) in model.schema.columns[features..].iter().zip(values.split_off(features)) {
+            for (column, value) in
+                model.schema.columns[features..].iter().zip(values.split_off(features))
+            {
                 let formula = column.formula.as_ref().unwrap();
                 values[(0..features).find(|&id| formula.reads(id)).unwrap()] += value;
             }

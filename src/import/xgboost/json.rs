@@ -157,7 +157,9 @@ fn standard_json(bytes: &[u8]) -> Cow<'_, [u8]> {
             b'"' => is_in_text = !is_in_text,
             b'\\' => at += 1,
             b'N' | b'I' if !is_in_text => {
-                if let Some((old, new)) = REPLACEMENTS.iter().find(|it| bytes[at..].starts_with(it.0)) {
+                if let Some((old, new)) =
+                    REPLACEMENTS.iter().find(|it| bytes[at..].starts_with(it.0))
+                {
                     mended.extend([&bytes[copied..at], new].concat());
                     copied = at + old.len();
                     at = copied - 1;

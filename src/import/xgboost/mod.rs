@@ -41,15 +41,17 @@ pub(super) fn from_json(bytes: &[u8]) -> Outcome<Draft> {
 
     let mut warnings = Vec::new();
     let used = &forest.trees[..trees_to_use(&learner, forest, scores, &mut warnings)?];
-    let sources = used.iter().enumerate().map(|(index, tree)| {
-        tree::Source::new(tree).map_err(|refusal| refusal.in_tree(index))
-    });
+    let sources = used
+        .iter()
+        .enumerate()
+        .map(|(index, tree)| tree::Source::new(tree).map_err(|refusal| refusal.in_tree(index)));
     let sources = sources.collect::<Outcome<Vec<_>>>()?;
     let (features, codes) = features::read(&learner, forest, version, &sources, &mut warnings)?;
 
     let mut trees = Builder::for_file_of(bytes.len());
     for (index, source) in sources.iter().enumerate() {
-        let weight = dart_weights.map_or(Ok(&1.0), |weights| item(weights, index, "weight_drop"))?;
+        let weight =
+            dart_weights.map_or(Ok(&1.0), |weights| item(weights, index, "weight_drop"))?;
         let first_score = *item(&forest.tree_info, index, "tree_info")?;
         // A tree whose leaves hold a score for every class becomes one tree for each class.
         for part in 0..source.leaf_width() {
@@ -96,13 +98,22 @@ fn forest(booster: &Booster) -> Outcome<(&Forest, Option<&Vec<f32>>)> {
 
 fn link(objective: &str) -> Outcome<Link> {
     Ok(match objective {
-        "reg:squarederror" | "reg:linear" | "reg:absoluteerror" | "reg:squaredlogerror"
-        | "reg:pseudohubererror" | "reg:quantileerror" | "binary:logitraw" | "rank:pairwise"
-        | "rank:ndcg" | "rank:map" => Link::Identity,
+        "reg:squarederror"
+        | "reg:linear"
+        | "reg:absoluteerror"
+        | "reg:squaredlogerror"
+        | "reg:pseudohubererror"
+        | "reg:quantileerror"
+        | "binary:logitraw"
+        | "rank:pairwise"
+        | "rank:ndcg"
+        | "rank:map" => Link::Identity,
         "binary:logistic" => Link::Logistic,
         "reg:logistic" => Link::Sigmoid,
         "binary:hinge" => Link::Step,
-        "count:poisson" | "reg:gamma" | "reg:tweedie" | "survival:cox" | "survival:aft" => Link::Exp,
+        "count:poisson" | "reg:gamma" | "reg:tweedie" | "survival:cox" | "survival:aft" => {
+            Link::Exp
+        }
         "multi:softprob" | "multi:softmax" => Link::Softmax,
         _ => {
             return Err(Refusal::unsupported(

@@ -43,8 +43,15 @@ impl<'a> Source<'a> {
     }
 
     /// A leaf gets the score at position `part`, multiplied by `weight`.
-    pub fn node(&self, node: usize, part: usize, weight: f32, codes: &[Codes]) -> Outcome<SourceNode> {
-        let content = match usize::try_from(*item(&self.tree.left_children, node, "left_children")?) {
+    pub fn node(
+        &self,
+        node: usize,
+        part: usize,
+        weight: f32,
+        codes: &[Codes],
+    ) -> Outcome<SourceNode> {
+        let content = match usize::try_from(*item(&self.tree.left_children, node, "left_children")?)
+        {
             Ok(left) => Content::Split(self.split(node, left, codes)?),
             Err(_) => Content::Leaf(vec![(self.leaf(node, part)? * weight).into()]),
         };
@@ -60,7 +67,9 @@ impl<'a> Source<'a> {
     fn leaf(&self, node: usize, part: usize) -> Outcome<f32> {
         let within = |row: usize| row.saturating_mul(self.leaf_width()).saturating_add(part);
         let value = match &self.tree.leaf_weights {
-            _ if self.leaf_width() == 1 => item(&self.tree.split_conditions, node, "split_conditions"),
+            _ if self.leaf_width() == 1 => {
+                item(&self.tree.split_conditions, node, "split_conditions")
+            }
             // From version 3.2, a leaf's right child is its row in a table of the leaves.
             Some(table) => item(table, within(self.right_child(node)?), "leaf_weights"),
             None => item(&self.tree.base_weights, within(node), "base_weights"),

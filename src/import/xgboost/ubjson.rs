@@ -44,7 +44,9 @@ impl Rewriter<'_> {
             b'I' => i16::from_be_bytes(self.take()?).into(),
             b'l' => i32::from_be_bytes(self.take()?).into(),
             b'L' => i64::from_be_bytes(self.take()?),
-            _ => return Err(Refusal::damaged(format!("the byte {marker:#04x} is not a type here"))),
+            _ => {
+                return Err(Refusal::damaged(format!("the byte {marker:#04x} is not a type here")));
+            }
         })
     }
 

@@ -20,7 +20,15 @@ use crate::support::error::{Diagnostic, Result, listed};
 const TABLES: [&str; 5] = ["import", "data", "decision", "require", "emit"];
 /// The keys of `[data]` that say which rows to score and how to read them.
 const DATA_KEYS: [&str; 10] = [
-    "path", "target", "task", "test", "weight", "frequency", "delimiter", "decimal", "encoding",
+    "path",
+    "target",
+    "task",
+    "test",
+    "weight",
+    "frequency",
+    "delimiter",
+    "decimal",
+    "encoding",
     "header",
 ];
 
@@ -83,7 +91,11 @@ fn distinct(list: &Node, mistakes: &mut Vec<Diagnostic>) -> Placed<Vec<String>> 
 }
 
 /// Refuses the checks on rows that an imported model does not have.
-pub(in crate::spec) fn check_row_sets(root: &Node, checks: &[Check], mistakes: &mut Vec<Diagnostic>) {
+pub(in crate::spec) fn check_row_sets(
+    root: &Node,
+    checks: &[Check],
+    mistakes: &mut Vec<Diagnostic>,
+) {
     for check in checks {
         for (name, quantity) in &check.quantities {
             let remedy = match quantity {
@@ -107,7 +119,14 @@ pub(in crate::spec) fn check_row_sets(root: &Node, checks: &[Check], mistakes: &
 /// The rows to score. Those that are not for the test are in `train`, which may be empty.
 pub(in crate::spec) fn rows(request: Option<&Request>, schema: &Arc<Schema>) -> Result<Loaded> {
     let none = Dataset::new(Arc::clone(schema), vec![Vec::new(); schema.columns.len()], Vec::new());
-    let mut loaded = Loaded { train: none, validation: None, test: None, dropped: Default::default(), warnings: Vec::new(), files: Vec::new() };
+    let mut loaded = Loaded {
+        train: none,
+        validation: None,
+        test: None,
+        dropped: Default::default(),
+        warnings: Vec::new(),
+        files: Vec::new(),
+    };
     let Some(request) = request else { return Ok(loaded) };
     let mut read = |input: &Input| -> Result<Dataset> {
         let labelled = read_labelled(input, schema, request.format.clone())?;
@@ -115,10 +134,12 @@ pub(in crate::spec) fn rows(request: Option<&Request>, schema: &Arc<Schema>) -> 
             && labelled.data.targets.iter().all(|class| class.is_nan())
         {
             let classes = listed(classes.iter().map(String::as_str));
-            return Err(Diagnostic::error(format!("no row has one of the model's classes, {classes}"))
-                .at(request.target.place.clone())
-                .help("name them as the rows do, with `classes = [...]` in `[import]`")
-                .into());
+            return Err(Diagnostic::error(format!(
+                "no row has one of the model's classes, {classes}"
+            ))
+            .at(request.target.place.clone())
+            .help("name them as the rows do, with `classes = [...]` in `[import]`")
+            .into());
         }
         loaded.warnings.extend(labelled.warnings);
         loaded.dropped = labelled.dropped;

@@ -89,7 +89,9 @@ impl Scope<'_> {
         let is_held_out = || self.plans.iter().any(|plan| plan.needs_validation());
         let (lacking, remedy) = match rows {
             _ if findings.is_unsure => return Ok(Quantity::Metric(rows, measure)),
-            RowSet::Test | RowSet::Validation if is_given("import") => return Ok(Quantity::Metric(rows, measure)),
+            RowSet::Test | RowSet::Validation if is_given("import") => {
+                return Ok(Quantity::Metric(rows, measure));
+            }
             RowSet::Test if !is_given("data.test") => ("test set", "add `test = 0.2` to `[data]`"),
             RowSet::Validation if !is_given("data.validation") && !is_held_out() => {
                 ("pruning set", "add `validation = 0.3` to `[data]`")

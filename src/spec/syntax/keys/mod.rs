@@ -27,8 +27,16 @@ const SHARE: Shape = Number(Above(0.0), AtMost(1.0));
 const FOLDS: Shape = Whole(2, 1_000);
 
 pub(in crate::spec) const SPEC: Shape = Table(&[
-    key("data", Table(data::DATA), "The rows to learn from, and how to read them. Required, except with `[import]`."),
-    key("import", Table(import::IMPORT), "A model that another tool trained, in place of training."),
+    key(
+        "data",
+        Table(data::DATA),
+        "The rows to learn from, and how to read them. Required, except with `[import]`.",
+    ),
+    key(
+        "import",
+        Table(import::IMPORT),
+        "A model that another tool trained, in place of training.",
+    ),
     key("model", Table(model::MODEL), "How a tree grows."),
     key("stop", Table(model::STOP), "When a node stays a leaf, for every algorithm."),
     key("ensemble", Table(model::ENSEMBLE), "Many trees in place of one."),
