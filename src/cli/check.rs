@@ -2,7 +2,7 @@
 
 use super::input::SpecArg;
 use super::output;
-use crate::data::{Column, Dataset, Kind};
+use crate::data::{Column, Dataset, Kind, Schema};
 use crate::frontend::checked::Checked;
 use crate::model::printable;
 use crate::spec::Job;
@@ -41,24 +41,49 @@ fn rows(job: &Job) -> String {
         (job.validation.as_ref(), "pruning"),
         (job.test.as_ref(), "testing"),
     ];
-    let sets = sets.iter().filter_map(|(data, purpose)| {
-        Some(format!("{} for {purpose}", count((*data)?.len() as f64)))
-    });
+    let sets = || sets.iter().filter_map(|&(data, purpose)| Some((data?, purpose)));
+    let sizes: Vec<_> = sets()
+        .map(|(data, purpose)| format!("{} for {purpose}", count(data.total_size())))
+        .collect();
     let causes = job.dropped.causes();
     let dropped = if causes.is_empty() { "none".into() } else { causes.join(", ") };
-    let mut text =
-        format!("Rows: {}\nRows dropped: {dropped}\n", sets.collect::<Vec<_>>().join(", "));
-    if let Some(weights) = &job.train.weights {
-        text += &format!("Weights: {}\n", range(weights, short));
-    }
-    if let Some(groups) = &job.train.groups {
-        text += &format!("Groups: {}\n", count(distinct(groups.iter().copied())));
-    }
-    if let Some(times) = &job.train.times {
+    let mut text = format!("Rows: {}\nRows dropped: {dropped}\n", sizes.join(", "));
+    let train = &job.train;
+    if train.schema.reading.weight.is_some() {
+        let weights: Vec<_> =
+            (0..train.len()).map(|row| train.weight(row) / train.row_size(row)).collect();
         text += &format!(
-            "Distinct times: {}\n",
+            "Weights, scaled to a mean of 1: {}
+",
+            range(&weights, short)
+        );
+    }
+    if let Some(groups) = &train.groups {
+        let what = if train.groups_are_copies {
+            "Rows without their copies, which stay with them"
+        } else {
+            "Groups"
+        };
+        text += &format!(
+            "{what}: {}
+",
+            count(distinct(groups.iter().copied()))
+        );
+    }
+    if let Some(times) = &train.times {
+        text += &format!(
+            "Distinct times: {}
+",
             count(distinct(times.iter().map(|time| time.to_bits())))
         );
+    }
+    for (data, purpose) in sets() {
+        text.extend(data.time_span().map(|[first, last]| {
+            format!(
+                "Times for {purpose}: {first} to {last}
+"
+            )
+        }));
     }
     text
 }
@@ -68,7 +93,7 @@ fn distinct(values: impl Iterator<Item = u64>) -> f64 {
 }
 
 fn columns(data: &Dataset) -> String {
-    let mut grid = Grid::new(["column", "type", "values", "gaps"]).left(3);
+    let mut grid = Grid::new(["column", "type", "values", "missing"]).left(3);
     for (column, values) in data.schema.columns.iter().zip(&data.columns) {
         let shown = match &column.kind {
             Kind::Category { levels, ordered } => {
@@ -81,18 +106,19 @@ fn columns(data: &Dataset) -> String {
             _ if column.formula.is_some() => range(values, short),
             _ => range(values, |value| data.schema.float.spell(value)),
         };
-        let gaps = values.iter().filter(|value| value.is_nan()).count();
-        grid.row([&column.name, &kind(column), &shown, &count(gaps as f64)]);
+        let missing = values.iter().filter(|value| value.is_nan()).count();
+        grid.row([&column.name, &kind(&data.schema, column), &shown, &count(missing as f64)]);
     }
     format!("{}\n{grid}", paint(HEADING, "Columns, in the training rows"))
 }
 
-fn kind(column: &Column) -> String {
+fn kind(schema: &Schema, column: &Column) -> String {
     let kind = match &column.kind {
         Kind::Number => "number".into(),
         Kind::Integer(integer) => integer.spelling(),
         Kind::Bool => "bool".into(),
         Kind::Category { ordered: true, .. } => "ordered category".into(),
+        _ if schema.reading.pooled.contains(&column.name) => "category, rare labels pooled".into(),
         Kind::Category { .. } => "category".into(),
     };
     let derived = if column.formula.is_some() { ", derived" } else { "" };
@@ -131,7 +157,8 @@ fn target(data: &Dataset) -> String {
         format!("Target: {}, {}", printable(&schema.target.name), schema.task().name()),
     );
     let Some(classes) = schema.classes() else {
-        let mean = data.targets.iter().sum::<f64>() / data.len() as f64;
+        let total: f64 = (0..data.len()).map(|row| data.targets[row] * data.row_size(row)).sum();
+        let mean = total / data.total_size();
         return format!(
             "{heading}\n{}, mean {}\n",
             range(&data.targets, |value| schema.float.spell(value)),
@@ -139,10 +166,14 @@ fn target(data: &Dataset) -> String {
         );
     };
     let mut rows = vec![0.0; classes.len()];
-    data.targets.iter().for_each(|&class| rows[class as usize] += 1.0);
-    let mut grid = Grid::new(["class", "rows", "share"]);
+    (0..data.len()).for_each(|row| rows[data.targets[row] as usize] += data.row_size(row));
+    let mut grid = Grid::new(if schema.is_choice() {
+        ["option", "cheapest on", "share"]
+    } else {
+        ["class", "rows", "share"]
+    });
     for (label, rows) in classes.iter().zip(rows) {
-        grid.row([label, &count(rows), &percent(rows / data.len() as f64)]);
+        grid.row([label, &count(rows), &percent(rows / data.total_size())]);
     }
     format!("{heading}\n{grid}")
 }

@@ -58,17 +58,20 @@ pub(super) fn run(args: Args) -> Result<()> {
 fn answer<'a>(model: &'a Model, rows: &Path, format: &Format) -> Result<Answers<'a>> {
     let (schema, mut values) = (&*model.schema, Vec::new());
     let predictor = Batch::of(model);
-    let warnings = stream_rows(&Input::file(rows), schema, format.clone(), |batch| {
-        let answered = predictor.cells(batch.len, |row, column| batch.columns[column][row]);
-        match schema.classes() {
-            Some(_) => values.extend(answered.classes.iter().map(|&class| class as f64)),
-            None => values.extend(answered.outputs),
-        }
-        Ok(())
-    })?;
+    let warnings =
+        stream_rows(&Input::file(rows), schema, &model.columns_read(), format.clone(), |batch| {
+            let answered = predictor.cells(batch.len, |row, column| batch.columns[column][row]);
+            match schema.classes() {
+                Some(_) => values.extend(answered.classes.iter().map(|&class| class as f64)),
+                None => values.extend(answered.outputs),
+            }
+            Ok(())
+        })?;
     output::report(&warnings);
     // The rows need not have the target. Any other fault in them has been reported by now.
-    let labelled = read_labelled(&Input::file(rows), &model.schema, format.clone()).ok();
+    let labelled =
+        read_labelled(&Input::file(rows), &model.schema, &model.columns_read(), format.clone())
+            .ok();
     let metrics = labelled.map(|labelled| measure(&predictor, &labelled.data));
     Ok(Answers { schema, values, metrics })
 }

@@ -29,7 +29,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let model = args.model.open(Purpose::Use)?.model;
-    let labelled = read_labelled(&Input::file(&args.rows), &model.schema, args.format)?;
+    let labelled =
+        read_labelled(&Input::file(&args.rows), &model.schema, &model.columns_read(), args.format)?;
     output::report(&labelled.warnings);
     let metrics = measure(&Batch::of(&model), &labelled.data);
     if args.json {

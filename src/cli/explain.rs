@@ -76,11 +76,17 @@ fn count_rows(Model { schema, predictor, .. }: &mut Model, rows: &Path) -> Resul
         let error = Diagnostic::error("the model has node counts of its own");
         return Err(error.help("leave `--background` out").into());
     }
-    let mut sets = Vec::new();
-    super::output::report(&stream_rows(&Input::file(rows), schema, Format::default(), |batch| {
-        sets.push(Dataset::new(Arc::clone(schema), batch.columns, vec![0.0; batch.len]));
-        Ok(())
-    })?);
+    let (is_read, mut sets) = (predictor.columns_read(schema), Vec::new());
+    super::output::report(&stream_rows(
+        &Input::file(rows),
+        schema,
+        &is_read,
+        Format::default(),
+        |batch| {
+            sets.push(Dataset::new(Arc::clone(schema), batch.columns, vec![0.0; batch.len]));
+            Ok(())
+        },
+    )?);
     predictor.count_rows(&Vec::from_iter(&sets));
     Ok(())
 }

@@ -1,10 +1,11 @@
 //! `treespec init`.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::output;
 use crate::data::{
-    self, Dataset, Format, Input, Kind, Placed, Request, Survey, Task, toml_key, toml_string,
+    self, Dataset, Declared, DeclaredKind, Format, Input, Kind, Placed, Request, Survey, Task,
+    toml_key, toml_string,
 };
 use crate::model::printable;
 use crate::support::error::{Diagnostic, Result};
@@ -15,11 +16,11 @@ const FEWEST_ROWS_TO_TEST: usize = 50;
 const MOST_PINNED_LABELS: usize = 32;
 const LINE_WIDTH: usize = 100;
 
-/// Writes a commented starter spec for a CSV file
+/// Writes a commented starter spec for a data file
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  treespec init birds.csv --target species -o birds.toml")]
 pub(super) struct Args {
-    /// The CSV file to learn from
+    /// The CSV or Parquet file to learn from
     #[arg(value_name = "DATA")]
     data: PathBuf,
     /// The column to predict
@@ -49,8 +50,12 @@ pub(super) fn run(args: Args) -> Result<()> {
         .as_ref()
         .map(|task| if task == "regression" { Task::Regression } else { Task::Classification });
     request.task = given.or(survey.task).map(Placed::nowhere);
-    request.ignore = survey.unfit.iter().map(|(name, _)| Placed::nowhere(name.clone())).collect();
-    let warnings: Vec<_> = survey.faults.iter().map(ignored).collect();
+    request.ignore = survey.ignored.iter().map(|(name, _)| Placed::nowhere(name.clone())).collect();
+    request.group = survey.group.clone().map(Placed::nowhere);
+    let number = Declared { kind: Some(DeclaredKind::Number), missing: None };
+    request.columns =
+        survey.amounts.iter().map(|name| (Placed::nowhere(name.clone()), number.clone())).collect();
+    let warnings: Vec<_> = survey.errors.iter().map(ignored).collect();
     output::report(&warnings);
     let loaded = data::load(&request)?;
     output::report(&loaded.warnings);
@@ -79,9 +84,9 @@ fn relative_to(spec: &Path, data: &Path) -> PathBuf {
     let (Ok(folder), Ok(data)) = (folder.canonicalize(), data.canonicalize()) else {
         return data.into();
     };
-    let shared = folder.components().zip(data.components()).take_while(|(a, b)| a == b).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    if shared <= 1 { data } else { up.chain(data.components().skip(shared)).collect() }
+    // Folders that share only the root are unlikely to move together.
+    let is_near = folder.iter().take(2).eq(data.iter().take(2));
+    pathdiff::diff_paths(&data, folder).filter(|_| is_near).unwrap_or(data)
 }
 
 fn data_keys(args: &Args, path: &Path, survey: &Survey, data: &Dataset) -> String {
@@ -97,7 +102,7 @@ fn data_keys(args: &Args, path: &Path, survey: &Survey, data: &Dataset) -> Strin
         (None, Some(_)) => format!("task = \"{task}\"  # a guess: the target's few whole numbers could be classes or quantities"),
         _ => format!("task = \"{task}\""),
     });
-    let Format { delimiter, decimal, encoding } = &args.format;
+    let Format { delimiter, decimal, encoding, header } = &args.format;
     let given = [
         ("delimiter", delimiter.map(String::from)),
         ("decimal", decimal.map(String::from)),
@@ -108,16 +113,20 @@ fn data_keys(args: &Args, path: &Path, survey: &Survey, data: &Dataset) -> Strin
             .iter()
             .filter_map(|(key, value)| Some(format!("{key} = {}", toml_string(value.as_ref()?)))),
     );
+    lines.extend(header.iter().map(|names| list("header = ", names, "")));
+    lines.extend(survey.group.iter().map(|name| {
+        format!("group = {}  # the rows of each id stay together in hold-outs", toml_string(name))
+    }));
     let off = if data.len() < FEWEST_ROWS_TO_TEST { "# " } else { "" };
     lines.push(format!(
         "{off}test = 0.2  # the share of rows that is only scored, never trained on"
     ));
-    if survey.unfit.is_empty() {
+    if survey.ignored.is_empty() {
         lines.push(list("features = ", data.schema.columns.iter().map(|column| &column.name), ""));
     } else {
         lines.push("ignore = [".into());
         lines.extend(
-            survey.unfit.iter().map(|(name, reason)| {
+            survey.ignored.iter().map(|(name, reason)| {
                 format!("    {},  # {}", toml_string(name), printable(reason))
             }),
         );
@@ -157,6 +166,9 @@ fn columns(data: &Dataset) -> String {
         };
     }
     let target = &data.schema.target;
+    if data.schema.reading.currencies.contains_key(&target.name) {
+        text += &format!("{} = \"number\"\n", toml_key(&target.name));
+    }
     text.extend(
         target
             .classes

@@ -6,7 +6,7 @@ use crate::job::Purpose;
 use crate::predict::Batch;
 use crate::support::error::{Diagnostic, Result};
 
-/// Predicts each row of a CSV file, as CSV
+/// Predicts each row of a data file, as CSV
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  treespec predict birds.toml new.csv --proba")]
 pub(super) struct Args {

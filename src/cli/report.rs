@@ -1,13 +1,13 @@
 //! `treespec report`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::input::{Inspected, ModelArg};
 use super::output;
 use super::show::Part;
-use crate::data::{Dataset, Format, Input, Schema, read_labelled, stream_rows};
+use crate::data::{Dataset, Format, Input, read_labelled, stream_rows};
 use crate::job::Purpose;
+use crate::model::Model;
 use crate::spec::Job;
 use crate::support::error::{Diagnostic, Error, Result};
 use crate::view::{Labelled, Report, Sample};
@@ -39,8 +39,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     let subject = args.part.of(&model)?;
     let own = job.as_ref().and_then(own_rows).filter(|_| args.rows.is_none());
     let (sample, from_file) = match &args.rows {
-        Some(path) => read_rows(path, &model.schema, args.format)
-            .map(|(sample, data)| (Some(sample), data))?,
+        Some(path) => {
+            read_rows(path, &model, args.format).map(|(sample, data)| (Some(sample), data))?
+        }
         None => (own.as_ref().map(sample_of), Err(NO_ROWS.to_owned())),
     };
     let source = args.rows.as_deref().map(file_name).unwrap_or_default();
@@ -59,18 +60,19 @@ pub(super) fn run(args: Args) -> Result<()> {
 /// scored. SHAP values need no target.
 fn read_rows(
     path: &Path,
-    schema: &Arc<Schema>,
+    model: &Model,
     format: Format,
 ) -> Result<(Sample, Result<Dataset, String>)> {
     let (input, source) = (Input::file(path), file_name(path));
-    let mut sample = Sample::of(source.clone());
-    let warnings = stream_rows(&input, schema, format.clone(), |batch| {
+    let (schema, mut sample) = (&model.schema, Sample::of(source.clone()));
+    let warnings = stream_rows(&input, schema, &model.columns_read(), format.clone(), |batch| {
         sample.extend(&batch.columns, batch.len);
         Ok(())
     })?;
     output::report(&warnings);
-    let data =
-        read_labelled(&input, schema, format).map(|labelled| labelled.data).map_err(|error| {
+    let data = read_labelled(&input, schema, &model.columns_read(), format)
+        .map(|labelled| labelled.data)
+        .map_err(|error| {
             let cause = error.diagnostics().first().map_or("", Diagnostic::message);
             format!("No curves are drawn for {source}: {cause}.")
         });

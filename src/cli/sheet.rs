@@ -15,7 +15,7 @@ const ROWS_PER_TEXT: usize = 1024;
 
 #[derive(clap::Args)]
 pub(super) struct SheetArgs {
-    /// A CSV file with the model's input columns, in any order
+    /// A CSV or Parquet file with the model's input columns in any order, or `-` for stdin
     #[arg(value_name = "ROWS")]
     rows: PathBuf,
     /// Writes labels as they are, even those that a spreadsheet would run as formulas
@@ -38,7 +38,7 @@ impl SheetArgs {
         spell: impl Fn(&T, usize, &mut CsvText) + Sync,
     ) -> Result<()> {
         let schema = &opened.model.schema;
-        let new_text = || CsvText::new(schema.float, self.raw);
+        let new_text = || CsvText::new(schema, headings, self.raw);
         let lines = |batch: &RowBatch| -> Vec<_> {
             let answers = answer(batch);
             let part = |first: usize| {
@@ -61,14 +61,16 @@ impl SheetArgs {
             // The header waits for the first rows, so that a file that cannot be read prints nothing.
             let mut header = header.into_bytes();
             let mut written = Ok(());
-            let streamed = stream_rows(&Input::file(&self.rows), schema, self.format, |batch| {
-                let mut texts = [std::mem::take(&mut header)].into_iter().chain(lines(&batch));
-                written = texts.try_for_each(|text| out.write_all(&text));
-                written
-                    .as_ref()
-                    .copied()
-                    .map_err(|cause| Diagnostic::error(cause.to_string()).into())
-            });
+            let is_read = opened.model.columns_read();
+            let streamed =
+                stream_rows(&Input::streamed(&self.rows), schema, &is_read, self.format, |batch| {
+                    let mut texts = [std::mem::take(&mut header)].into_iter().chain(lines(&batch));
+                    written = texts.try_for_each(|text| out.write_all(&text));
+                    written
+                        .as_ref()
+                        .copied()
+                        .map_err(|cause| Diagnostic::error(cause.to_string()).into())
+                });
             written?;
             read = streamed;
             // This error only keeps `-o` from replacing its file: the reader's is the one shown.

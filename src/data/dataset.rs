@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::Schema;
 
-/// Rows with a target. Every cell is a float: a category is its level's index, a gap is NaN.
+/// Rows with a target. Every cell is a float: a category is its level's index, and a missing value is NaN.
 #[derive(Clone, Debug)]
 pub(crate) struct Dataset {
     pub schema: Arc<Schema>,
@@ -17,8 +19,10 @@ pub(crate) struct Dataset {
     pub weights: Option<Vec<f64>>,
     /// How many rows each stands for; none if that is always 1.
     pub frequencies: Option<Vec<f64>>,
-    /// For each row, a hash of its `data.group` cell.
+    /// For each row, a number that it shares with the rows that it must stay together with.
     pub groups: Option<Vec<u64>>,
+    /// Whether `groups` are the copies of each row, rather than the cells of `data.group`.
+    pub groups_are_copies: bool,
     /// For each row, a number that orders its `data.time` cell.
     pub times: Option<Vec<f64>>,
     /// Whether `times` are dates, as seconds from the start of 1970.
@@ -66,6 +70,7 @@ impl Dataset {
             weights: None,
             frequencies: None,
             groups: None,
+            groups_are_copies: false,
             times: None,
             times_are_dates: false,
             costs: None,
@@ -124,6 +129,30 @@ impl Dataset {
             .collect()
     }
 
+    /// The first and the last time, as people write them.
+    #[cfg(feature = "cli")]
+    pub fn time_span(&self) -> Option<[String; 2]> {
+        let times = self.times.as_ref()?.iter().copied();
+        let spell = |time| match self.times_are_dates {
+            true => super::cells::date::spell(time),
+            false => crate::support::Float::F64.spell(time),
+        };
+        Some([times.clone().reduce(f64::min)?, times.reduce(f64::max)?].map(spell))
+    }
+
+    /// Keeps only the given rows, in that order. It works a column at a time, since a large
+    /// dataset leaves no room for a copy.
+    pub(super) fn rearrange(&mut self, rows: &[u32]) {
+        let mut columns = std::mem::take(&mut self.columns);
+        columns.par_iter_mut().for_each_init(Vec::new, |spare, column| {
+            spare.clear();
+            spare.extend(rows.iter().map(|&row| column[row as usize]));
+            std::mem::swap(column, spare);
+            column.shrink_to_fit();
+        });
+        *self = Self { columns, ..self.select(rows) };
+    }
+
     /// A copy of the given rows.
     pub fn select(&self, rows: &[u32]) -> Self {
         fn pick<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
@@ -135,6 +164,7 @@ impl Dataset {
             targets: pick(&self.targets, rows),
             weights: self.weights.as_deref().map(|weights| pick(weights, rows)),
             frequencies: self.frequencies.as_deref().map(|counts| pick(counts, rows)),
+            groups_are_copies: self.groups_are_copies,
             times_are_dates: self.times_are_dates,
             costs: self.costs.as_ref().map(|_| {
                 rows.iter()

@@ -13,7 +13,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::cells::text::{Gaps, tidy};
+use super::cells::markers::Markers;
+use super::cells::text::tidy;
 
 /// A trimmed text in ASCII lower case, without a final `.0` or `.`.
 pub(crate) fn loose_key(text: &str) -> String {
@@ -29,7 +30,7 @@ pub(crate) struct LabelIndex {
 
 impl LabelIndex {
     /// A cell that is one of `markers` is missing, so it matches no label loosely.
-    pub(super) fn new(labels: &[String], markers: Gaps) -> Self {
+    pub(super) fn new(labels: &[String], markers: Markers) -> Self {
         let mut levels = BTreeMap::new();
         for (label, level) in labels.iter().zip(0_u32..) {
             for spelling in spellings(&tidy(label)) {
@@ -40,10 +41,14 @@ impl LabelIndex {
         for marker in markers.spellings().chain([""]) {
             levels.remove(&loose_key(marker));
         }
-        Self {
-            exact: labels.iter().map(|label| tidy(label).into_owned()).zip(0..).collect(),
-            loose: levels.into_iter().filter_map(|(key, level)| Some((key, level?))).collect(),
-        }
+        let loose = levels.into_iter().filter_map(|(key, level)| Some((key, level?))).collect();
+        Self { loose, ..Self::exact(labels) }
+    }
+
+    /// An index that matches no loose spelling.
+    pub(super) fn exact(labels: &[String]) -> Self {
+        let exact = labels.iter().map(|label| tidy(label).into_owned()).zip(0..).collect();
+        Self { exact, loose: BTreeMap::new() }
     }
 
     /// The level that is spelt exactly as the trimmed `text`.
@@ -73,7 +78,7 @@ mod tests {
     #[test]
     fn a_loose_spelling_matches_only_when_one_label_has_it() {
         let labels = ["Pump", "Köln", "7", "ab", "AB", "na"].map(String::from);
-        let index = LabelIndex::new(&labels, Gaps::default());
+        let index = LabelIndex::new(&labels, Markers::default());
         let texts = ["pump", "PUMP.", "KÖLN", "Ko\u{308}ln", "7.0", "70", "AB", "Ab", "NA", "na"];
         let expected = [0, 0, 1, 1, 2, -1, 4, -1, -1, 5].map(|level| u32::try_from(level).ok());
         assert_eq!(texts.map(|text| index.find(text)), expected);

@@ -1,4 +1,7 @@
 //! Files and columns in memory become a typed [`Dataset`].
+//!
+//! `source` reads cells, `infer` gives each column a type, `load` puts the rows together as a spec
+//! asks, and `sampling` draws hold-outs, folds and bootstraps from them.
 
 mod cells;
 mod dataset;
@@ -17,26 +20,21 @@ mod source;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "cli")]
+pub(crate) use cells::text::{toml_key, toml_string};
 pub(crate) use dataset::{Dataset, Draw, Rows, Truth};
 pub(crate) use labels::LabelIndex;
+pub(crate) use load::{
+    Dropped, Loaded, TestSource, UnseenColumns, load, read_labelled, stream_rows,
+};
 #[cfg(feature = "cli")]
-pub(crate) use load::new_rows::RowBatch;
-pub(crate) use load::new_rows::{read_labelled, stream_rows};
-pub(crate) use load::training::load;
+pub(crate) use load::{RowBatch, Survey, survey};
 pub(crate) use outliers::UsualRange;
 #[cfg(feature = "cli")]
 pub(crate) use output::CsvText;
-pub(crate) use reading::{Format, Reading};
-pub(crate) use request::{
-    Declared, DeclaredKind, Dropped, HeldOut, Input, Loaded, Placed, Request,
-};
-pub(crate) use sampling::bootstrap::Bootstrap;
-pub(crate) use sampling::folds::{Fold, Folds, hold_out};
+pub(crate) use reading::{Choice, Format, Reading};
+pub(crate) use request::{Declared, DeclaredKind, HeldOut, Placed, Request};
+pub(crate) use sampling::{Bootstrap, Fold, Folds, hold_out};
 pub(crate) use schema::{Column, ColumnId, Integer, Kind, Schema, Target, Task};
-pub(crate) use source::header::find_column;
-pub use source::memory::Table;
-#[cfg(feature = "cli")]
-pub(crate) use {
-    cells::text::{toml_key, toml_string},
-    load::survey::{Survey, survey},
-};
+pub use source::Table;
+pub(crate) use source::{Input, find_column};

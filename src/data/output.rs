@@ -1,67 +1,53 @@
 //! CSV output that is safe to open in a spreadsheet.
 
-use std::collections::hash_map::Entry;
-use std::ops::Range;
-
+use csv::{QuoteStyle, Writer, WriterBuilder};
 use rustc_hash::FxHashMap;
 
+use super::Schema;
 use crate::support::Float;
+
+const IN_MEMORY: &str = "writing to memory cannot fail";
 
 /// Lines of CSV, gathered in memory so that batches can be written in parallel.
 pub(crate) struct CsvText {
-    bytes: Vec<u8>,
+    writer: Writer<Vec<u8>>,
     float: Float,
     raw: bool,
-    row_is_open: bool,
-    /// Where a number is already spelt, by its bits: a tree gives the same few again and again.
-    spelt: FxHashMap<u64, Range<usize>>,
+    /// The spelling of each number so far, by its bits: a tree gives the same few again and again.
+    spellings: FxHashMap<u64, String>,
 }
 
 impl CsvText {
-    /// With `raw`, text that a spreadsheet would run as a formula is left as it is.
-    pub fn new(float: Float, raw: bool) -> Self {
-        Self { bytes: Vec::new(), float, raw, row_is_open: false, spelt: FxHashMap::default() }
+    /// For a model's answers under `headings`. With `raw`, text that a spreadsheet would run as a
+    /// formula is left as it is.
+    pub fn new(schema: &Schema, headings: &[String], raw: bool) -> Self {
+        // Spreadsheets in some locales split on `;` and tabs.
+        let mut texts = headings.iter().chain(schema.classes().unwrap_or_default());
+        let quotes_all = texts.any(|text| text.contains([';', '\t']));
+        let style = if quotes_all { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };
+        let writer = WriterBuilder::new().quote_style(style).flexible(true).from_writer(Vec::new());
+        Self { writer, float: schema.float, raw, spellings: FxHashMap::default() }
     }
 
     /// Adds a label or a heading.
     pub fn text(&mut self, text: &str) {
-        self.start_cell();
-        let guard = if !self.raw && looks_like_formula(text) { "'" } else { "" };
-        // Spreadsheets in some locales split on `;` and tabs.
-        if text.is_empty() || text.contains([',', '"', '\n', '\r', ';', '\t']) {
-            self.bytes.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
-        } else {
-            self.bytes.extend_from_slice(guard.as_bytes());
-            self.bytes.extend_from_slice(text.as_bytes());
-        }
+        let guarded = (!self.raw && looks_like_formula(text)).then(|| format!("'{text}"));
+        self.writer.write_field(guarded.as_deref().unwrap_or(text)).expect(IN_MEMORY);
     }
 
     /// Adds a number at its shortest exact spelling.
     pub fn number(&mut self, value: f64) {
-        self.start_cell();
-        let start = self.bytes.len();
-        match self.spelt.entry(value.to_bits()) {
-            Entry::Occupied(earlier) => self.bytes.extend_from_within(earlier.get().clone()),
-            Entry::Vacant(new) => {
-                self.bytes.extend_from_slice(self.float.spell(value).as_bytes());
-                new.insert(start..self.bytes.len());
-            }
-        }
+        let spelling =
+            self.spellings.entry(value.to_bits()).or_insert_with(|| self.float.spell(value));
+        self.writer.write_field(spelling).expect(IN_MEMORY);
     }
 
     pub fn end_row(&mut self) {
-        self.bytes.push(b'\n');
-        self.row_is_open = false;
+        self.writer.write_record(None::<&str>).expect(IN_MEMORY);
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
-        self.bytes
-    }
-
-    fn start_cell(&mut self) {
-        if std::mem::replace(&mut self.row_is_open, true) {
-            self.bytes.push(b',');
-        }
+        self.writer.into_inner().expect(IN_MEMORY)
     }
 }
 

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
-use crate::data::cells::text::Gaps;
+use super::Kind;
+use super::cells::markers::Markers;
 
 pub(in crate::data) const DECIMAL_REMEDY: &str = "name the decimal mark, with `decimal = \".\"` or \
     `decimal = \",\"` under `[data]` or with `--decimal`; the other mark then separates thousands";
@@ -28,14 +29,19 @@ pub(crate) struct Format {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME", value_parser = Format::parse_encoding))]
     pub encoding: Option<String>,
+    /// The names of the columns, separated by commas, for a CSV file without a header line
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAMES", value_delimiter = ','))]
+    pub header: Option<Vec<String>>,
 }
 
 /// What it takes, beside the columns' types, to read new rows as the training rows were read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Reading {
+    /// How the training file was written. It only settles what a new file leaves open.
     pub format: Format,
-    /// The cells that are gaps, if not the usual ones.
+    /// The cells that are missing values, if not the usual ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missing: Option<Vec<String>>,
     /// The same, for the columns that have their own.
@@ -50,12 +56,27 @@ pub(crate) struct Reading {
     /// The categories whose rare labels were pooled with the unseen ones.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub pooled: BTreeSet<String>,
-    /// The categories whose last level stands for every label that they do not list.
+    /// The categories of an imported model whose last level stands for every unseen label.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub catch_all: BTreeSet<String>,
     /// Set if the classes are the names of cost columns, of which the cheapest is to be chosen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice: Option<Choice>,
+    /// The currency beside the numbers of each column that has one.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub currencies: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub derived_target: Option<DerivedTarget>,
+}
+
+/// How a derived target follows from the columns of a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DerivedTarget {
+    /// The names and types of the columns that it reads.
+    pub inputs: Vec<(String, Kind)>,
+    /// Names and expressions, as in `[data.derive]`. The last is the target.
+    pub formulas: Vec<(String, String)>,
 }
 
 /// How the cost columns of `task = "choice"` are read.
@@ -92,21 +113,12 @@ impl Format {
             None => Err(r#"expected the name of an encoding, such as "windows-1252", "latin1" or "shift_jis""#.into()),
         }
     }
-
-    /// These keys, and where one is absent that of `other`.
-    pub fn or(self, other: &Self) -> Self {
-        Self {
-            delimiter: self.delimiter.or(other.delimiter),
-            decimal: self.decimal.or(other.decimal),
-            encoding: self.encoding.or_else(|| other.encoding.clone()),
-        }
-    }
 }
 
 impl Reading {
     /// The cells of a column that are missing values.
-    pub(in crate::data) fn markers(&self, name: &str) -> Gaps<'_> {
-        Gaps(self.missing_by_column.get(name).or(self.missing.as_ref()).map(Vec::as_slice))
+    pub(in crate::data) fn markers(&self, name: &str) -> Markers<'_> {
+        Markers(self.missing_by_column.get(name).or(self.missing.as_ref()).map(Vec::as_slice))
     }
 
     pub fn is_default(&self) -> bool {

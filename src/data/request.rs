@@ -1,31 +1,15 @@
-//! What a spec's `[data]` tables ask for, and what loading them gives.
+//! What a spec's `[data]` tables ask for.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use super::{Dataset, Format, Integer, Table, Task};
+use super::{Choice, Format, Input, Integer, Task};
 use crate::expr::Expression;
 use crate::support::Float;
-use crate::support::error::{Diagnostic, Place};
+use crate::support::error::Place;
 
 /// A value, and where the user wrote it.
 #[derive(Clone, Debug)]
 pub(crate) struct Placed<T> {
     pub value: T,
     pub place: Place,
-}
-
-/// Where rows come from.
-#[derive(Clone, Debug)]
-pub(crate) enum Input {
-    File {
-        path: PathBuf,
-        /// The file as messages name it.
-        name: Arc<str>,
-        /// Where it was named.
-        place: Place,
-    },
-    Table(Arc<Table>),
 }
 
 /// Rows that are kept from training.
@@ -40,7 +24,10 @@ pub(crate) enum HeldOut {
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
     pub input: Input,
+    /// A column, which may be derived. For a choice it is only a name for the answer.
     pub target: Placed<String>,
+    /// For a choice, the cost columns and how they are read.
+    pub costs: Option<(Vec<Placed<String>>, Choice)>,
     /// `data.task`, or what another key implies.
     pub task: Option<Placed<Task>>,
     pub test: Option<HeldOut>,
@@ -50,13 +37,15 @@ pub(crate) struct Request {
     pub seed: u64,
     pub group: Option<Placed<String>>,
     pub time: Option<Placed<String>>,
+    /// A format of `strptime` for the cells of `time`.
+    pub time_format: Option<String>,
     pub weight: Option<Placed<String>>,
     pub frequency: Option<Placed<String>>,
     pub features: Option<Vec<Placed<String>>>,
     pub ignore: Vec<Placed<String>>,
     pub filter: Option<Expression>,
     pub float: Float,
-    /// The cells that are gaps, if not the usual ones.
+    /// The cells that are missing values, if not the usual ones.
     pub missing: Option<Vec<String>>,
     pub format: Format,
     /// By column name, or `*` for the features that are not named.
@@ -86,38 +75,10 @@ pub(crate) enum DeclaredKind {
     },
 }
 
-/// The rows that a [`Request`] names.
-pub(crate) struct Loaded {
-    /// The rows of the input, less those held out for testing.
-    pub train: Dataset,
-    pub validation: Option<Dataset>,
-    pub test: Option<Dataset>,
-    /// Of the training input.
-    pub dropped: Dropped,
-    pub warnings: Vec<Diagnostic>,
-    /// Every file read.
-    pub files: Vec<PathBuf>,
-}
-
-/// How many rows of an input were left out, by cause.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Dropped {
-    pub filtered: usize,
-    pub without_target: usize,
-    pub zero_weight: usize,
-}
-
 impl<T> Placed<T> {
     #[cfg(any(feature = "cli", test))]
     pub fn nowhere(value: T) -> Self {
         Self { value, place: Place::Nowhere }
-    }
-}
-
-impl Input {
-    /// A file named on the command line or by a caller.
-    pub fn file(path: &Path) -> Self {
-        Self::File { path: path.into(), name: path.to_string_lossy().into(), place: Place::Nowhere }
     }
 }
 
@@ -127,6 +88,8 @@ impl Request {
         Self {
             input,
             target,
+            costs: None,
+            time_format: None,
             task: None,
             test: None,
             validation: None,
@@ -144,20 +107,5 @@ impl Request {
             columns: Vec::new(),
             derive: Vec::new(),
         }
-    }
-}
-
-impl Dropped {
-    /// A phrase for each cause that dropped a row, such as "2 without a target".
-    pub fn causes(&self) -> Vec<String> {
-        [
-            (self.filtered, "by `filter`"),
-            (self.without_target, "without a target"),
-            (self.zero_weight, "with weight 0"),
-        ]
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, cause)| format!("{count} {cause}"))
-        .collect()
     }
 }

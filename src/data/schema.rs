@@ -129,16 +129,16 @@ impl Schema {
         self.reading.pooled.contains(&self.columns[column].name)
     }
 
-    /// The level that an unseen label has, in the few imported categories where it is not missing.
+    /// The level that stands for every unseen label of a category, if that is not a missing value.
     pub fn catch_all(&self, column: ColumnId) -> Option<u32> {
-        let Column { name, kind: Kind::Category { levels, .. }, .. } = &self.columns[column] else {
-            return None;
-        };
-        (levels.len() as u32).checked_sub(1).filter(|_| self.reading.catch_all.contains(name))
+        let Column { name, kind, .. } = &self.columns[column];
+        let count = kind.level_count().filter(|_| self.reading.catch_all.contains(name))?;
+        u32::try_from(count).ok()?.checked_sub(1)
     }
 
     /// Turns one of a caller's inputs into the value that trees see. It is rounded to the float,
-    /// and is missing if it is one of the [`Self::markers`] or the index of none of the levels.
+    /// and is missing if it is one of the [`Self::markers`] or the index of none of the levels,
+    /// unless there is a [`Self::catch_all`].
     pub fn admit(&self, column: ColumnId) -> impl Fn(f64) -> f64 {
         let (kind, markers) = (&self.columns[column].kind, self.markers(column));
         let unseen = self.catch_all(column).map_or(f64::NAN, f64::from);
@@ -186,7 +186,7 @@ impl Kind {
         matches!(self, Self::Number | Self::Integer(_) | Self::Category { ordered: true, .. })
     }
 
-    /// `value`, or a gap if the column has levels and it is not the index of one.
+    /// `value`, or a missing value if the column has levels and it is not the index of one.
     #[inline]
     pub fn admit(&self, value: f64) -> f64 {
         match self.level_count() {

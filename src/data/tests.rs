@@ -1,4 +1,4 @@
-//! Laws that hold for any rows: of hold-outs, folds and bootstraps, and of the loader's manners.
+//! Laws that hold for any rows: of hold-outs, folds and bootstraps, and that damaged files never panic.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -25,6 +25,7 @@ fn dataset(ids: &[u32], edit: impl Fn(&mut Request)) -> Dataset {
         .labels("colour", ids.iter().map(|id| format!("c{}", id / 150)))
         .labels("y", ids.iter().map(|id| if id % 5 == 0 { "rare" } else { "usual" }));
     let mut request = request(Input::Table(Arc::new(table)));
+    request.columns = vec![(Placed::nowhere("x".into()), Declared::default())];
     edit(&mut request);
     load(&request).unwrap().train
 }
@@ -86,7 +87,8 @@ fn folds_partition_the_rows_and_share_out_each_class() {
         for fold in &folds {
             assert_eq!(fold.train.len() + fold.held_out.len(), data.len());
             assert!(fold.held_out.len().abs_diff(data.len() / folds.len()) <= 1);
-            let rare = fold.held_out.iter().filter(|draw| draw.row % 5 == 0).count();
+            let rare =
+                fold.held_out.iter().filter(|draw| data.targets[draw.row as usize] == 0.0).count();
             assert!(
                 rare.abs_diff(fold.held_out.len() / 5) <= 1,
                 "{rare} of {}",
@@ -161,7 +163,8 @@ fn appending_rows_moves_few() {
 fn identical_rows_are_spread_over_the_folds() {
     let data = dataset(&[[1; 100], [2; 100]].concat(), plain);
     for fold in folds_of(&data, 4, 0) {
-        let ones = fold.held_out.iter().filter(|draw| draw.row < 100).count();
+        let ones =
+            fold.held_out.iter().filter(|draw| data.columns[0][draw.row as usize] == 1.0).count();
         assert!((12..=38).contains(&ones), "{ones} of 50");
     }
 }
@@ -234,8 +237,8 @@ fn no_damage_to_a_file_makes_reading_it_panic() {
         }
         std::fs::write(&path, &bytes).unwrap();
         loaded += usize::from(load(&request).map_err(|error| error.to_string()).is_ok());
-        let _ = stream_rows(&request.input, &schema, Format::default(), |_| Ok(()));
-        let _ = read_labelled(&request.input, &schema, Format::default());
+        let _ = stream_rows(&request.input, &schema, &[true; 2], Format::default(), |_| Ok(()));
+        let _ = read_labelled(&request.input, &schema, &[true; 2], Format::default());
     }
     assert!((50..1400).contains(&loaded), "{loaded} files loaded");
 }

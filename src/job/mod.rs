@@ -80,6 +80,7 @@ fn tune_and_fit(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Lear
 /// Measures and checks.
 pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Result<Trained> {
     let Learnt { plan, fitted, tuning, decision } = learnt;
+    job.unseen.refuse(&fitted.predictor.columns_read(&job.train.schema))?;
     let held_out = (!fitted.held_out.is_empty()).then(|| job.train.select(&fitted.held_out));
     let validation = job.validation.as_ref().or(held_out.as_ref());
     let metrics = measure::all_sets(job, &fitted, validation);

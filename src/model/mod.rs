@@ -1,5 +1,6 @@
 //! A trained model: its trees, how rows go down them, and its file.
 
+mod columns_read;
 mod condition;
 mod decision;
 mod exp;

@@ -83,7 +83,7 @@ fn schema(schema: &Schema) -> Verdict {
         ensure!(!classes.is_empty(), "the target has no classes");
         ensure!(are_distinct(classes.iter()), "the target repeats a class");
     }
-    let Format { delimiter, decimal, encoding } = &schema.reading.format;
+    let Format { delimiter, decimal, encoding, .. } = &schema.reading.format;
     delimiter.map(|mark| Format::parse_delimiter(&mark.to_string())).transpose()?;
     decimal.map(|mark| Format::parse_decimal(&mark.to_string())).transpose()?;
     encoding.as_deref().map(Format::parse_encoding).transpose()?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::data::{Dataset, Dropped};
+use crate::data::{Dataset, Dropped, UnseenColumns};
 use crate::expr::Term;
 use crate::plan::{DecisionPlan, EmitOptions, Measure, Plan};
 use crate::support::error::{Diagnostic, Place};
@@ -23,6 +23,8 @@ pub(crate) struct Job {
     /// The pruning set, if a file gives it.
     pub validation: Option<Dataset>,
     pub test: Option<Dataset>,
+    /// The columns of those two whose labels are mostly unseen.
+    pub unseen: UnseenColumns,
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub dropped: Dropped,
     pub warnings: Vec<Diagnostic>,

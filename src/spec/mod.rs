@@ -126,12 +126,8 @@ impl Spec {
         };
         let validation = self.request.as_ref().and_then(|request| request.validation.as_ref());
         let inputs = [self.file.as_ref(), validation, test];
-        let path = |input: &Input| match input {
-            Input::File { path, .. } => Some(path.clone()),
-            Input::Table(_) => None,
-        };
         let imported = self.import.iter().map(|import| import.path.value.clone());
-        inputs.into_iter().flatten().filter_map(path).chain(imported).collect()
+        inputs.into_iter().flatten().filter_map(Input::path).chain(imported).collect()
     }
 
     /// Loads the rows of `data.path`, and checks the spec against them.
@@ -205,6 +201,7 @@ impl Spec {
             train: loaded.train,
             validation: loaded.validation,
             test: loaded.test,
+            unseen: loaded.unseen,
             dropped: loaded.dropped,
             warnings: loaded.warnings,
             files: loaded.files,

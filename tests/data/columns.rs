@@ -1,4 +1,4 @@
-//! Types, gaps, labels, weights, filters and formulas.
+//! Types, missing values, labels, weights, filters and formulas.
 
 use super::*;
 
@@ -12,7 +12,7 @@ fn a_dirty_cell_never_turns_numbers_into_a_category() {
     let units = CLEAN.replacen('\n', "\n,kg,mm,\n", 1);
     assert_mentions(&refusal(units, ""), &["data.csv:2", "`kg`", "`mm`", "row of units"]);
     assert_mentions(
-        &refusal(column((1..9).map(|n| format!("${n}.50"))), ""),
+        &refusal(column((1..9).map(|n| format!("{n}.50 kg"))), ""),
         &["without its unit"],
     );
     let sparse = (0..100).map(|row| if row % 4 == 0 { row.to_string() } else { "-".into() });
@@ -114,7 +114,7 @@ fn declared_types_are_enforced() {
     for (cell, keys, expected) in [
         ("256", "columns.x = \"u8\"", "from 0 to 255"),
         ("1.5", "columns.x = \"i32\"", "does not fit `i32`"),
-        ("", "columns.x = \"u8\"", "has a gap on line 3"),
+        ("", "columns.x = \"u8\"", "has a missing value on line 3"),
         ("9007199254740993", "columns.x = \"i64\"", "cannot hold exactly"),
         ("16777217", "columns.x = \"u32\"\nfloat = \"f32\"", "cannot hold exactly"),
         ("1e300", "float = \"f32\"", "too large for `f32`"),
@@ -164,7 +164,7 @@ fn a_frequency_counts_as_copies() {
     let copies = predict("p,1,a\np,1,a\np,1,a\np,1,b\nq,1,b\n");
     assert_mentions(&copies, &["a,0.75,0.25\nb,0,1\n"]);
     assert_eq!(predict("p,3,a\np,1,b\nq,1,b\nr,0,c\n"), copies);
-    for (weight, problem) in [("-1", "negative"), ("", "gap")] {
+    for (weight, problem) in [("-1", "negative"), ("", "missing value")] {
         assert_mentions(
             &refusal(format!("x,w,y\n1,1,a\n2,{weight},b\n"), "weight = \"w\""),
             &["data.csv:3", problem],

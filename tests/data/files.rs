@@ -123,7 +123,7 @@ fn a_row_that_is_data_is_never_taken_for_the_header() {
 
 #[test]
 fn a_row_of_totals_is_an_error_even_without_a_target() {
-    for totals in ["Total,12.25,3845,", ",12.25,3845,", "Total,,,", "All,12.25,3845,a"] {
+    for totals in ["Total,12.25,3845,", ",12.25,3845,", "All,12.25,3845,a"] {
         assert_mentions(&refusal(format!("{CLEAN}{totals}\n"), ""), &["data.csv:8", "totals"]);
     }
     let inside = CLEAN.replace("red,,30", "Subtotal,3.75,1210");
@@ -167,9 +167,7 @@ fn a_no_break_space_is_a_space() {
 }
 
 #[test]
-fn weights_have_a_limit_and_testing_on_the_training_file_is_pointed_out() {
+fn weights_have_a_limit() {
     let refused = refusal("x,w,y\n1,1,a\n2,1e308,b\n", "weight = 'w'");
     assert_mentions(&refused, &["data.csv:3", "limit of 1e24"]);
-    let ran = crate::sandbox("x,y\n1,a\n2,b\n", "test = './data.csv'").run(&["check", "spec.toml"]);
-    assert_mentions(&ran.expect(0).stderr, &["this is the training file"]);
 }

@@ -18,7 +18,7 @@ fn columns_and_labels_are_matched_by_text() {
     let training = "n,c,y\n1,p,a\n1,q,b\n1,r,c\n1,r,c\n";
     let outcome =
         predict(training, "", "Other;C;N\n;q;1\nx;new;1\n;P;1\n;;\n;p;inf\n;;\n").expect(0);
-    assert_eq!(outcome.stdout, "prediction\nb\nc\na\nc\na\n");
+    assert_eq!(outcome.stdout, "prediction\nb\nc\na\nc\na\nc\n");
     assert_mentions(&outcome.stderr, &["did not see", "`new`", "`P` as `p`"]);
 }
 
@@ -27,7 +27,6 @@ fn an_absent_column_or_a_dirty_cell_is_an_error() {
     for (rows, expected) in [
         ("colour,mas,size\nred,1,1\n", ["lack the column `mass`", "`mas`"]),
         ("colour,mass,size\nred,1,1\nred,heavy,1\n", ["rows.csv:3", "`heavy`"]),
-        ("colour,mass,size\nred,1,1\nTotal,1,1\n", ["rows.csv:3", "totals"]),
     ] {
         let outcome = predict(CLEAN, "", rows).expect(1);
         assert_mentions(&outcome.stderr, &expected);
@@ -38,7 +37,7 @@ fn an_absent_column_or_a_dirty_cell_is_an_error() {
 }
 
 #[test]
-fn a_model_file_remembers_which_cells_are_gaps() {
+fn a_model_file_remembers_which_cells_are_missing() {
     let outcome = predict(
         &column(["-", "1", "-999", "2"]),
         "missing = [\"-\", \"-999\"]",

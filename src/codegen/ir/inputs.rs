@@ -5,7 +5,7 @@ use super::lower::{Possible, simplify};
 use super::{integers, whole_formulas};
 use crate::data::{ColumnId, Integer, Kind, Schema};
 use crate::expr::Term;
-use crate::model::{Missing, Predictor, Split};
+use crate::model::{Predictor, Split};
 
 /// How a row is passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub(crate) struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn new(schema: &'a Schema, predictor: &Predictor, view: View) -> Self {
-        let is_read = columns_read(schema, predictor);
+        let is_read = predictor.columns_read(schema);
         let mut inputs =
             Self { schema, view, is_read, derived_integer: None, possible: Vec::new() };
         if view == View::Fields {
@@ -103,26 +103,4 @@ impl<'a> Inputs<'a> {
             missing: !matches!(storage, Storage::Integer(_) | Storage::Bool),
         }
     }
-}
-
-fn columns_read(schema: &Schema, predictor: &Predictor) -> Vec<bool> {
-    let mut is_read = vec![false; schema.columns.len()];
-    for split in predictor.trees().flat_map(|tree| tree.nodes()).flat_map(|node| &node.split) {
-        is_read[split.column] = true;
-        if let Missing::Surrogates { ranked, .. } = &split.missing {
-            ranked.iter().for_each(|surrogate| is_read[surrogate.column] = true);
-        }
-    }
-    for (id, column) in schema.columns.iter().enumerate().rev() {
-        let mut waiting: Vec<_> = column.formula.iter().filter(|_| is_read[id]).collect();
-        while let Some(term) = waiting.pop() {
-            match term {
-                Term::Variable(operand) => is_read[*operand] = true,
-                Term::Constant(_) => {}
-                Term::Unary(_, operand) | Term::OneOf(operand, _) => waiting.push(operand),
-                Term::Binary(_, left, right) => waiting.extend([&**left, &**right]),
-            }
-        }
-    }
-    is_read
 }

@@ -2,25 +2,50 @@
 
 use std::borrow::Cow;
 
+/// How a file writes its numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::data) struct Notation {
+    /// The decimal mark, `.` or `,`.
+    pub mark: char,
+    /// Whether thousands may be separated, which only the `decimal` key allows.
+    pub has_groups: bool,
+}
+
+impl Notation {
+    pub const PLAIN: Self = Self { mark: '.', has_groups: false };
+
+    #[inline]
+    pub fn parse(self, text: &str) -> Option<f64> {
+        parse(text, self.mark).or_else(|| self.has_groups.then(|| grouped(text, self.mark))?)
+    }
+}
+
 /// A finite number whose decimal mark, if it has one, is `mark`.
-pub(in crate::data) fn parse(text: &str, mark: u8) -> Option<f64> {
-    let value: f64 = match (text.as_bytes().first()?, mark) {
-        (b'A'.., _) => return None,
-        (_, b'.') => text.parse().ok()?,
+#[inline]
+fn parse(text: &str, mark: char) -> Option<f64> {
+    let value: f64 = match mark {
+        '.' => text.parse().ok()?,
         _ if text.contains('.') => return None,
-        (_, b',') => text.replace(',', ".").parse().ok()?,
-        _ => text.parse().ok()?,
+        _ => text.replace(mark, ".").parse().ok()?,
     };
     value.is_finite().then_some(value)
 }
 
-/// For [`parse`]: only a number without decimals will do.
-pub(in crate::data) const NO_MARK: u8 = 0xff;
+/// A whole number that a float holds exactly, and that prints as this very text.
+#[inline]
+pub(in crate::data) fn plain_integer(text: &str) -> Option<f64> {
+    match text.as_bytes() {
+        [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] if text.len() <= 15 => {
+            text.parse::<i64>().ok().map(|value| value as f64)
+        }
+        _ => None,
+    }
+}
 
 /// A number with either decimal mark.
 pub(in crate::data) fn any(text: &str) -> Option<f64> {
     let text = to_ascii(text);
-    parse(&text, b'.').or_else(|| parse(&text, b','))
+    parse(&text, '.').or_else(|| parse(&text, ','))
 }
 
 /// With full-width digits and the typeset minus as ASCII.
@@ -41,11 +66,10 @@ pub(in crate::data) fn infinity(text: &str) -> Option<f64> {
 }
 
 /// A number with separators between its thousands, such as `1,234.5` or `1 234,5`.
-pub(in crate::data) fn grouped(text: &str, mark: u8) -> Option<f64> {
-    let is_separator = |c| {
-        c != char::from(mark) && matches!(c, '.' | ',' | '\'' | '’' | ' ' | '\u{a0}' | '\u{202f}')
-    };
-    let (whole, decimals) = text.split_once(char::from(mark)).unwrap_or((text, ""));
+fn grouped(text: &str, mark: char) -> Option<f64> {
+    let is_separator =
+        |c| c != mark && matches!(c, '.' | ',' | '\'' | '’' | ' ' | '\u{a0}' | '\u{202f}');
+    let (whole, decimals) = text.split_once(mark).unwrap_or((text, ""));
     let mut groups = whole.strip_prefix(['-', '+']).unwrap_or(whole).split(is_separator);
     let are_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     let first = groups.next()?;
@@ -56,38 +80,62 @@ pub(in crate::data) fn grouped(text: &str, mark: u8) -> Option<f64> {
     None
 }
 
-/// Whether a number's one mark could also separate thousands, as in `1,234`.
-pub(in crate::data) fn is_ambiguous(number: &str) -> bool {
-    match number.trim_start_matches(['-', '+']).as_bytes() {
-        [whole @ .., b'.' | b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => {
-            matches!(whole, [b'1'..=b'9', rest @ ..] if rest.len() <= 2)
-        }
-        _ => false,
+/// The decimal mark that a number suggests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::data) struct MarkHint {
+    pub mark: char,
+    /// False for a number such as `1,234`, whose mark could also separate thousands.
+    pub is_certain: bool,
+}
+
+pub(in crate::data) fn mark_hint(text: &str) -> Option<MarkHint> {
+    let text = to_ascii(text);
+    let last = text.chars().rfind(|c| matches!(c, '.' | ','))?;
+    let fits = |mark| Notation { mark, has_groups: true }.parse(&text).is_some();
+    match (fits('.'), fits(',')) {
+        (true, true) => Some(MarkHint { mark: last, is_certain: false }),
+        (true, false) => Some(MarkHint { mark: '.', is_certain: true }),
+        (false, true) => Some(MarkHint { mark: ',', is_certain: true }),
+        (false, false) => None,
     }
 }
 
 /// Whether a person would take this for a number, in whichever locale.
 pub(in crate::data) fn resembles(text: &str) -> bool {
-    any(text)
-        .or_else(|| grouped(text, b'.'))
-        .or_else(|| grouped(text, b','))
-        .or_else(|| infinity(text))
-        .is_some()
+    let is_grouped = || grouped(text, '.').or_else(|| grouped(text, ',')).is_some();
+    text.contains(char::is_numeric) && (any(text).is_some() || is_grouped())
+        || infinity(text).is_some()
+}
+
+/// Splits an amount such as `-$1,200`, `12,50 €` or `USD 5.31` into its currency and its number.
+pub(in crate::data) fn split_currency(text: &str) -> Option<(&str, String)> {
+    let (sign, text) = text.split_at(usize::from(text.starts_with(['-', '+'])));
+    let start = text.find(|c: char| c.is_ascii_digit() || matches!(c, '-' | '.'))?;
+    let end = text.rfind(|c: char| c.is_ascii_digit())? + 1;
+    let (("", currency) | (currency, "")) = (text[..start].trim(), text[end..].trim()) else {
+        return None;
+    };
+    let is_code = currency.len() == 3 && currency.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_symbol = currency.len() <= 6 && currency.ends_with(['$', '€', '£', '¥', '₹', '₩', '₽']);
+    let number = format!("{sign}{}", text.get(start..end)?);
+    ((is_code || is_symbol) && resembles(&number)).then_some((currency, number))
 }
 
 /// The unit or currency beside a number, as in `3 kg`, `45%` or `$12.50`.
 pub(in crate::data) fn unit(text: &str) -> Option<&str> {
     const ORDINALS: [&str; 4] = ["st", "nd", "rd", "th"];
-    let (start, end) =
-        (text.find(char::is_numeric)?, text.rfind(|c: char| c.is_ascii_digit())? + 1);
-    let is_currency = |text: &str| text.ends_with(['$', '€', '£', '¥', '₹', '₩', '₽']);
-    let unit = match (text[..start].trim_matches(['-', '+', ' ', '\u{a0}']), text[end..].trim()) {
-        ("", "") => return None,
-        ("", suffix) if !ORDINALS.contains(&suffix) && !suffix.starts_with(['-', '_']) => suffix,
-        (prefix, "") if is_currency(prefix) => prefix,
-        _ => return None,
-    };
-    (unit.chars().count() <= 12 && resembles(text.get(start..end)?)).then_some(unit)
+    // Three capitals before a whole number are more often a code, such as `SKU-120`.
+    if let Some((currency, number)) = split_currency(text)
+        && (currency.ends_with(|c: char| !c.is_alphabetic()) || number.contains(['.', ',']))
+    {
+        return Some(currency);
+    }
+    let (number, suffix) = text.split_at(text.rfind(|c: char| c.is_ascii_digit())? + 1);
+    let suffix = suffix.trim();
+    let is_unit = (1..=12).contains(&suffix.chars().count())
+        && !ORDINALS.contains(&suffix)
+        && !suffix.starts_with(['-', '_']);
+    (is_unit && resembles(number)).then_some(suffix)
 }
 
 #[cfg(test)]
@@ -97,17 +145,23 @@ mod tests {
     #[test]
     fn thousands_come_in_threes() {
         let read = ["1,234.5", "-12 345", "1'234'567", "1,23", "0,123", "1.2,345"]
-            .map(|text| grouped(text, b'.'));
+            .map(|text| grouped(text, '.'));
         assert_eq!(read, [Some(1234.5), Some(-12345.0), Some(1_234_567.0), None, None, None]);
-        assert_eq!(
-            ["1,234", "0,123", "1234,567", "1,23"].map(is_ambiguous),
-            [true, false, false, false]
-        );
+        let hints = ["1,234", "0,123", "1234,567", "1,23", "1.234.567"].map(mark_hint);
+        let expected = [false, true, true, true, true];
+        assert_eq!(hints, expected.map(|is_certain| Some(MarkHint { mark: ',', is_certain })));
     }
 
     #[test]
-    fn ranges_and_ordinals_have_no_unit() {
-        let units = ["3 kg", "-$1,200", "45%", "10-14", "1st", "2-4-d", "SI2", ">=7"].map(unit);
-        assert_eq!(units, [Some("kg"), Some("$"), Some("%"), None, None, None, None, None]);
+    fn ranges_ordinals_and_codes_have_no_unit() {
+        let units = ["3 kg", "-$1,200", "45%", "USD 5.31"].map(unit);
+        assert_eq!(units, ["kg", "$", "%", "USD"].map(Some));
+        assert_eq!(["10-14", "1st", "2-4-d", "SI2", ">=7", "SKU-120"].map(unit), [None; 6]);
+    }
+
+    #[test]
+    fn a_plain_integer_prints_as_it_was_spelt() {
+        let read = ["0", "-12", "007", "+1", "-0", "1.0", "1234567890123456"].map(plain_integer);
+        assert_eq!(read, [Some(0.0), Some(-12.0), None, None, None, None, None]);
     }
 }

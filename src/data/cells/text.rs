@@ -1,43 +1,11 @@
-//! Labels and names: when two are the same, how they sort, and which are gaps.
+//! Labels and names: when two are the same, how they sort, and how they are quoted.
 
 use std::borrow::Cow;
 
+use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::number;
-
-const USUAL_GAPS: [&str; 5] = ["NA", "N/A", "NaN", "null", "?"];
-
-/// The cells of a column that hold no value. An empty cell never does.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::data) struct Gaps<'a>(pub Option<&'a [String]>);
-
-impl<'a> Gaps<'a> {
-    pub fn spellings(self) -> impl Iterator<Item = &'a str> {
-        let usual = USUAL_GAPS.into_iter().filter(move |_| self.0.is_none());
-        self.0.unwrap_or_default().iter().map(|marker| trim(marker)).chain(usual)
-    }
-
-    pub fn among_labels(self, text: &str) -> bool {
-        text.is_empty()
-            || match self.0 {
-                Some(given) => given.iter().any(|gap| tidy(gap) == text),
-                None => USUAL_GAPS.contains(&text),
-            }
-    }
-
-    /// Beside numbers, `nan` or `NULL` can mean nothing else.
-    pub fn among_numbers(self, text: &str) -> bool {
-        self.among_labels(text)
-            || self.0.is_none() && USUAL_GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(text))
-    }
-
-    /// Gaps such as `-999`, which match however the number is spelt.
-    pub fn numbers(self) -> Vec<f64> {
-        let number = |text: &String| number::any(text).or_else(|| number::infinity(text));
-        self.0.unwrap_or_default().iter().filter_map(number).collect()
-    }
-}
 
 /// Without the spaces, padding and invisible marks around it.
 pub(in crate::data) fn trim(text: &str) -> &str {
@@ -47,7 +15,7 @@ pub(in crate::data) fn trim(text: &str) -> &str {
 /// The one spelling of a label or a name: trimmed, with composed accents, plain spaces and `\n` line ends.
 pub(in crate::data) fn tidy(text: &str) -> Cow<'_, str> {
     let text = trim(text);
-    if is_nfc(text) && !text.contains(['\r', '\u{a0}']) {
+    if (text.is_ascii() || is_nfc(text)) && !text.contains(['\r', '\u{a0}']) {
         return text.into();
     }
     text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ").nfc().collect()
@@ -55,7 +23,8 @@ pub(in crate::data) fn tidy(text: &str) -> Cow<'_, str> {
 
 /// What is left of a label without its case, its width, and a final full stop or `.0`.
 pub(in crate::data) fn fold(label: &str) -> String {
-    let mut folded = label.nfkc().collect::<String>().to_lowercase();
+    let narrow: Cow<str> = if label.is_ascii() { label.into() } else { label.nfkc().collect() };
+    let mut folded = narrow.to_lowercase();
     let bare = if number::any(&folded).is_some() { folded.trim_end_matches('0') } else { &folded };
     if let Some(stem) = bare.strip_suffix('.').filter(|stem| !stem.is_empty()) {
         folded.truncate(stem.len());
@@ -92,19 +61,11 @@ pub(in crate::data) fn quoted(text: &str) -> String {
 
 /// As a TOML string, for a remedy or a spec.
 pub(crate) fn toml_string(text: &str) -> String {
-    let mut spelt = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => spelt.extend(['\\', c]),
-            _ if c.is_control() => spelt += &format!("\\u{:04X}", u32::from(c)),
-            _ => spelt.push(c),
-        }
-    }
-    spelt + "\""
+    TomlStringBuilder::new(text).as_basic().to_toml_value()
 }
 
 /// As a TOML key.
 pub(crate) fn toml_key(name: &str) -> String {
-    let is_bare = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    if !name.is_empty() && name.chars().all(is_bare) { name.into() } else { toml_string(name) }
+    let key = TomlKeyBuilder::new(name);
+    key.as_unquoted().unwrap_or_else(|| key.as_basic()).to_toml_key()
 }

@@ -1,21 +1,23 @@
 //! A raw column becomes the values of a known type. Training rows and new rows both come this way.
 
-use crate::data::cells::date::{self, Order};
+use super::bad_cell::BadCell;
 use crate::data::cells::number;
-use crate::data::cells::text::{self, Gaps, quoted};
-use crate::data::infer::bad_cell::Fault;
-use crate::data::limits::{MAX_FREQUENCY, MAX_TARGET, MAX_WEIGHT};
-use crate::data::source::column::{Cell, Mode, RawColumn};
-use crate::data::source::origin::Origin;
-use crate::data::{Integer, Kind};
+use crate::data::cells::text::{self, quoted};
+use crate::data::limits::{MAX_FREQUENCY, MAX_WEIGHT};
+use crate::data::sampling::keys::hash_text;
+use crate::data::source::{Cell, Origin, RawColumn, ReadAs};
+use crate::data::{Integer, Kind, LabelIndex};
 use crate::support::Float;
 use crate::support::error::Diagnostic;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// What becomes of a row.
+/// A cell's value, with NaN for a missing one, or why it has none.
+pub(super) type CellValue<'a> = std::result::Result<f64, BadCell<'a>>;
+
+/// Whether a row is used, or why not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::data) enum Fate {
+pub(in crate::data) enum RowStatus {
     Kept,
     /// Its cells are not even checked.
     Filtered,
@@ -23,287 +25,286 @@ pub(in crate::data) enum Fate {
     ZeroWeight,
 }
 
-/// One column of an input, and all that its cells are judged by.
+/// Converts the columns of one input.
 #[derive(Clone, Copy)]
-pub(in crate::data) struct Field<'a> {
-    pub name: &'a str,
-    pub gaps: Gaps<'a>,
-    pub float: Float,
+pub(in crate::data) struct Converter<'a> {
     pub origin: &'a Origin,
-    pub fates: &'a [Fate],
-    /// Whether a model learns from the cells, so that an infinity or an unknown label is a fault.
+    pub statuses: &'a [RowStatus],
+    pub float: Float,
+    /// Whether a model learns from the cells, so that an infinity or an unknown label is an error.
     pub is_training: bool,
 }
 
-/// A label of new rows that is not, as spelt, one of the model's.
-pub(in crate::data) struct Stranger {
-    pub label: String,
-    /// The level that it is but for case, width or a full stop.
-    pub taken_for: Option<String>,
+/// The labels in a column of new rows that are not, as spelt, the model's.
+#[derive(Default)]
+pub(in crate::data) struct Unseen {
+    /// Each, and the label that it was loosely matched to.
+    pub labels: Vec<(String, Option<String>)>,
+    /// Set if so many cells match no label that the column must be spelt another way.
+    pub refusal: Option<Diagnostic>,
 }
-
-type Verdict<'a> = std::result::Result<f64, Fault<'a>>;
 
 impl Kind {
     /// How to read a column that is known to have this type.
-    pub(in crate::data) fn mode(&self) -> Mode {
+    pub(in crate::data) fn read_as(&self) -> ReadAs {
         match self {
-            Self::Number => Mode::Numbers,
-            Self::Integer(_) => Mode::Integers,
-            Self::Bool | Self::Category { .. } => Mode::Labels,
+            Self::Number => ReadAs::Numbers,
+            Self::Integer(_) => ReadAs::Integers,
+            Self::Bool | Self::Category { .. } => ReadAs::Labels,
         }
     }
 }
 
-impl Field<'_> {
-    pub fn convert(&self, raw: RawColumn, kind: &Kind) -> Result<(Vec<f64>, Vec<Stranger>)> {
+impl Converter<'_> {
+    /// How many of the first rows show whether a column's labels are mostly unseen.
+    pub const UNSEEN_SAMPLE: usize = 1_000;
+
+    pub fn is_kept(&self, row: usize) -> bool {
+        self.statuses[row] == RowStatus::Kept
+    }
+
+    pub fn convert(&self, raw: RawColumn, kind: &Kind) -> Result<(Vec<f64>, Unseen)> {
+        let name = raw.name;
         let values = match kind {
             Kind::Number => self.numbers(raw),
             Kind::Integer(integer) => self.integers(raw, *integer),
-            Kind::Bool => self.without_gaps(self.bools_or_gaps(raw)?, "a bool"),
-            Kind::Category { levels, .. } => return self.levels(raw, levels),
+            Kind::Bool => self.all_present(name, self.bools(raw)?, "a bool"),
+            Kind::Category { levels, .. } => return self.levels(raw, levels, f64::NAN),
         };
-        Ok((values?, Vec::new()))
+        Ok((values?, Unseen::default()))
     }
 
     pub fn numbers(&self, raw: RawColumn) -> Result<Vec<f64>> {
-        let is_plain =
-            raw.spellings.len() == 1 && self.float == Float::F64 && self.gaps.numbers().is_empty();
-        let has_negative_zero = || {
-            raw.cells.iter().fold(false, |has, cell| has | (cell.to_bits() == (-0.0_f64).to_bits()))
-        };
-        if is_plain && !(self.is_training && has_negative_zero()) {
-            return Ok(raw.cells);
+        if self.is_training && self.float == Float::F32 {
+            self.refuse_merged(&raw)?;
         }
         self.checked_numbers(raw, |value| match self.float.round(value) {
             rounded if !self.is_training => Ok(rounded),
-            rounded if rounded.is_infinite() => Err(Fault::Infinite),
-            // Sorting must not tell the two zeros apart.
+            rounded if rounded.is_infinite() => Err(BadCell::Infinite),
+            // Adding 0 turns -0 into 0, which sorting must not tell apart.
             rounded => Ok(rounded + 0.0),
         })
     }
 
+    /// Fails if rounding to the float would leave fewer than half of the different values.
+    fn refuse_merged(&self, raw: &RawColumn) -> Result<()> {
+        const SAMPLED: usize = 2_000;
+        const FEWEST_VALUES: usize = 10;
+        let value = |row: usize| match Cell::of(raw.cells[row]) {
+            Cell::Number(value) => Some(value),
+            Cell::Text(at) => raw.value_of(&raw.spellings[at]),
+        };
+        let rows = (0..raw.cells.len()).step_by(raw.cells.len().div_ceil(SAMPLED).max(1));
+        let mut values: Vec<_> = rows.filter(|&row| self.is_kept(row)).filter_map(value).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        // Values such as 0.3 and 0.30000000000000004 were never meant to differ.
+        values.dedup_by(|a, b| (*a - *b).abs() <= 1e-14 * a.abs());
+        let before = values.len();
+        values.dedup_by(|a, b| a.abs() <= f32::MAX.into() && *a as f32 == *b as f32);
+        if before < FEWEST_VALUES || values.len() * 2 >= before {
+            return Ok(());
+        }
+        let message = format!(
+            "`f32` is too coarse for column {}: {before} of its values round to only {}",
+            quoted(raw.name),
+            values.len()
+        );
+        Err(self
+            .origin
+            .error(message)
+            .help("set `float = \"f64\"`, or subtract an offset in the file"))
+    }
+
     pub fn weights(&self, raw: RawColumn) -> Result<Vec<f64>> {
-        let weights = self.checked_numbers(raw, |weight| match weight {
-            _ if weight < 0.0 => Err(Fault::Negative),
-            _ if weight.is_infinite() => Err(Fault::Infinite),
-            _ if weight > MAX_WEIGHT => Err(Fault::Beyond(MAX_WEIGHT)),
+        let name = raw.name;
+        let weights = self.in_f64().checked_numbers(raw, |weight| match weight {
+            _ if weight < 0.0 => Err(BadCell::Negative),
+            _ if weight.is_infinite() => Err(BadCell::Infinite),
+            _ if weight > MAX_WEIGHT => Err(BadCell::Beyond(MAX_WEIGHT)),
             _ => Ok(weight),
         })?;
-        self.without_gaps(weights, "a weight")
+        self.all_present(name, weights, "a weight")
     }
 
     pub fn frequencies(&self, raw: RawColumn) -> Result<Vec<f64>> {
-        let counts = self.checked_numbers(raw, |count| match count {
-            _ if count < 0.0 || count.fract() > 0.0 => Err(Fault::NotCount),
-            _ if count > MAX_FREQUENCY => Err(Fault::Beyond(MAX_FREQUENCY)),
+        let name = raw.name;
+        let counts = self.in_f64().checked_numbers(raw, |count| match count {
+            _ if count < 0.0 || count.fract() > 0.0 => Err(BadCell::NotCount),
+            _ if count > MAX_FREQUENCY => Err(BadCell::Beyond(MAX_FREQUENCY)),
             _ => Ok(count),
         })?;
-        self.without_gaps(counts, "a frequency")
+        self.all_present(name, counts, "a frequency")
     }
 
-    /// Refuses numeric targets whose squares a float cannot hold.
-    pub fn check_scale(&self, targets: &[f64]) -> Result<()> {
-        let kept = (0..targets.len()).filter(|&row| self.fates[row] == Fate::Kept);
-        let Some(row) = kept.max_by(|&a, &b| targets[a].abs().total_cmp(&targets[b].abs())) else {
-            return Ok(());
-        };
-        let limit = match targets[row].abs() {
-            largest if largest > MAX_TARGET => MAX_TARGET,
-            largest if largest > 0.0 && largest < MAX_TARGET.recip() => MAX_TARGET.recip(),
-            _ => return Ok(()),
-        };
-        Err(self.refuse(row, &Float::F64.spell(targets[row]), Fault::Beyond(limit)))
-    }
-
-    /// A hash of each cell. A row without a group is in one with the other such rows.
+    /// A hash of each cell of a column of labels. The rows without a group form one.
     pub fn groups(&self, raw: &RawColumn) -> Vec<u64> {
-        let hash = |label: &String| {
-            if self.gaps.among_labels(label) {
-                0
-            } else {
-                crate::data::sampling::shuffle::hash_text(&text::fold(label))
-            }
+        let hash = |label: &String| match raw.markers.is_missing_label(label) {
+            true => 0,
+            // Whole numbers gain this ending when they pass through a column of floats.
+            false => hash_text(label.strip_suffix(".0").unwrap_or(label)),
         };
         let hashes: Vec<_> = raw.spellings.iter().map(hash).collect();
-        let group = |&cell| match Cell::of(cell) {
-            Cell::Text(at) => hashes[at],
-            Cell::Number(value) => value.to_bits(),
-        };
-        raw.cells.iter().map(group).collect()
+        raw.text_cells().map(|at| hashes[at.unwrap_or(0)]).collect()
     }
 
-    /// Numbers, or dates as seconds.
-    pub fn times(&self, raw: RawColumn) -> Result<Vec<f64>> {
-        let read = |order| -> Vec<Verdict> {
-            let month = |text: &str| {
-                (text.len() == 7).then(|| date::seconds(&format!("{text}-01"), order))?
-            };
-            let time = |text: &String| match date::seconds(text, order).or_else(|| month(text)) {
-                Some(seconds) => Ok(seconds),
-                None if self.gaps.among_numbers(text) => Ok(f64::NAN),
-                None => Err(Fault::NotTime),
-            };
-            raw.spellings.iter().map(time).collect()
-        };
-        let (day_first, month_first) = (read(Order::DayFirst), read(Order::MonthFirst));
-        let dates =
-            |times: &[Verdict]| times.iter().flatten().filter(|time| !time.is_nan()).count();
-        let (by_day, by_month) = (dates(&day_first), dates(&month_first));
-        if by_day == by_month && chronology(&day_first) != chronology(&month_first) {
-            let differs = |&at: &usize| {
-                day_first[at].ok().map(f64::to_bits) != month_first[at].ok().map(f64::to_bits)
-            };
-            let example = quoted(&raw.spellings[(0..day_first.len()).find(differs).unwrap_or(0)]);
-            let message = format!(
-                "the dates in column {}, such as {example}, could have the day or the month first",
-                quoted(self.name)
-            );
-            return Err(self
-                .origin
-                .error(message)
-                .help("write them with the year first, as in 2024-01-31"));
-        }
-        let times = match by_day.max(by_month) {
-            0 if raw.mode != Mode::Labels => Field { float: Float::F64, ..*self }.numbers(raw),
-            _ => self.resolve(
-                raw,
-                if by_day >= by_month { &day_first } else { &month_first },
-                |_| Err(Fault::NotTime),
-            ),
-        };
-        self.without_gaps(times?, "a time")
+    /// For columns that are no part of the model.
+    pub fn in_f64(&self) -> Self {
+        Self { float: Float::F64, ..*self }
     }
 
-    fn without_gaps(&self, values: Vec<f64>, what: &'static str) -> Result<Vec<f64>> {
-        match values
-            .iter()
-            .zip(self.fates)
-            .position(|(value, &fate)| value.is_nan() && fate == Fate::Kept)
-        {
-            Some(row) => Err(self.refuse(row, "", Fault::Missing(what))),
+    /// Fails if a row that is kept has a missing value, where `what` is needed.
+    pub fn all_present(
+        &self,
+        name: &str,
+        values: Vec<f64>,
+        what: &'static str,
+    ) -> Result<Vec<f64>> {
+        match (0..values.len()).find(|&row| values[row].is_nan() && self.is_kept(row)) {
+            Some(row) => Err(self.refuse_missing(name, row, what)),
             None => Ok(values),
         }
     }
 
-    /// `check` is given every cell as a number, with a gap as NaN.
-    fn checked_numbers<'f>(
+    /// `check` is given every cell as a number, with a missing value as NaN.
+    fn checked_numbers<'c>(
         &self,
         raw: RawColumn,
-        check: impl Fn(f64) -> Verdict<'f>,
+        check: impl Fn(f64) -> CellValue<'c>,
     ) -> Result<Vec<f64>> {
-        let gaps: Vec<_> = self.gaps.numbers().iter().map(|&gap| self.float.round(gap)).collect();
-        let check =
-            |value| check(if gaps.contains(&self.float.round(value)) { f64::NAN } else { value });
+        let markers: Vec<_> =
+            raw.markers.numbers().iter().map(|&it| self.float.round(it)).collect();
+        let check = |value| {
+            let is_marker = !markers.is_empty() && markers.contains(&self.float.round(value));
+            check(if is_marker { f64::NAN } else { value })
+        };
+        let is_inexact = |text: &str, value| {
+            raw.read_as == ReadAs::Integers
+                && text.parse().is_ok_and(|exact: i128| exact != value as i128)
+        };
         let of_text = |text: &String| match raw.value_of(text).or_else(|| number::infinity(text)) {
-            _ if self.gaps.among_numbers(text) => check(f64::NAN),
-            Some(value)
-                if raw.mode == Mode::Integers
-                    && text.parse().is_ok_and(|exact: i128| exact != value as i128) =>
-            {
-                Err(Fault::Inexact)
-            }
+            _ if raw.markers.is_missing_number(text) => check(f64::NAN),
+            Some(value) if is_inexact(text, value) => Err(BadCell::Inexact),
             Some(value) => check(value),
-            None => Err(Fault::NotNumber),
+            // Indicator columns that a model knows as 0 and 1 are often saved as words.
+            None if !self.is_training && text.eq_ignore_ascii_case("true") => check(1.0),
+            None if !self.is_training && text.eq_ignore_ascii_case("false") => check(0.0),
+            None => Err(BadCell::NotNumber),
         };
         let texts: Vec<_> = raw.spellings.iter().map(of_text).collect();
         self.resolve(raw, &texts, check)
     }
 
     fn integers(&self, raw: RawColumn, integer: Integer) -> Result<Vec<f64>> {
-        let (least, greatest) = integer.bounds();
+        let (name, (least, greatest)) = (raw.name, integer.bounds());
         let values = self.checked_numbers(raw, |value| match value as i128 {
             _ if value.is_nan() => Ok(value),
             whole if whole as f64 != value || whole < least || whole > greatest => {
-                Err(Fault::NotInteger(integer))
+                Err(BadCell::NotInteger(integer))
             }
-            _ if self.float.round(value) != value => Err(Fault::Inexact),
+            _ if self.float.round(value) != value => Err(BadCell::Inexact),
             _ => Ok(value + 0.0),
         });
-        self.without_gaps(values?, "an integer")
+        self.all_present(name, values?, "an integer")
     }
 
-    pub fn bools_or_gaps(&self, raw: RawColumn) -> Result<Vec<f64>> {
+    /// 0, 1 or a missing value.
+    pub fn bools(&self, raw: RawColumn) -> Result<Vec<f64>> {
         let of_text = |text: &String| match text::truth(text) {
-            _ if self.gaps.among_numbers(text) => Ok(f64::NAN),
-            truth => truth.map(f64::from).ok_or(Fault::NotBool),
+            _ if raw.markers.is_missing_number(text) => Ok(f64::NAN),
+            truth => truth.map(f64::from).ok_or(BadCell::NotBool),
         };
         let texts: Vec<_> = raw.spellings.iter().map(of_text).collect();
-        self.resolve(raw, &texts, |_| Err(Fault::NotBool))
+        self.resolve(raw, &texts, |_| Err(BadCell::NotBool))
     }
 
-    /// As [`Self::levels`], but a target that was declared as a bool has its other spellings too.
-    pub fn classes(
-        &self,
-        mut raw: RawColumn,
-        classes: &[String],
-    ) -> Result<(Vec<f64>, Vec<Stranger>)> {
+    /// As [`Self::levels`], but the classes `false` and `true` have their other spellings too.
+    pub fn classes(&self, mut raw: RawColumn, classes: &[String]) -> Result<(Vec<f64>, Unseen)> {
         if classes == ["false", "true"] {
             for spelling in &mut raw.spellings {
                 *spelling =
                     text::truth(spelling).map_or(spelling.clone(), |truth| truth.to_string());
             }
         }
-        self.levels(raw, classes)
+        self.levels(raw, classes, f64::NAN)
     }
 
-    /// Each cell's position among `levels`; NaN for a gap or a label that is new.
-    fn levels(&self, raw: RawColumn, levels: &[String]) -> Result<(Vec<f64>, Vec<Stranger>)> {
-        let index = crate::data::LabelIndex::new(levels, self.gaps);
-        let mut strangers = Vec::new();
-        let of_text = |label: &String| {
-            if let Some(level) = index.exactly(label) {
-                return Ok(f64::from(level));
-            }
-            if self.gaps.among_labels(label) {
-                return Ok(f64::NAN);
-            }
-            if self.is_training {
-                return Err(Fault::NotLevel(levels));
-            }
-            let level = index.find(label).map(|level| level as usize);
-            strangers.push(Stranger {
-                label: label.clone(),
-                taken_for: level.map(|level| levels[level].clone()),
-            });
-            Ok(level.map_or(f64::NAN, |level| level as f64))
+    /// Each cell's position among `levels`. A label that is none of them becomes `unseen_value`.
+    pub fn levels(
+        &self,
+        raw: RawColumn,
+        levels: &[String],
+        unseen_value: f64,
+    ) -> Result<(Vec<f64>, Unseen)> {
+        // In training the labels must match exactly, and the index of loose spellings is not needed.
+        let index = if self.is_training {
+            LabelIndex::exact(levels)
+        } else {
+            LabelIndex::new(levels, raw.markers)
         };
-        let texts: Vec<_> = raw.spellings.iter().map(of_text).collect();
-        Ok((self.resolve(raw, &texts, |_| Err(Fault::NotLevel(levels)))?, strangers))
+        let (mut unseen, mut is_unseen) = (Unseen::default(), vec![false; raw.spellings.len()]);
+        let of_text = |(at, label): (usize, &String)| match index.exactly(label) {
+            Some(level) => Ok(f64::from(level)),
+            None if raw.markers.is_missing_label(label) => Ok(f64::NAN),
+            None if self.is_training => Err(BadCell::NotLevel(levels)),
+            None => {
+                let level = index.find(label);
+                is_unseen[at] = level.is_none();
+                unseen
+                    .labels
+                    .push((label.clone(), level.map(|level| levels[level as usize].clone())));
+                Ok(level.map_or(unseen_value, f64::from))
+            }
+        };
+        let texts: Vec<_> = raw.spellings.iter().enumerate().map(of_text).collect();
+        unseen.refusal = self.mostly_unseen(&raw, &is_unseen, levels);
+        Ok((self.resolve(raw, &texts, |_| Err(BadCell::NotLevel(levels)))?, unseen))
+    }
+
+    fn mostly_unseen(
+        &self,
+        raw: &RawColumn,
+        is_unseen: &[bool],
+        levels: &[String],
+    ) -> Option<Diagnostic> {
+        const FEWEST_FILLED: usize = 20;
+        let cells = raw.text_cells().enumerate().filter(|&(row, _)| self.is_kept(row));
+        let filled: Vec<_> = (cells.take(Self::UNSEEN_SAMPLE))
+            .filter_map(|(row, at)| Some((row, at?)))
+            .filter(|&(_, at)| !raw.markers.is_missing_label(&raw.spellings[at]))
+            .collect();
+        let unseen: Vec<_> = filled.iter().filter(|&&(_, at)| is_unseen[at]).collect();
+        let &&(row, at) = unseen
+            .first()
+            .filter(|_| filled.len() >= FEWEST_FILLED && unseen.len() * 2 > filled.len())?;
+        Some(self.refuse(raw.name, row, &raw.spellings[at], BadCell::MostlyUnseen(levels)))
     }
 
     /// Replaces each cell by its value, given that of each spelling.
-    fn resolve<'f>(
+    pub(super) fn resolve<'c>(
         &self,
         raw: RawColumn,
-        texts: &[Verdict<'f>],
-        number: impl Fn(f64) -> Verdict<'f>,
+        texts: &[CellValue<'c>],
+        number: impl Fn(f64) -> CellValue<'c>,
     ) -> Result<Vec<f64>> {
         let mut cells = raw.cells;
         for (row, cell) in cells.iter_mut().enumerate() {
-            let verdict = match Cell::of(*cell) {
+            let value = match Cell::of(*cell) {
                 Cell::Number(value) => number(value),
                 Cell::Text(at) => texts[at],
             };
-            *cell = match verdict {
+            *cell = match value {
                 Ok(value) => value,
-                Err(_) if self.fates[row] == Fate::Filtered => f64::NAN,
-                Err(Fault::NotLevel(_)) if self.fates[row] != Fate::Kept => f64::NAN,
-                Err(fault) => {
-                    return Err(match Cell::of(*cell) {
-                        Cell::Number(value) => self.refuse(row, &Float::F64.spell(value), fault),
-                        Cell::Text(at) => self.refuse(row, &raw.spellings[at], fault),
-                    });
+                Err(_) if self.statuses[row] == RowStatus::Filtered => f64::NAN,
+                Err(BadCell::NotLevel(_)) if !self.is_kept(row) => f64::NAN,
+                Err(problem) => {
+                    let spelling = match Cell::of(*cell) {
+                        Cell::Number(value) => Float::F64.spell(value),
+                        Cell::Text(at) => raw.spellings[at].clone(),
+                    };
+                    return Err(self.refuse(raw.name, row, &spelling, problem));
                 }
             };
         }
         Ok(cells)
     }
-}
-
-/// The positions of `times`, earliest first.
-fn chronology(times: &[Verdict]) -> Vec<usize> {
-    let mut order: Vec<_> = (0..times.len()).collect();
-    order.sort_by(|&a, &b| times[a].unwrap_or(f64::NAN).total_cmp(&times[b].unwrap_or(f64::NAN)));
-    order
 }

@@ -1,7 +1,12 @@
-//! Decides the type of each column, and converts its cells.
+//! Decides the type of each column, converts its cells, and refuses what should not be learnt from.
 
-pub(super) mod bad_cell;
-pub(super) mod convert;
-pub(super) mod profile;
+mod bad_cell;
+mod convert;
+mod profile;
+pub(super) mod suspects;
 pub(super) mod target;
+mod times;
 pub(super) mod totals;
+
+pub(super) use convert::{Converter, RowStatus, Unseen};
+pub(super) use profile::ColumnProfile;

@@ -1,14 +1,23 @@
-//! Decides whether the target holds classes or quantities.
+//! Decides whether the target holds classes or quantities, and which rows have none.
 
-use crate::data::cells::text::quoted;
-use crate::data::infer::convert::{Fate, Field};
-use crate::data::infer::profile::{Census, few_whole_numbers};
-use crate::data::limits::MAX_CLASSES;
-use crate::data::source::column::{Cell, RawColumn};
+use rustc_hash::FxHashSet;
+
+use super::bad_cell::BadCell;
+use super::profile::declare_it;
+use super::{ColumnProfile, Converter, RowStatus};
+use crate::data::cells::markers::can_only_be_missing;
+use crate::data::cells::number;
+use crate::data::cells::text::{quoted, toml_key, toml_string};
+use crate::data::limits::{MAX_CLASSES, MAX_TARGET};
+use crate::data::source::{Cell, RawColumn};
 use crate::data::{DeclaredKind, Kind, Request, Task};
+use crate::support::Float;
 use crate::support::error::Diagnostic;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// A target with more distinct values than this is not taken for classes without good reason.
+const FEW_VALUES: usize = 20;
 
 /// The task, if the spec settles it.
 pub(in crate::data) fn task(
@@ -21,86 +30,131 @@ pub(in crate::data) fn task(
     });
     match &request.task {
         Some(task) if implied.is_some_and(|implied| implied != task.value) => {
-            let message = format!(
-                "this is for {}, but the target's type in `[data.columns]` is not",
-                task.value.name()
-            );
+            let message =
+                format!("this is for {}, but the target's type is not", task.value.name());
             Err(Diagnostic::error(message).at(task.place.clone()).help("change one of them"))
         }
         task => Ok(task.as_ref().map(|task| task.value).or(implied)),
     }
 }
 
-/// Which rows have no target. `labels` are those that are no gap, if the target has classes.
-pub(in crate::data) fn gaps(raw: &RawColumn, field: Field, labels: Option<&[String]>) -> Vec<bool> {
-    let is_gap = |text: &String| match labels {
-        Some(labels) => field.gaps.among_labels(text) && !labels.contains(text),
-        None => field.gaps.among_numbers(text),
+/// Which rows have no target. A marker that is among the known `classes` is a class.
+pub(in crate::data) fn missing_rows(raw: &RawColumn, classes: &[String]) -> Vec<bool> {
+    let (numbers, has_words) = (raw.markers.numbers(), has_words(raw));
+    let is_missing = |text: &String| {
+        let is_marker = match has_words {
+            true => raw.markers.is_missing_label(text),
+            false => raw.markers.is_missing_number(text),
+        };
+        (is_marker || raw.value_of(text).is_some_and(|value| numbers.contains(&value)))
+            && !classes.contains(text)
     };
-    let (texts, numbers): (Vec<_>, _) =
-        (raw.spellings.iter().map(is_gap).collect(), field.gaps.numbers());
-    let is_gap = |&cell| match Cell::of(cell) {
+    let texts: Vec<_> = raw.spellings.iter().map(is_missing).collect();
+    let is_missing = |&cell| match Cell::of(cell) {
         Cell::Text(at) => texts[at],
         Cell::Number(value) => numbers.contains(&value),
     };
-    raw.cells.iter().map(is_gap).collect()
+    raw.cells.iter().map(is_missing).collect()
+}
+
+fn has_words(raw: &RawColumn) -> bool {
+    raw.spellings
+        .iter()
+        .any(|text| !raw.markers.is_missing_number(text) && !number::resembles(text))
+}
+
+/// Fails if a marker that was not given for the target itself has removed what may be a class.
+pub(in crate::data) fn refuse_lost_class(converter: &Converter, raw: &RawColumn) -> Result<()> {
+    let has_words = has_words(raw);
+    let may_be_class =
+        |text: &str| !can_only_be_missing(text) && (has_words || number::resembles(text));
+    let lost = (raw.text_cells().enumerate())
+        .filter(|&(row, _)| converter.statuses[row] == RowStatus::WithoutTarget)
+        .find_map(|(row, at)| {
+            Some((row, &raw.spellings[at?])).filter(|(_, text)| may_be_class(text))
+        });
+    let Some((row, marker)) = lost else { return Ok(()) };
+    let (cell, name, key) = (quoted(marker), quoted(raw.name), toml_key(raw.name));
+    let message = |row: &str| {
+        format!("{cell} in the target {name} on {row} could be a class or a missing value")
+    };
+    Err((converter.origin.error_in(row, message))
+        .help(format!("if it is a class, add `{key} = {{ missing = [\"\"] }}` to `[data.columns]`"))
+        .help(format!(
+            "to drop such rows, add `{key} = {{ missing = [\"\", {}] }}`",
+            toml_string(marker)
+        )))
 }
 
 /// The target's type: a number, a bool or a category.
 pub(in crate::data) fn kind(
     request: &Request,
     declared: Option<&DeclaredKind>,
-    field: Field,
-    raw: &RawColumn,
+    profile: &ColumnProfile,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Kind> {
-    let census = Census::new(field, raw);
-    let column = quoted(field.name);
-    let at_task = |diagnostic: Diagnostic| {
-        diagnostic.at(request
-            .task
-            .as_ref()
-            .map_or(&request.target.place, |task| &task.place)
-            .clone())
+    let name = quoted(profile.raw.name);
+    let place = request.task.as_ref().map_or(&request.target.place, |task| &task.place);
+    let error = |message: String| Diagnostic::error(message).at(place.clone());
+    let task = task(request, declared)?;
+    let kind = match (task, declared) {
+        (_, Some(_)) => profile.kind(declared, warnings)?,
+        (Some(Task::Regression) | None, _) if profile.holds_numbers() => Kind::Number,
+        (Some(Task::Regression), _) => {
+            let message = format!("regression needs numbers, but the target {name} holds labels");
+            return Err(error(message).help("remove this, or name another target"));
+        }
+        _ => Kind::Category { levels: profile.checked_labels(false, warnings)?, ordered: false },
     };
-    let kind = match (task(request, declared)?, declared) {
-        (_, Some(_)) => census.kind(declared, warnings)?,
-        (Some(Task::Regression), _) if !census.holds_numbers() => {
-            let message = format!("regression needs numbers, but the target {column} holds labels");
-            return Err(
-                at_task(Diagnostic::error(message)).help("remove this, or name another target")
-            );
-        }
-        (Some(Task::Regression), _) => Kind::Number,
-        (None, _) if census.holds_numbers() => Kind::Number,
-        _ => Kind::Category { levels: census.labels(false, warnings)?, ordered: false },
-    };
-    if let Kind::Category { levels, .. } = &kind {
-        let rows = field.fates.iter().filter(|&&fate| fate == Fate::Kept).count();
-        let has_fraction =
-            |label: &String| raw.value_of(label).is_some_and(|value| value.fract() != 0.0);
-        if declared.is_none()
-            && census.holds_numbers()
-            && levels.len() > 20.max(rows / 4)
-            && levels.iter().any(has_fraction)
-        {
-            let message = format!(
-                "this is for classification, but the target {column} holds {} different measurements",
-                levels.len()
-            );
-            return Err(at_task(Diagnostic::error(message)).help("remove this or, if they are labels, declare the target as \"category\" in `[data.columns]`"));
-        }
-        if levels.len() > MAX_CLASSES {
-            let message = format!(
-                "the target {column} has {} classes, more than the limit of {MAX_CLASSES}",
-                levels.len()
-            );
-            return Err(at_task(Diagnostic::error(message)).help(
-                "merge the rare classes, or set `task = \"regression\"` if it holds quantities",
-            ));
-        }
+    let Kind::Category { levels, .. } = &kind else { return Ok(kind) };
+    let count = levels.len();
+    if count > MAX_CLASSES {
+        let message =
+            format!("the target {name} has {count} classes, more than the limit of {MAX_CLASSES}");
+        let remedy =
+            "merge the rare classes, or set `task = \"regression\"` if it holds quantities";
+        return Err(error(message).help(remedy));
+    }
+    if declared.is_some() || count <= FEW_VALUES.max(profile.rows / 4) {
+        return Ok(kind);
+    }
+    let as_labels = format!("if they are labels, {}", declare_it(profile.raw.name, "category"));
+    if profile.holds_numbers() && levels.iter().any(|label| label.contains(['.', ','])) {
+        let message = format!(
+            "this is for classification, but the target {name} holds {count} different measurements"
+        );
+        return Err(error(message).help(format!("remove this or, {as_labels}")));
+    }
+    let single: Vec<_> = profile.texts.iter().filter(|it| it.rows == 1).collect();
+    if single.len() * 2 > count {
+        let example = quoted(single[0].text);
+        let message = |row: &str| {
+            format!(
+                "the target {name} has {count} classes, most of them on one row only, such as {example} on {row}"
+            )
+        };
+        let remedy = format!("if they are quantities, write them as plain numbers; {as_labels}");
+        return Err(profile.origin.error_in(single[0].first_row, message).help(remedy));
     }
     Ok(kind)
+}
+
+/// Refuses numeric targets whose squares a float cannot hold.
+pub(in crate::data) fn check_scale(
+    converter: &Converter,
+    name: &str,
+    targets: &[f64],
+) -> Result<()> {
+    let kept = (0..targets.len()).filter(|&row| converter.is_kept(row));
+    let Some(row) = kept.max_by(|&a, &b| targets[a].abs().total_cmp(&targets[b].abs())) else {
+        return Ok(());
+    };
+    let limit = match targets[row].abs() {
+        largest if largest > MAX_TARGET => MAX_TARGET,
+        largest if largest > 0.0 && largest < MAX_TARGET.recip() => MAX_TARGET.recip(),
+        _ => return Ok(()),
+    };
+    Err(converter.refuse(name, row, &Float::F64.spell(targets[row]), BadCell::Beyond(limit)))
 }
 
 /// Fails if nothing in the spec says whether these targets are classes or quantities.
@@ -109,7 +163,7 @@ pub(in crate::data) fn refuse_ambiguous(
     name: &str,
     targets: &[f64],
 ) -> Result<()> {
-    let Some(values) = few_whole_numbers(targets.iter().copied()) else { return Ok(()) };
+    let Some(values) = few_whole_numbers(targets) else { return Ok(()) };
     let values: Vec<_> = values.iter().map(i64::to_string).collect();
     let message = format!(
         "the target {} holds only the whole numbers {}, which could be classes or quantities",
@@ -119,4 +173,18 @@ pub(in crate::data) fn refuse_ambiguous(
     Err(Diagnostic::error(message)
         .at(request.target.place.clone())
         .help("add `task = \"classification\"` or `task = \"regression\"` under `[data]`"))
+}
+
+/// The distinct values of a target that could as well be classes as quantities.
+pub(in crate::data) fn few_whole_numbers(values: &[f64]) -> Option<Vec<i64>> {
+    let mut seen = FxHashSet::default();
+    for value in values.iter().filter(|value| !value.is_nan()) {
+        seen.insert(*value as i64);
+        if value.fract() != 0.0 || value.abs() > 1e15 || seen.len() > FEW_VALUES {
+            return None;
+        }
+    }
+    let mut values: Vec<_> = seen.into_iter().collect();
+    values.sort_unstable();
+    Some(values).filter(|values| !values.is_empty())
 }

@@ -1,8 +1,15 @@
-//! Recognises the row of totals that a spreadsheet has below its data.
+//! Recognises a spreadsheet's row of totals, wherever it stands.
 
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::{Converter, RowStatus};
 use crate::data::cells::text::fold;
-use crate::data::source::column::{Mode, RawColumn};
+use crate::data::{Dataset, Kind};
+use crate::support::error::Diagnostic;
 
+/// Subtotals are not the sum of all other rows, so they are known by their label.
 const WORDS: [&str; 14] = [
     "total",
     "totals",
@@ -22,78 +29,73 @@ const WORDS: [&str; 14] = [
 
 /// Among fewer numbers, one is the sum of the others by chance.
 const FEWEST_SUMMED: usize = 5;
+/// With this many, one column alone is proof.
+const MANY_SUMMED: usize = 20;
 
-pub(in crate::data) const REMEDY: &str =
-    "delete it: it is not an example to learn from or to predict";
+pub(super) const REMEDY: &str =
+    "delete it, or leave it out with `filter`: it is not an example to learn from";
 
-pub(in crate::data) fn is_word(label: &str) -> bool {
+pub(super) fn is_word(label: &str) -> bool {
     label.len() <= 16 && WORDS.contains(&fold(label).trim_end_matches(':'))
 }
 
-/// What the rows so far add up to, by column.
-#[derive(Default)]
-pub(in crate::data) struct Totals {
-    columns: Vec<Sum>,
-}
+/// Fails if most of the numbers in some row are the sums of their columns' other rows.
+pub(in crate::data) fn refuse(converter: &Converter, data: &Dataset) -> Result<(), Diagnostic> {
+    let inputs = data.schema.inputs().iter().zip(&data.columns);
+    let numbers =
+        inputs.filter(|(column, _)| matches!(column.kind, Kind::Number | Kind::Integer(_)));
+    let target = data.schema.classes().is_none().then_some(&data.targets);
+    let columns: Vec<_> = numbers.map(|(_, values)| values).chain(target).collect();
+    let sums: Vec<_> =
+        columns.par_iter().map(|values| row_of_sum(values, converter.statuses)).collect();
 
-#[derive(Clone, Copy, Default)]
-struct Sum {
-    value: f64,
-    /// Counted up to [`FEWEST_SUMMED`].
-    nonzero: usize,
-}
-
-/// What the last row has besides its numbers, in any of the file's columns.
-#[derive(Clone, Copy, Default)]
-pub(in crate::data) struct Signs {
-    /// A word such as `Total`, which the rows just above do not have.
-    pub word: bool,
-    pub gap: bool,
-}
-
-impl Totals {
-    pub fn add(&mut self, columns: &[RawColumn], rows: std::ops::Range<usize>) {
-        self.columns.resize(columns.len(), Sum::default());
-        for (sum, column) in self.columns.iter_mut().zip(columns) {
-            let cells = &column.cells[rows.clone()];
-            if column.mode != Mode::Labels {
-                sum.value += sum_without_gaps(cells);
-                let nonzero = cells.iter().filter(|cell| cell.abs() > 0.0);
-                sum.nonzero += nonzero.take(FEWEST_SUMMED - sum.nonzero).count();
-            }
-        }
-    }
-
-    /// Whether `row`, which follows all that were added, holds their totals.
-    pub fn are_in(&self, columns: &[RawColumn], row: usize, signs: Signs) -> bool {
-        // A spreadsheet saves a total as rounded as it shows it.
-        const ROUNDING: f64 = 1e-4;
-        let (mut numbers, mut sums) = (0, 0);
-        for (sum, column) in self.columns.iter().zip(columns) {
-            let cell = column.cells[row];
-            if cell.abs() > 0.0 {
-                numbers += 1;
-                let is_sum = (cell - sum.value).abs() <= ROUNDING * cell.abs();
-                sums += usize::from(is_sum && (signs.word || sum.nonzero >= FEWEST_SUMMED));
-            }
-        }
-        match sums {
-            0 => signs.word && signs.gap && row > 1,
-            1 => signs.word || signs.gap && numbers == 1,
-            _ => signs.word || sums * 2 >= numbers,
-        }
+    let mut sums_by_row = BTreeMap::new();
+    sums.iter().flatten().for_each(|&(row, _)| *sums_by_row.entry(row).or_insert(0) += 1);
+    let is_totals = |&(&row, &count): &(&usize, &usize)| {
+        let filled = columns.iter().filter(|values| values[row].abs() > 0.0).count();
+        let has_empty_cell = data.columns.iter().chain([&data.targets]).any(|it| it[row].is_nan());
+        // A mere sum in the target would outweigh every other row, even beside averages.
+        let is_in_target = target.is_some_and(|targets| {
+            sums.last()
+                .copied()
+                .flatten()
+                .is_some_and(|(at, summed)| at == row && summed >= MANY_SUMMED)
+                && targets.iter().filter(|other| other.abs() >= targets[row].abs()).count() == 1
+                && targets.iter().all(|other| *other >= 0.0 || other.is_nan())
+        });
+        is_in_target || count * 2 >= filled && (count > 1 || has_empty_cell)
+    };
+    match sums_by_row.iter().find(is_totals) {
+        Some((&row, _)) => Err(converter
+            .origin
+            .error_in(row, |row| format!("{row} is a row of totals"))
+            .help(REMEDY)),
+        None => Ok(()),
     }
 }
 
-/// In independent lanes, so that it is vectorised.
-fn sum_without_gaps(cells: &[f64]) -> f64 {
-    let or_zero = |cell: f64| if cell.is_nan() { 0.0 } else { cell };
-    let (eights, rest) = cells.as_chunks::<8>();
-    let mut lanes = [0.0; 8];
-    for eight in eights {
-        for lane in 0..8 {
-            lanes[lane] += or_zero(eight[lane]);
-        }
+/// The only row that is the sum of the others, and how many of those are not 0, up to
+/// [`MANY_SUMMED`].
+fn row_of_sum(values: &[f64], statuses: &[RowStatus]) -> Option<(usize, usize)> {
+    // A spreadsheet saves a total as rounded as it shows it.
+    const ROUNDING: f64 = 1e-4;
+    let counted = || {
+        let value = |(&value, &status): (&f64, _)| {
+            if value.is_nan() || status == RowStatus::Filtered { 0.0 } else { value }
+        };
+        values.iter().zip(statuses).map(value)
+    };
+    let (sum, largest) = counted().fold((0.0, 0.0), |(sum, largest), value: f64| {
+        (sum + value, if value.abs() > largest { value.abs() } else { largest })
+    });
+    let half: f64 = sum / 2.0;
+    if largest < half.abs() * (1.0 - ROUNDING) {
+        return None;
     }
-    lanes.iter().chain(rest).map(|&cell| or_zero(cell)).sum()
+    let mut rows = counted()
+        .enumerate()
+        .filter(|(_, value)| (value - half).abs() < ROUNDING / 2.0 * half.abs());
+    let (Some((row, _)), None) = (rows.next(), rows.next()) else { return None };
+    let summed = counted().filter(|&value| value != 0.0).take(MANY_SUMMED + 1).count() - 1;
+    (summed >= FEWEST_SUMMED).then_some((row, summed))
 }

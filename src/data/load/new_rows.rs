@@ -1,19 +1,21 @@
 //! New rows, matched by name to the columns that a model was trained on.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use crate::data::cells::text::{Gaps, quoted};
-use crate::data::infer::convert::{Fate, Field, Stranger};
-use crate::data::load::formulas::{self, Filter};
-use crate::data::load::rows::{condemn, count_dropped, refuse_empty};
-use crate::data::source::column::{Mode, RawColumn};
-use crate::data::source::origin::Origin;
-use crate::data::source::reader::{Part, Sheet, Want};
-use crate::data::{Dataset, Dropped, Format, Input, Schema, infer::target};
-use crate::support::error::{Diagnostic, Error, Place, Result, listed};
+use super::formulas::{self, RowFormula};
+use super::roles::Roles;
+use super::rows::{Dropped, Parts, RawTarget, TargetPart, all_or_errors};
+use super::unseen::{UnseenColumns, UnseenLabels};
+use crate::data::cells::text::quoted;
+use crate::data::infer::{Converter, RowStatus};
+use crate::data::source::{
+    ColumnRequest, Dialect, NO_HEADER_REMEDY, RawBatch, RawColumn, ReadAs, Reader,
+};
+use crate::data::{Dataset, Format, Input, Kind, Schema};
+use crate::support::error::{Diagnostic, Place, Result, listed, nearest};
 
 /// Some consecutive rows, as trees see them.
 pub(crate) struct RowBatch {
@@ -34,299 +36,282 @@ impl RowBatch {
 pub(crate) struct Labelled {
     pub data: Dataset,
     pub dropped: Dropped,
+    pub unseen: UnseenColumns,
     pub warnings: Vec<Diagnostic>,
 }
 
 /// Hands every row of `input` to `each`, in order and in bounded batches, and returns the warnings.
+/// `is_read` says for each column whether the model reads it.
 pub(crate) fn stream_rows(
     input: &Input,
     schema: &Schema,
+    is_read: &[bool],
     format: Format,
     mut each: impl FnMut(RowBatch) -> Result<()>,
 ) -> Result<Vec<Diagnostic>> {
-    const BATCH_CELLS: usize = 1 << 19;
-    let format = format.or(&schema.reading.format);
-    let (sheet, wants) = open(input, &format, &input_wants(schema), Vec::new())?;
-    let (mut strangers, mut place) = (Strangers::default(), Place::Nowhere);
-    let rows = (BATCH_CELLS / (schema.columns.len() + schema.width())).max(1);
-    sheet.stream(&wants, rows, |Part { columns, len, origin }| {
-        place = origin.place(None);
-        let columns =
-            convert_inputs(schema, columns, &vec![Fate::Kept; len], &origin, &mut strangers)?;
-        each(RowBatch { columns, len })
-    })?;
-    Ok(strangers.warnings(schema, &place))
+    const USUAL_CELLS: usize = 1 << 19;
+    const MOST_CELLS: usize = 1 << 24;
+    let mut requests = input_requests(schema);
+    let mut reader = open(input, &dialect(schema, format), &mut requests)?;
+    let width = schema.columns.len() + schema.width();
+    let rows = (USUAL_CELLS / width).max(Converter::UNSEEN_SAMPLE).min(MOST_CELLS / width).max(1);
+    let (mut unseen, mut place) = (UnseenLabels::default(), None);
+    while let Some(RawBatch { columns, len, origin }) = reader.next_batch(&requests, rows)? {
+        let statuses = &vec![RowStatus::Kept; len];
+        let converter =
+            Converter { origin: &origin, statuses, float: schema.float, is_training: false };
+        let columns = convert_inputs(schema, &converter, columns, &mut unseen)?;
+        let mostly_unseen = std::mem::take(&mut unseen.columns);
+        if place.replace(origin.place(None)).is_none() {
+            mostly_unseen.refuse(is_read)?;
+        }
+        each(RowBatch { columns, len })?;
+    }
+    Ok(unseen.warnings(schema, &place.unwrap_or(Place::Nowhere)))
 }
 
-/// Every row that has a target, weighted if the input has the model's column of weights.
+/// Every row that has a target, weighted if the input has the model's columns for that.
 pub(crate) fn read_labelled(
     input: &Input,
     schema: &Arc<Schema>,
+    is_read: &[bool],
     format: Format,
 ) -> Result<Labelled> {
-    read(input, schema, &format.or(&schema.reading.format), None)
+    let labelled = read(input, &dialect(schema, format), schema, None)?;
+    labelled.unseen.refuse(is_read)?;
+    Ok(labelled)
 }
 
-/// A spec's test or pruning rows, which its filter applies to.
-pub(in crate::data) fn read_held_out(
+/// `spec` is given for a spec's validation or test file, to which its filter and time apply.
+pub(super) fn read(
     input: &Input,
+    dialect: &Dialect,
     schema: &Arc<Schema>,
-    filter: &mut Filter,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Dataset> {
-    let labelled = read(input, schema, &schema.reading.format, Some(filter))?;
-    warnings.extend(labelled.warnings);
-    if let (Input::File { name, .. }, 1..) = (input, labelled.dropped.without_target) {
-        let message =
-            format!("held-out rows are dropped: {}", labelled.dropped.causes().join(", "));
-        warnings.push(Diagnostic::warning(message).at(Place::File(Arc::clone(name), None)));
-    }
-    Ok(labelled.data)
-}
-
-fn read(
-    input: &Input,
-    schema: &Arc<Schema>,
-    format: &Format,
-    filter: Option<&mut Filter>,
+    spec: Option<(&Roles, Option<&RowFormula>)>,
 ) -> Result<Labelled> {
-    let mut named = input_wants(schema);
-    named.push(want(
-        schema,
-        &schema.target.name,
-        if schema.classes().is_some() { Mode::Labels } else { Mode::Numbers },
-    ));
-    let (sheet, mut wants) =
-        open(input, format, &named, filter.as_ref().map_or(Vec::new(), |filter| filter.wants()))?;
-    let weight =
-        schema.reading.weight.as_ref().and_then(|name| Some((name, sheet.header.position(name)?)));
-    wants.extend(
-        weight.map(|(name, position)| Want { position, ..want(schema, name, Mode::Numbers).1 }),
-    );
+    let target_formula =
+        schema.reading.derived_target.as_ref().map(RowFormula::from_stored).transpose()?;
+    let (reader, parts) = open_parts(input, dialect, schema, target_formula.as_ref(), spec)?;
+    let absent =
+        [(&schema.reading.weight, parts.weight), (&schema.reading.frequency, parts.frequency)];
+    let mut rows = parts.read(reader)?;
+    let dropped = rows.facts.dropped()?;
 
-    let frequency = schema
-        .reading
-        .frequency
-        .as_ref()
-        .and_then(|name| Some((name, sheet.header.position(name)?)));
-    wants.extend(
-        frequency.map(|(name, position)| Want { position, ..want(schema, name, Mode::Numbers).1 }),
-    );
-
-    let Part { columns: mut raw, len, origin } = sheet.read(&wants)?;
-    refuse_empty(len, &origin)?;
-    let raw_frequencies = frequency.and_then(|(name, _)| Some((name, raw.pop()?)));
-    let raw_weights = weight.and_then(|(name, _)| Some((name, raw.pop()?)));
-    let mut fates = match filter {
-        Some(filter) => filter.apply(raw.split_off(named.len()), len, &origin)?,
-        None => vec![Fate::Kept; len],
+    let (converter, mut unseen) =
+        (rows.facts.converter(schema.float, false), UnseenLabels::default());
+    let columns = convert_inputs(schema, &converter, rows.inputs, &mut unseen)?;
+    let targets = match (rows.target, schema.classes()) {
+        (RawTarget::Cheapest(targets), _) => targets,
+        (RawTarget::Column(raw), None) => {
+            Converter { is_training: true, ..converter }.numbers(raw)?
+        }
+        (RawTarget::Column(raw), Some(classes)) => {
+            let (targets, mut new_classes) = converter.classes(raw, classes)?;
+            new_classes.refusal.take().map_or(Ok(()), Err)?;
+            unseen.add(schema, None, new_classes);
+            targets
+        }
     };
-    let raw_targets = raw.remove(named.len() - 1);
-    let name = &schema.target.name;
-    let gaps = target::gaps(&raw_targets, field(schema, name, &fates, &origin), schema.classes());
-    condemn(&mut fates, Fate::WithoutTarget, gaps);
-    let weights = raw_weights
-        .map(|(name, raw)| field(schema, name, &fates, &origin).weights(raw))
-        .transpose()?;
-    condemn(&mut fates, Fate::ZeroWeight, weights.iter().flatten().map(|&weight| weight == 0.0));
-    let frequencies = raw_frequencies
-        .map(|(name, raw)| field(schema, name, &fates, &origin).frequencies(raw))
-        .transpose()?;
-    condemn(&mut fates, Fate::ZeroWeight, frequencies.iter().flatten().map(|&count| count == 0.0));
-    let dropped = count_dropped(&fates, &origin)?;
-
-    let mut strangers = Strangers::default();
-    let columns = convert_inputs(schema, raw, &fates, &origin, &mut strangers)?;
-    let target = field(schema, name, &fates, &origin);
-    let (targets, new_classes) = match schema.classes() {
-        Some(classes) => target.classes(raw_targets, classes)?,
-        None => (Field { is_training: true, ..target }.numbers(raw_targets)?, Vec::new()),
-    };
-    strangers.add(schema.columns.len(), new_classes);
-    let mut data = Dataset {
-        schema: Arc::clone(schema),
-        columns,
-        targets,
-        weights,
-        frequencies,
-        times_are_dates: false,
-        costs: None,
-        positions: None,
-        groups: None,
-        times: None,
-    };
-    data.retain(&fates);
-    data.spread_frequencies();
-    data.scale_weights();
-    let mut warnings = strangers.warnings(schema, &origin.place(None));
-    if let (Some(name), None) = (&schema.reading.weight, weight) {
+    let place = converter.origin.place(None);
+    let mut warnings = unseen.warnings(schema, &place);
+    for name in absent.iter().filter_map(|(name, found)| name.as_ref().filter(|_| found.is_none()))
+    {
         let message =
             format!("there is no column {} of weights, so every row counts the same", quoted(name));
-        warnings.push(Diagnostic::warning(message).at(origin.place(None)));
+        warnings.push(Diagnostic::warning(message).at(place.clone()));
     }
-    Ok(Labelled { data, dropped, warnings })
+    // These times are only shown, so ones that cannot be read are no reason to stop.
+    let time_format = spec.and_then(|(roles, _)| roles.request.time_format.as_deref());
+    rows.facts.times = rows.time.and_then(|raw| converter.times(raw, time_format).ok());
+    let mut data = rows.facts.into_dataset(Arc::clone(schema), columns, targets)?;
+    data.scale_weights();
+    Ok(Labelled { data, dropped, unseen: unseen.columns, warnings })
 }
 
-fn gaps<'a>(schema: &'a Schema, name: &str) -> Gaps<'a> {
-    schema.reading.markers(name)
-}
-
-fn field<'a>(
+fn open_parts<'a>(
+    input: &Input,
+    dialect: &Dialect,
     schema: &'a Schema,
-    name: &'a str,
-    fates: &'a [Fate],
-    origin: &'a Origin,
-) -> Field<'a> {
-    Field { name, gaps: gaps(schema, name), float: schema.float, origin, fates, is_training: false }
-}
-
-/// A column to read, whose position [`open`] finds.
-type Named<'a> = (&'a str, Want<'a>);
-
-fn want<'a>(schema: &'a Schema, name: &'a str, mode: Mode) -> Named<'a> {
-    (name, Want { position: 0, mode, gaps: gaps(schema, name), is_bounded: false })
-}
-
-fn input_wants(schema: &Schema) -> Vec<Named<'_>> {
-    schema.inputs().iter().map(|column| want(schema, &column.name, column.kind.mode())).collect()
-}
-
-/// Finds each of `distinct` in a column of its own, and then each of `others`.
-fn open<'a, 'w>(
-    input: &'a Input,
-    format: &'a Format,
-    distinct: &[Named<'w>],
-    others: Vec<Named<'w>>,
-) -> Result<(Sheet<'a>, Vec<Want<'w>>)> {
-    let names: Vec<_> = distinct.iter().map(|&(name, _)| name).collect();
-    let sheet = Sheet::open(input, format, &names)?;
-    let header = &sheet.header;
-    let claims = |position: usize, name: &str| {
-        header.names[position] == name || !names.contains(&header.names[position].as_str())
+    target_formula: Option<&'a RowFormula>,
+    spec: Option<(&'a Roles, Option<&'a RowFormula>)>,
+) -> Result<(Reader, Parts<'a>)> {
+    let classes = schema.classes().unwrap_or_default();
+    let target = request(
+        schema,
+        &schema.target.name,
+        if classes.is_empty() { ReadAs::Numbers } else { ReadAs::Labels },
+    );
+    let targets = match (schema.is_choice(), target_formula) {
+        (true, _) => classes.iter().map(|name| request(schema, name, ReadAs::Numbers)).collect(),
+        (_, Some(formula)) => {
+            formula.inputs().map(|(name, read_as)| request(schema, name, read_as)).collect()
+        }
+        _ => vec![target],
     };
-    let position = |name| header.position(name).filter(|&position| claims(position, name));
-    let mut absent: Vec<_> = distinct
-        .iter()
-        .chain(&others)
-        .map(|&(name, _)| name)
-        .filter(|name| position(name).is_none())
-        .collect();
-    absent.dedup();
-    let Some(&first) = absent.first() else {
-        let wants = distinct
+    let filter = spec.and_then(|(roles, filter)| Some((roles, filter?)));
+    let filter_inputs = filter.iter().flat_map(|&(roles, filter)| {
+        let markers = roles.filter.iter().map(|&at| roles.markers(at));
+        filter.inputs().zip(markers).map(|((name, read_as), markers)| ColumnRequest {
+            markers,
+            ..request(schema, name, read_as)
+        })
+    });
+    let target_count = targets.len();
+    let mut inputs = input_requests(schema);
+    inputs.extend(targets.into_iter().chain(filter_inputs));
+    let reader = open(input, dialect, &mut inputs)?;
+    let mut targets = inputs.split_off(schema.inputs().len());
+    let filter_inputs = targets.split_off(target_count);
+
+    let if_present = |name: Option<&'a String>, read_as| {
+        Some(ColumnRequest {
+            position: reader.header.position(name?)?,
+            ..request(schema, name?, read_as)
+        })
+    };
+    let parts = Parts {
+        inputs,
+        target: match (schema.reading.choice, target_formula) {
+            (Some(choice), _) => TargetPart::Costs(targets, choice),
+            (_, Some(formula)) => TargetPart::Derived(
+                formula,
+                targets,
+                ColumnRequest::new(target.name, 0, target.read_as),
+            ),
+            _ => TargetPart::Column(targets[0]),
+        },
+        classes,
+        filter: filter.map(|(_, filter)| (filter, filter_inputs)),
+        weight: if_present(schema.reading.weight.as_ref(), ReadAs::Numbers),
+        frequency: if_present(schema.reading.frequency.as_ref(), ReadAs::Numbers),
+        group: None,
+        time: spec.and_then(|(roles, _)| {
+            if_present(Some(&roles.request.time.as_ref()?.value), roles.request.read_times_as())
+        }),
+    };
+    Ok((reader, parts))
+}
+
+/// Where a spec's test rows are, so that a model with other columns can be scored on them.
+#[derive(Clone)]
+pub(crate) struct TestSource {
+    input: Input,
+    dialect: Dialect,
+    positions: Vec<u32>,
+}
+
+impl TestSource {
+    pub(super) fn new(input: &Input, dialect: Dialect, test: &Dataset) -> Self {
+        let remembered = Some(test.schema.reading.format.clone());
+        let positions = test.positions.clone().unwrap_or_default();
+        Self { input: input.clone(), dialect: Dialect { remembered, ..dialect }, positions }
+    }
+
+    /// The columns of `schema` for the test rows, in their order. Unseen labels are missing values.
+    pub fn columns(&self, schema: &Schema) -> Result<Vec<Vec<f64>>> {
+        let mut requests = input_requests(schema);
+        let RawBatch { columns, len, origin } =
+            open(&self.input, &self.dialect, &mut requests)?.read_all(&requests)?;
+        let mut statuses = vec![RowStatus::Filtered; len];
+        for &row in &self.positions {
+            *statuses
+                .get_mut(row as usize)
+                .ok_or_else(|| origin.error("the file changed while it was being read"))? =
+                RowStatus::Kept;
+        }
+        let converter = Converter {
+            origin: &origin,
+            statuses: &statuses,
+            float: schema.float,
+            is_training: false,
+        };
+        let columns = convert_inputs(schema, &converter, columns, &mut UnseenLabels::default())?;
+        Ok(columns
             .iter()
-            .chain(&others)
-            .filter_map(|&(name, want)| Some(Want { position: position(name)?, ..want }))
-            .collect();
-        return Ok((sheet, wants));
-    };
-    let noun = if absent.len() == 1 { "column" } else { "columns" };
-    let spare = header
-        .names
+            .map(|values| self.positions.iter().map(|&row| values[row as usize]).collect())
+            .collect())
+    }
+}
+
+fn dialect(schema: &Schema, given: Format) -> Dialect {
+    Dialect { given, remembered: Some(schema.reading.format.clone()) }
+}
+
+/// A column as the model remembers it. [`open`] finds its position.
+fn request<'a>(schema: &'a Schema, name: &'a str, read_as: ReadAs) -> ColumnRequest<'a> {
+    let currency = schema.reading.currencies.get(name).map(String::as_str);
+    ColumnRequest {
+        markers: schema.reading.markers(name),
+        currency,
+        ..ColumnRequest::new(name, 0, read_as)
+    }
+}
+
+fn input_requests(schema: &Schema) -> Vec<ColumnRequest<'_>> {
+    schema
+        .inputs()
         .iter()
-        .map(String::as_str)
-        .filter(|name| !name.is_empty() && !names.contains(name));
-    let remedy = match crate::support::error::nearest(first, spare.take(10_000)) {
+        .map(|column| request(schema, &column.name, column.kind.read_as()))
+        .collect()
+}
+
+/// Opens the input, and sets the position of each request.
+fn open(
+    input: &Input,
+    dialect: &Dialect,
+    requests: &mut [ColumnRequest],
+) -> Result<Reader, Diagnostic> {
+    let names: Vec<_> = requests.iter().map(|request| request.name).collect();
+    let reader = Reader::open(input, dialect, &names)?;
+    let (header, is_wanted) = (&reader.header, names.iter().copied().collect::<FxHashSet<_>>());
+    // LightGBM saves a name with `_` in place of each space.
+    let with_spaces = |name: &str| {
+        header.names.iter().position(|own| own.contains(' ') && own.replace(' ', "_") == name)
+    };
+    let mut absent = Vec::new();
+    for request in requests {
+        // A column that has one wanted name exactly cannot also stand for a similar one.
+        let is_free = |&at: &usize| {
+            header.names[at] == request.name || !is_wanted.contains(&*header.names[at])
+        };
+        match header.position(request.name).or_else(|| with_spaces(request.name)).filter(is_free) {
+            Some(position) => request.position = position,
+            None if absent.contains(&request.name) => {}
+            None => absent.push(request.name),
+        }
+    }
+    let Some(&first) = absent.first() else { return Ok(reader) };
+    let own_names = || header.names.iter().map(String::as_str);
+    let spare = own_names().filter(|name| !name.is_empty() && !is_wanted.contains(name));
+    let remedy = match nearest(first, spare.take(10_000)) {
+        _ if header.looks_like_data() => NO_HEADER_REMEDY.into(),
         Some(near) => format!("if {} is {}, rename it", quoted(near), quoted(first)),
         None => format!(
             "the columns here are {}; one whose values are unknown can be left empty",
-            listed(header.names.iter().map(String::as_str))
+            listed(own_names())
         ),
     };
-    Err(Diagnostic::error(format!("the rows lack the {noun} {}", listed(absent)))
-        .at(sheet.header_place)
-        .help(remedy)
-        .into())
+    let noun = if absent.len() == 1 { "column" } else { "columns" };
+    let message = format!("the rows lack the {noun} {}", listed(absent));
+    Err(Diagnostic::error(message).at(reader.header_place.clone()).help(remedy))
 }
 
+/// The values of every column of the schema, the derived ones too.
 fn convert_inputs(
     schema: &Schema,
+    converter: &Converter,
     raw: Vec<RawColumn>,
-    fates: &[Fate],
-    origin: &Origin,
-    strangers: &mut Strangers,
+    unseen: &mut UnseenLabels,
 ) -> Result<Vec<Vec<f64>>> {
-    let converted =
-        raw.into_par_iter().zip(schema.inputs()).enumerate().map(|(id, (mut raw, column))| {
-            let field = field(schema, &column.name, fates, origin);
-            if let Some(level) = schema.catch_all(id)
-                && let Some(index) = schema.label_index(id)
-            {
-                let is_unseen = |text: &&mut String| {
-                    !field.gaps.among_labels(text) && index.find(text).is_none()
-                };
-                raw.spellings
-                    .iter_mut()
-                    .filter(is_unseen)
-                    .for_each(|text| column.kind.label(level).clone_into(text));
-            }
-            field.convert(raw, &column.kind)
-        });
-    let mut values = Vec::new();
-    for (column, mut met) in all_or_errors(converted.collect())? {
-        met.retain(|label| label.taken_for.is_some() || !schema.is_pooled(values.len()));
-        strangers.add(values.len(), met);
-        values.push(column);
+    let convert = |(id, raw): (usize, _)| match (&schema.columns[id].kind, schema.catch_all(id)) {
+        (Kind::Category { levels, .. }, Some(level)) => converter.levels(raw, levels, level.into()),
+        (kind, _) => converter.convert(raw, kind),
+    };
+    let mut columns = Vec::new();
+    for (values, labels) in all_or_errors(raw.into_par_iter().enumerate().map(convert).collect())? {
+        unseen.add(schema, Some(columns.len()), labels);
+        columns.push(values);
     }
-    formulas::derive(&schema.columns, schema.float, fates.len(), &mut values);
-    Ok(values)
-}
-
-/// The result for every column, or the first few errors.
-pub(in crate::data) fn all_or_errors<T>(results: Vec<Result<T, Diagnostic>>) -> Result<Vec<T>> {
-    const MOST_REPORTED: usize = 8;
-    Error::unless_empty(
-        results
-            .iter()
-            .filter_map(|result| result.as_ref().err())
-            .take(MOST_REPORTED)
-            .cloned()
-            .collect(),
-    )?;
-    Ok(results.into_iter().flatten().collect())
-}
-
-/// The first few labels that a model did not know, by column and by whether a level was near.
-#[derive(Default)]
-struct Strangers(BTreeMap<(usize, bool), Vec<String>>);
-
-impl Strangers {
-    /// The target counts as the column after the last.
-    fn add(&mut self, column: usize, met: Vec<Stranger>) {
-        const MOST_LISTED: usize = 5;
-        for Stranger { label, taken_for } in met {
-            let listed = self.0.entry((column, taken_for.is_some())).or_default();
-            let phrase = match taken_for {
-                _ if listed.len() >= MOST_LISTED => "…".into(),
-                Some(level) => format!("{} as {}", quoted(&label), quoted(&level)),
-                None => quoted(&label),
-            };
-            if !listed.contains(&phrase) {
-                listed.push(phrase);
-            }
-        }
-    }
-
-    fn warnings(self, schema: &Schema, place: &Place) -> Vec<Diagnostic> {
-        let warn = |((column, is_near), labels): ((usize, bool), Vec<String>)| {
-            let column = schema.columns.get(column);
-            let (name, labels) = (
-                quoted(column.map_or(&schema.target.name, |column| &column.name)),
-                labels.join(", "),
-            );
-            let message = match column {
-                _ if is_near => format!(
-                    "column {name} spells labels differently from the training data: read {labels}"
-                ),
-                Some(_) => format!(
-                    "column {name} has labels that training did not see, which are taken as gaps: {labels}"
-                ),
-                None => format!(
-                    "the target {name} has classes that training did not see, which are never predicted: {labels}"
-                ),
-            };
-            Diagnostic::warning(message).at(place.clone())
-        };
-        self.0.into_iter().map(warn).collect()
-    }
+    formulas::derive(&schema.columns, schema.float, converter.statuses.len(), &mut columns);
+    Ok(columns)
 }

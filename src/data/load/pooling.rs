@@ -3,7 +3,8 @@
 //! A label on one or two rows teaches a tree nothing, and is often personal, such as an e-mail
 //! address. Once pooled it is a missing value, so it reaches neither the code nor the model file.
 
-use crate::data::cells::text::{Gaps, tidy};
+use crate::data::cells::markers::Markers;
+use crate::data::cells::text::tidy;
 use crate::data::{Dataset, LabelIndex};
 
 /// A category with more labels than this is wide.
@@ -12,7 +13,7 @@ const MOST_NARROW_LABELS: usize = 32;
 const FEWEST_ROWS: f64 = 3.0;
 
 /// The labels that a column keeps, and what becomes of each of its old levels.
-pub(in crate::data) struct Pooling {
+pub(super) struct Pooling {
     pub labels: Vec<String>,
     new_levels: Vec<f64>,
 }
@@ -23,7 +24,7 @@ impl Pooling {
         train: &Dataset,
         column: usize,
         labels: &[String],
-        markers: Gaps,
+        markers: Markers,
         listed: &[String],
     ) -> Option<Self> {
         if labels.len() <= MOST_NARROW_LABELS {

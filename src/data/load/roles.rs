@@ -1,20 +1,20 @@
 //! Resolves the names in a request: which column plays which part.
 
-use crate::data::cells::text::{Gaps, quoted};
-use crate::data::source::column::Mode;
-use crate::data::source::header::Header;
-use crate::data::source::reader::Want;
+use crate::data::cells::markers::Markers;
+use crate::data::cells::text::quoted;
+use crate::data::source::{ColumnRequest, Header, ReadAs};
 use crate::data::{Declared, DeclaredKind, Placed, Request};
 use crate::expr::Expression;
-use crate::support::error::{Diagnostic, Error, Result};
+use crate::support::error::{Diagnostic, Error, Result, listed};
 
 /// Columns are numbered as in the input, and the derived ones follow.
-pub(in crate::data) struct Roles<'a> {
-    request: &'a Request,
+pub(super) struct Roles<'a> {
+    pub request: &'a Request,
     pub header: Header,
     /// How many columns the input has.
     pub width: usize,
-    pub target: usize,
+    /// The target, which may be derived, or the cost columns of a choice.
+    pub targets: Vec<usize>,
     pub weight: Option<usize>,
     pub frequency: Option<usize>,
     pub group: Option<usize>,
@@ -23,8 +23,10 @@ pub(in crate::data) struct Roles<'a> {
     pub model: Vec<usize>,
     /// The columns that the filter needs, ascending.
     pub filter: Vec<usize>,
+    /// For a derived target, the columns that it needs and then itself, ascending.
+    pub target_operands: Vec<usize>,
     pub is_feature: Vec<bool>,
-    /// Whether the spec asks for the column by name, which overrides any doubt about it.
+    /// Whether the spec asks for the column by name, so that it is never taken for an id.
     pub is_named: Vec<bool>,
     declared: Vec<Option<&'a Declared>>,
     pub warnings: Vec<Diagnostic>,
@@ -45,7 +47,10 @@ impl<'a> Roles<'a> {
         let mut find = |header: &Header, name: &Placed<String>| {
             header.find(name).map_err(|mistake| mistakes.push(mistake)).ok()
         };
-        let target = find(input, &request.target);
+        let targets: Vec<_> = match &request.costs {
+            Some((names, _)) => names.iter().filter_map(|name| find(input, name)).collect(),
+            None => find(&header, &request.target).into_iter().collect(),
+        };
         let [weight, frequency, group, time] =
             [&request.weight, &request.frequency, &request.group, &request.time]
                 .map(|name| find(input, name.as_ref()?));
@@ -66,7 +71,8 @@ impl<'a> Roles<'a> {
             request,
             header,
             width,
-            target: target.unwrap_or_default(),
+            targets,
+            target_operands: Vec::new(),
             weight,
             frequency,
             group,
@@ -80,6 +86,7 @@ impl<'a> Roles<'a> {
         };
         Error::unless_empty(roles.conflicts(&listed, &ignored, &typed))?;
         roles.choose_columns(&listed, &ignored);
+        roles.refuse_given_target()?;
         roles.declare(&typed);
         Ok(roles)
     }
@@ -110,7 +117,7 @@ impl<'a> Roles<'a> {
             .chain(request.ignore.iter().zip(ignored.iter().copied()))
             .chain(read)
         {
-            if position == self.target {
+            if self.targets.contains(&position) {
                 mistakes.push(
                     at(name, "is the target").help(
                         "the target is what the model predicts, so it can play no other part",
@@ -125,7 +132,9 @@ impl<'a> Roles<'a> {
             }));
         }
         let types = || self.declarations().map(|(name, _)| name).zip(typed.iter().copied());
-        for names in [features().collect::<Vec<_>>(), types().collect()] {
+        let costs =
+            request.costs.iter().flat_map(|(names, _)| names).zip(self.targets.iter().copied());
+        for names in [features().collect::<Vec<_>>(), types().collect(), costs.collect()] {
             let mut is_seen = vec![false; self.header.names.len()];
             let repeated = names
                 .into_iter()
@@ -147,11 +156,11 @@ impl<'a> Roles<'a> {
     fn choose_columns(&mut self, listed: &[usize], ignored: &[usize]) {
         let first_unlisted = if self.request.features.is_some() { self.width } else { 0 };
         self.is_feature[first_unlisted..].fill(true);
-        for position in [Some(self.target), self.weight, self.frequency, self.group, self.time]
-            .into_iter()
-            .flatten()
-            .chain(ignored.iter().copied())
-        {
+        if self.targets[0] >= self.width {
+            let is_target = (0..self.is_feature.len()).map(|at| at == self.targets[0]).collect();
+            self.target_operands = self.with_operands(is_target);
+        }
+        for position in self.other_parts().into_iter().chain(ignored.iter().copied()) {
             self.is_feature[position] = false;
         }
         if self.request.ignore.iter().any(|name| name.value.is_empty()) {
@@ -177,6 +186,23 @@ impl<'a> Roles<'a> {
         self.filter = self.with_operands(is_read);
     }
 
+    /// The columns that play a part other than that of a feature.
+    fn other_parts(&self) -> Vec<usize> {
+        let parts = [self.weight, self.frequency, self.group, self.time].into_iter().flatten();
+        parts.chain(self.targets.iter().chain(&self.target_operands).copied()).collect()
+    }
+
+    /// Fails if the model would be given everything that a derived target is computed from.
+    fn refuse_given_target(&self) -> Result<(), Diagnostic> {
+        let operands = self.inputs(&self.target_operands);
+        if operands.is_empty() || !operands.iter().all(|at| self.model.contains(at)) {
+            return Ok(());
+        }
+        let names = listed(operands.iter().map(|&at| self.header.names[at].as_str()));
+        Err(at(&self.request.target, "is computed from columns that the model would be given")
+            .help(format!("keep {names} out of `features` and out of the other formulas")))
+    }
+
     /// The marked columns and all that their formulas need, ascending.
     fn with_operands(&self, mut is_needed: Vec<bool>) -> Vec<usize> {
         for position in (self.width..is_needed.len()).rev() {
@@ -197,12 +223,8 @@ impl<'a> Roles<'a> {
         for &position in self.model.iter().filter(|&&at| at < self.width) {
             self.declared[position] = others.map(|(_, declared)| declared);
         }
-        let parts = [Some(self.target), self.weight, self.frequency, self.group, self.time];
-        self.model
-            .iter()
-            .chain(&self.filter)
-            .chain(parts.iter().flatten())
-            .for_each(|&at| is_used[at] = true);
+        let parts = self.other_parts();
+        self.model.iter().chain(&self.filter).chain(&parts).for_each(|&at| is_used[at] = true);
         for ((name, declared), &position) in self.declarations().zip(typed) {
             (self.declared[position], self.is_named[position]) = (Some(declared), true);
             if !is_used[position] {
@@ -224,23 +246,24 @@ impl<'a> Roles<'a> {
         self.declared[position]?.kind.as_ref()
     }
 
-    pub fn own_gaps(&self, position: usize) -> Option<&'a [String]> {
+    pub fn own_markers(&self, position: usize) -> Option<&'a [String]> {
         self.declared[position]?.missing.as_deref()
     }
 
-    pub fn gaps(&self, position: usize) -> Gaps<'a> {
-        Gaps(self.own_gaps(position).or(self.request.missing.as_deref()))
+    pub fn markers(&self, position: usize) -> Markers<'a> {
+        Markers(self.own_markers(position).or(self.request.missing.as_deref()))
     }
 
-    /// How to read a column as its declared type, if it has one.
-    pub fn want(&self, position: usize) -> Want<'a> {
-        let mode = match self.kind(position) {
-            None => Mode::Undecided,
-            Some(DeclaredKind::Number) => Mode::Numbers,
-            Some(DeclaredKind::Integer(_)) => Mode::Integers,
-            Some(_) => Mode::Labels,
+    /// How to read a column of the training input: as its declared type, if it has one.
+    pub fn column(&self, position: usize) -> ColumnRequest<'_> {
+        let read_as = match self.kind(position) {
+            None => ReadAs::Inferred,
+            Some(DeclaredKind::Number) => ReadAs::Numbers,
+            Some(DeclaredKind::Integer(_)) => ReadAs::Integers,
+            Some(_) => ReadAs::Labels,
         };
-        Want { position, mode, gaps: self.gaps(position), is_bounded: true }
+        let request = ColumnRequest::new(&self.header.names[position], position, read_as);
+        ColumnRequest { markers: self.markers(position), ..request }
     }
 
     /// Those of `positions` that are read from the input.

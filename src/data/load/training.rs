@@ -1,257 +1,155 @@
-//! Loads the rows that a spec names, and learns their schema from the training input.
+//! Reads the training input, and learns the schema from it.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::formulas::{self, RowFormula};
+use super::pooling::Pooling;
+use super::roles::Roles;
+use super::rows::{Dropped, Parts, RawTarget, TargetPart, all_or_errors};
 use crate::data::cells::text::quoted;
-use crate::data::infer::convert::{Fate, Field};
-use crate::data::infer::profile::Census;
-use crate::data::load::formulas::{self, Filter};
-use crate::data::load::pooling::Pooling;
-use crate::data::load::roles::Roles;
-use crate::data::load::rows::{condemn, count_dropped, refuse_empty};
-use crate::data::source::column::{Mode, RawColumn};
-use crate::data::source::reader::{Part, Sheet, Want};
-use crate::data::{
-    Column, Dataset, DeclaredKind, Dropped, HeldOut, Input, Kind, Loaded, Placed, Reading, Request,
-    Schema, Target, Task, hold_out, infer::target, load::new_rows as rows,
-};
+use crate::data::infer::suspects::{self, Suspect};
+use crate::data::infer::{ColumnProfile, Converter, target};
+use crate::data::source::{ColumnRequest, RawColumn, ReadAs, Reader};
+use crate::data::{Column, Dataset, DeclaredKind, Format, Kind, Reading, Schema, Target, Task};
 use crate::support::error::{Diagnostic, Result};
 
-pub(crate) fn load(request: &Request) -> Result<Loaded> {
-    let sheet = Sheet::open(&request.input, &request.format, &[&request.target.value])?;
-    let roles = Roles::new(request, &sheet.header)?;
-    let mut filter = Filter::new(&roles, request.filter.as_ref());
-    let mut warnings = roles.warnings.clone();
-    let (mut train, positions, dropped) =
-        read_training(request, &roles, sheet, &mut filter, &mut warnings)?;
-    let mut test = match &request.test {
-        Some(HeldOut::Fraction(fraction)) => {
-            Some(split_off_test(&mut train, fraction, request.seed)?)
-        }
-        _ => None,
-    };
-    complete_schema(request, &roles, &positions, &mut train, test.as_mut())?;
-
-    let mut inputs = vec![&request.input];
-    let schema = Arc::clone(&train.schema);
-    let mut read_held_out = |input| {
-        inputs.push(input);
-        warnings.extend(also_trained_on(input, &request.input));
-        rows::read_held_out(input, &schema, &mut filter, &mut warnings)
-    };
-    let validation = request.validation.as_ref().map(&mut read_held_out).transpose()?;
-    if let Some(HeldOut::Input(input)) = &request.test {
-        test = Some(read_held_out(input)?);
-    }
-    train.scale_weights();
-    let path = |input: &Input| {
-        if let Input::File { path, .. } = input { Some(path.clone()) } else { None }
-    };
-    Ok(Loaded {
-        train,
-        validation,
-        test,
-        dropped,
-        warnings,
-        files: inputs.into_iter().filter_map(path).collect(),
-    })
+/// The rows of the training input, before any is held out.
+pub(super) struct Training {
+    /// It has no derived columns yet, and its labels are not yet pooled.
+    pub data: Dataset,
+    /// Where each of its columns is in [`Roles`].
+    pub positions: Vec<usize>,
+    pub filter: Option<RowFormula>,
+    pub dropped: Dropped,
 }
 
-/// Pools rare labels, which only the training rows decide, and then adds the derived columns.
-fn complete_schema(
-    request: &Request,
+pub(super) fn read(
     roles: &Roles,
-    positions: &[usize],
-    train: &mut Dataset,
-    mut test: Option<&mut Dataset>,
-) -> Result<()> {
-    let mut schema = Schema::clone(&train.schema);
-    let listed: Vec<_> =
-        request.derive.iter().flat_map(|(_, formula)| formula.literals()).collect();
-    for (id, (column, &position)) in schema.columns.iter_mut().zip(positions).enumerate() {
-        let Kind::Category { levels, .. } = &mut column.kind else { continue };
-        if !matches!(roles.kind(position), Some(DeclaredKind::Labels { .. }))
-            && let Some(pooling) = Pooling::of(train, id, levels, roles.gaps(position), &listed)
-        {
-            pooling.apply(&mut train.columns[id]);
-            test.iter_mut().for_each(|test| pooling.apply(&mut test.columns[id]));
-            *levels = pooling.labels;
-            schema.reading.pooled.insert(column.name.clone());
-        }
-    }
-    formulas::check(roles, positions, request.float, &mut schema.columns)?;
-    let schema = Arc::new(schema);
-    for data in test.into_iter().chain([train]) {
-        formulas::derive(&schema.columns, schema.float, data.len(), &mut data.columns);
-        data.schema = Arc::clone(&schema);
-    }
-    Ok(())
-}
-
-fn also_trained_on(held_out: &Input, training: &Input) -> Option<Diagnostic> {
-    let (Input::File { path, place, .. }, Input::File { path: other, .. }) = (held_out, training)
-    else {
-        return None;
-    };
-    let warning =
-        Diagnostic::warning("this is the training file, so its scores say nothing of new rows");
-    (path.canonicalize().ok()? == other.canonicalize().ok()?)
-        .then(|| warning.at(place.clone()).help("name another file, or give a share such as 0.2"))
-}
-
-fn split_off_test(train: &mut Dataset, fraction: &Placed<f64>, seed: u64) -> Result<Dataset> {
-    // A stream of its own, so that the folds of the remaining rows owe nothing to this draw.
-    let (_, held_out) = hold_out(train, fraction.value, !seed);
-    if held_out.is_empty() {
-        let unit = if train.groups.is_some() {
-            "group"
-        } else if train.times.is_some() {
-            "time"
-        } else {
-            "row"
-        };
-        let message =
-            format!("no rows can be held out for testing, since there is only one {unit}");
-        return Err(Diagnostic::error(message)
-            .at(fraction.place.clone())
-            .help("remove `test`")
-            .into());
-    }
-    let mut is_held = vec![false; train.len()];
-    held_out.into_iter().for_each(|row| is_held[row as usize] = true);
-    let mut test = train.split_off(&is_held, true);
-    test.scale_weights();
-    Ok(test)
-}
-
-fn read_training(
-    request: &Request,
-    roles: &Roles,
-    sheet: Sheet,
-    filter: &mut Filter,
+    reader: Reader,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<(Dataset, Vec<usize>, Dropped)> {
-    let task = target::task(request, roles.kind(roles.target))?;
+) -> Result<Training> {
+    let (request, delimiter) = (roles.request, reader.delimiter);
+    let task =
+        target::task(request, roles.kind(roles.targets[0]).filter(|_| request.costs.is_none()))?;
+    let (filter, target_formula) = (RowFormula::filter(roles), RowFormula::target(roles));
+    let mut rows = parts(roles, task, filter.as_ref(), target_formula.as_ref()).read(reader)?;
+    let converter = rows.facts.converter(request.float, true);
+
+    let gives_bool = rows.target_formula.as_ref().is_some_and(|formula| formula.gives_bool);
+    let declared =
+        if gives_bool { Some(&DeclaredKind::Bool) } else { roles.kind(roles.targets[0]) };
+    let dropped = rows.facts.dropped()?;
+    let (target, targets) = match rows.target {
+        RawTarget::Column(raw) => type_target(roles, declared, &converter, raw, warnings)?,
+        RawTarget::Cheapest(targets) => {
+            let options = roles.targets.iter().map(|&at| roles.header.names[at].clone()).collect();
+            (Target { name: request.target.value.clone(), classes: Some(options) }, targets)
+        }
+    };
+
     let inputs = roles.inputs(&roles.model);
-    let mut wants: Vec<_> = inputs.iter().map(|&position| roles.want(position)).collect();
-    let part_in = |mode, position| Want { mode, is_bounded: false, ..roles.want(position) };
-    wants.push(match roles.want(roles.target) {
-        want if task == Some(Task::Classification) => Want { mode: Mode::Labels, ..want },
-        want => want,
-    });
-    wants.extend(roles.weight.map(|position| part_in(Mode::Numbers, position)));
-    wants.extend(roles.frequency.map(|position| part_in(Mode::Numbers, position)));
-    wants.extend(roles.group.map(|position| part_in(Mode::Labels, position)));
-    wants.extend(roles.time.map(|position| part_in(Mode::Undecided, position)));
-    let unfiltered = wants.len();
-    wants.extend(filter.wants().iter().map(|&(_, want)| want));
-
-    let Part { columns: mut raw, len, origin } = sheet.read(&wants)?;
-    refuse_empty(len, &origin)?;
-    let mut fates = filter.apply(raw.split_off(unfiltered), len, &origin)?;
-    let [times, groups, frequencies, weights] =
-        [roles.time, roles.group, roles.frequency, roles.weight]
-            .map(|part| part.and_then(|position| Some((position, raw.pop()?))));
-    let raw_targets = raw.remove(inputs.len());
-    let base = Field {
-        name: "",
-        gaps: roles.gaps(roles.target),
-        float: request.float,
-        origin: &origin,
-        fates: &[],
-        is_training: true,
-    };
-    let field = |position: usize| Field {
-        name: &roles.header.names[position],
-        gaps: roles.gaps(position),
-        ..base
-    };
-
-    let declared = roles.kind(roles.target);
-    let target_kind = |fates: &[Fate], warnings: &mut Vec<_>| {
-        target::kind(
-            request,
-            declared,
-            Field { fates, ..field(roles.target) },
-            &raw_targets,
-            warnings,
-        )
-    };
-    let mut kind = target_kind(&fates, warnings)?;
-    let labels = if let Kind::Category { levels, .. } = &kind { Some(&levels[..]) } else { None };
-    condemn(
-        &mut fates,
-        Fate::WithoutTarget,
-        target::gaps(&raw_targets, field(roles.target), labels),
-    );
-    let weights =
-        weights.map(|(at, raw)| Field { fates: &fates, ..field(at) }.weights(raw)).transpose()?;
-    condemn(&mut fates, Fate::ZeroWeight, weights.iter().flatten().map(|&weight| weight == 0.0));
-    let frequencies = frequencies
-        .map(|(at, raw)| Field { fates: &fates, ..field(at) }.frequencies(raw))
-        .transpose()?;
-    condemn(&mut fates, Fate::ZeroWeight, frequencies.iter().flatten().map(|&count| count == 0.0));
-    let dropped = count_dropped(&fates, &origin)?;
-    if dropped.zero_weight > 0 {
-        kind = target_kind(&fates, &mut Vec::new())?;
-    }
-
-    let field = |position| Field { fates: &fates, ..field(position) };
-    let typed = raw
+    let typed = rows
+        .inputs
         .into_par_iter()
         .zip(inputs)
-        .map(|(raw, &position)| type_input(roles, position, field(position), raw));
+        .map(|(raw, &at)| type_input(roles, at, &converter, raw));
     let (mut positions, mut columns, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    for (typed, &position) in rows::all_or_errors(typed.collect())?.into_iter().zip(inputs) {
-        let Some(typed) = typed else { continue };
-        positions.push(position);
+    for typed in all_or_errors(typed.collect())?.into_iter().flatten() {
+        positions.push(typed.position);
         columns.push(typed.column);
         values.push(typed.values);
         warnings.extend(typed.warnings);
     }
-    let reading = reading(request, roles, &positions);
-    positions.extend(&roles.model[inputs.len()..]);
-    if !positions.iter().any(|&position| roles.is_feature[position]) {
+    if !positions.iter().chain(&roles.model[inputs.len()..]).any(|&at| roles.is_feature[at]) {
         let remedy = "a feature is needed besides the target: check `features` and `ignore`";
-        return Err(origin.error("there is no column to learn from").help(remedy).into());
+        return Err(converter.origin.error("there is no column to learn from").help(remedy).into());
     }
+    let groups = rows.group.map(|raw| converter.groups(&raw));
+    let times =
+        rows.time.map(|raw| converter.times(raw, request.time_format.as_deref())).transpose()?;
+    (rows.facts.groups, rows.facts.times) = (groups, times);
 
-    let name = roles.header.names[roles.target].clone();
-    let (targets, _) = field(roles.target).convert(raw_targets, &kind)?;
-    if kind == Kind::Number {
-        field(roles.target).check_scale(&targets)?;
+    let reading = Reading {
+        currencies: rows.currencies,
+        derived_target: rows.target_formula.as_ref().map(RowFormula::to_stored),
+        ..reading(roles, &positions, delimiter)
+    };
+    let schema = Arc::new(Schema { float: request.float, columns, target, reading });
+    let data = rows.facts.into_dataset(schema, values, targets)?;
+    if task.is_none() && data.schema.classes().is_none() {
+        target::refuse_ambiguous(request, &data.schema.target.name, &data.targets)?;
     }
+    Ok(Training { data, positions, filter: rows.filter, dropped })
+}
+
+fn parts<'a>(
+    roles: &'a Roles,
+    task: Option<Task>,
+    filter: Option<&'a RowFormula>,
+    target_formula: Option<&'a RowFormula>,
+) -> Parts<'a> {
+    let read_as = |read_as| move |at| ColumnRequest { read_as, ..roles.column(at) };
+    let bounded = |at| ColumnRequest { is_bounded: true, ..roles.column(at) };
+    let operands = |positions| roles.inputs(positions).iter().map(|&at| roles.column(at)).collect();
+    let mut target = bounded(roles.targets[0]);
+    if task == Some(Task::Classification) {
+        target.read_as = ReadAs::Labels;
+    }
+    Parts {
+        inputs: roles.inputs(&roles.model).iter().copied().map(bounded).collect(),
+        target: match (&roles.request.costs, target_formula) {
+            (Some((_, choice)), _) => TargetPart::Costs(
+                roles.targets.iter().copied().map(read_as(ReadAs::Numbers)).collect(),
+                *choice,
+            ),
+            (_, Some(formula)) => TargetPart::Derived(
+                formula,
+                operands(&roles.target_operands),
+                ColumnRequest::new(target.name, target.position, target.read_as),
+            ),
+            _ => TargetPart::Column(target),
+        },
+        classes: match roles.kind(roles.targets[0]) {
+            Some(DeclaredKind::Labels { labels, .. }) => labels,
+            _ => &[],
+        },
+        filter: filter.map(|filter| (filter, operands(&roles.filter))),
+        weight: roles.weight.map(read_as(ReadAs::Numbers)),
+        frequency: roles.frequency.map(read_as(ReadAs::Numbers)),
+        group: roles.group.map(read_as(ReadAs::Labels)),
+        time: roles.time.map(read_as(roles.request.read_times_as())),
+    }
+}
+
+fn type_target(
+    roles: &Roles,
+    declared: Option<&DeclaredKind>,
+    converter: &Converter,
+    raw: RawColumn,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(Target, Vec<f64>)> {
+    let name = raw.name;
+    let kind =
+        target::kind(roles.request, declared, &ColumnProfile::new(converter, &raw), warnings)?;
     let classes = kind
         .level_count()
         .map(|count| (0..count as u32).map(|class| kind.label(class).into()).collect());
-    let mut data = Dataset {
-        schema: Arc::new(Schema {
-            float: request.float,
-            columns,
-            target: Target { name, classes },
-            reading,
-        }),
-        columns: values,
-        targets,
-        weights,
-        frequencies,
-        times_are_dates: false,
-        costs: None,
-        positions: None,
-        groups: groups.map(|(at, raw)| field(at).groups(&raw)),
-        times: times.map(|(at, raw)| field(at).times(raw)).transpose()?,
-    };
-    data.retain(&fates);
-    if task.is_none() && kind == Kind::Number {
-        target::refuse_ambiguous(request, &data.schema.target.name, &data.targets)?;
+    let is_settled = roles.own_markers(roles.targets[0]).is_some()
+        || matches!(declared, Some(DeclaredKind::Labels { .. }));
+    if classes.is_some() && !is_settled {
+        target::refuse_lost_class(converter, &raw)?;
     }
-    data.spread_frequencies();
-    Ok((data, positions, dropped))
+    let (targets, _) = converter.convert(raw, &kind)?;
+    if classes.is_none() {
+        target::check_scale(converter, name, &targets)?;
+    }
+    Ok((Target { name: name.into(), classes }, targets))
 }
 
-struct Typed {
+struct TypedInput {
+    position: usize,
     column: Column,
     values: Vec<f64>,
     warnings: Vec<Diagnostic>,
@@ -261,47 +159,96 @@ struct Typed {
 fn type_input(
     roles: &Roles,
     position: usize,
-    field: Field,
+    converter: &Converter,
     raw: RawColumn,
-) -> Result<Option<Typed>, Diagnostic> {
-    if field.name.is_empty() && raw.is_blank() {
+) -> Result<Option<TypedInput>, Diagnostic> {
+    let (name, splittable) = (raw.name, roles.is_feature[position]);
+    if name.is_empty() && raw.is_blank() {
         return Ok(None);
     }
-    let (census, splittable) = (Census::new(field, &raw), roles.is_feature[position]);
-    if let Some(doubt) = census.doubt(&raw).filter(|_| splittable && !roles.is_named[position]) {
-        return Err(census.refuse(doubt));
+    let is_checked = splittable && !roles.is_named[position];
+    let profile = ColumnProfile::new(converter, &raw);
+    if let Some(suspect) = is_checked.then(|| suspects::by_texts(&profile)).flatten() {
+        return Err(suspect.refuse(name, converter.origin));
     }
     let mut warnings = Vec::new();
-    let kind = census.kind(roles.kind(position), &mut warnings)?;
-    let (mut values, _) = field.convert(raw, &kind)?;
-    values.shrink_to_fit();
-    if values.iter().all(|value| value.is_nan()) {
-        let message = format!("column {} has no values", quoted(field.name));
-        warnings.push(
-            Diagnostic::warning(message)
-                .at(field.origin.place(None))
-                .help("add it to `ignore`, so that callers need not supply it"),
-        );
+    let kind = profile.kind(roles.kind(position), &mut warnings)?;
+    let (values, _) = converter.convert(raw, &kind)?;
+    if is_checked && kind.level_count().is_none() {
+        match suspects::by_numbers(converter, name, &values) {
+            Some(Suspect::RowCounter) if roles.is_feature.iter().filter(|&&it| it).count() == 1 => {
+            }
+            Some(Suspect::RepeatedId) if roles.group.is_some() => {}
+            Some(suspect) => return Err(suspect.refuse(name, converter.origin)),
+            None => {}
+        }
     }
-    Ok(Some(Typed {
-        column: Column { name: field.name.into(), kind, formula: None, splittable },
-        values,
-        warnings,
-    }))
+    if values.iter().all(|value| value.is_nan()) {
+        let warning = Diagnostic::warning(format!("column {} has no values", quoted(name)));
+        let remedy = "add it to `ignore`, so that callers need not supply it";
+        warnings.push(warning.at(converter.origin.place(None)).help(remedy));
+    }
+    let column = Column { name: name.into(), kind, formula: None, splittable };
+    Ok(Some(TypedInput { position, column, values, warnings }))
 }
 
-fn reading(request: &Request, roles: &Roles, inputs: &[usize]) -> Reading {
-    let name = |position: usize| roles.header.names[position].clone();
-    let read_again =
-        inputs.iter().copied().chain([roles.target]).chain(roles.weight).chain(roles.frequency);
+fn reading(roles: &Roles, inputs: &[usize], delimiter: Option<char>) -> Reading {
+    let (request, name) = (roles.request, |position: usize| roles.header.names[position].clone());
+    let read_again = [inputs, &roles.targets, &roles.target_operands].concat().into_iter();
+    let read_again = read_again.chain(roles.weight).chain(roles.frequency);
+    // A new file that has the same delimiter is likely to have the same decimal mark.
+    let delimiter = request.format.delimiter.or(request.format.decimal.and(delimiter));
     Reading {
-        format: request.format.clone(),
+        format: Format { delimiter, ..request.format.clone() },
         missing: request.missing.clone(),
         missing_by_column: read_again
-            .filter_map(|at| Some((name(at), roles.own_gaps(at)?.to_vec())))
+            .filter_map(|at| Some((name(at), roles.own_markers(at)?.to_vec())))
             .collect(),
         weight: roles.weight.map(name),
         frequency: roles.frequency.map(name),
+        choice: request.costs.as_ref().map(|&(_, choice)| choice),
         ..Reading::default()
     }
+}
+
+/// Does what must wait until the test rows are held out: pools the labels that are rare among the
+/// training rows, adds the derived columns, and scales each set's weights.
+pub(super) fn complete(
+    roles: &Roles,
+    positions: &[usize],
+    train: &mut Dataset,
+    mut test: Option<&mut Dataset>,
+) -> Result<()> {
+    let mut schema = Schema::clone(&train.schema);
+    let derived = &roles.model[roles.inputs(&roles.model).len()..];
+    let formulas = || derived.iter().filter_map(|&at| Some((at, roles.formula(at)?)));
+    let listed: Vec<_> = formulas().flat_map(|(_, formula)| formula.literals()).collect();
+    for (id, (column, &position)) in schema.columns.iter_mut().zip(positions).enumerate() {
+        let Kind::Category { levels, .. } = &mut column.kind else { continue };
+        if !matches!(roles.kind(position), Some(DeclaredKind::Labels { .. }))
+            && let Some(pooling) = Pooling::of(train, id, levels, roles.markers(position), &listed)
+        {
+            pooling.apply(&mut train.columns[id]);
+            test.iter_mut().for_each(|test| pooling.apply(&mut test.columns[id]));
+            *levels = pooling.labels;
+            schema.reading.pooled.insert(column.name.clone());
+        }
+    }
+    for (at, formula) in formulas() {
+        let name = &roles.header.names[at];
+        formulas::add_column(
+            &mut schema.columns,
+            name,
+            formula,
+            schema.float,
+            roles.is_feature[at],
+        )?;
+    }
+    let schema = Arc::new(schema);
+    for data in test.into_iter().chain([train]) {
+        formulas::derive(&schema.columns, schema.float, data.len(), &mut data.columns);
+        data.schema = Arc::clone(&schema);
+        data.scale_weights();
+    }
+    Ok(())
 }

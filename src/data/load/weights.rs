@@ -6,7 +6,7 @@ impl Dataset {
     /// Writes counted rows out, so that hold-outs, folds and bootstraps treat them as they treat
     /// repeated rows. Where that would take too much memory, each row is divided into as many equal
     /// parts as fit.
-    pub(in crate::data) fn spread_frequencies(&mut self) {
+    pub(super) fn spread_frequencies(&mut self) {
         const MOST_CELLS: usize = 1 << 23;
         let Some(frequencies) = &self.frequencies else { return };
         let most_rows = (MOST_CELLS / (self.columns.len() + 4)) as f64;
@@ -25,7 +25,7 @@ impl Dataset {
 
     /// Turns the cells of `weight` into [`Dataset::weights`]: scaled to a mean of 1 over the rows
     /// that they stand for, and multiplied by each row's frequency.
-    pub(in crate::data) fn scale_weights(&mut self) {
+    pub(super) fn scale_weights(&mut self) {
         let Some(weights) = self.weights.take().and_then(ratios) else {
             self.weights.clone_from(&self.frequencies);
             return;

@@ -2,7 +2,7 @@
 
 use rand::{Rng, RngExt};
 
-use crate::data::sampling::shuffle::Units;
+use super::shuffle::Units;
 use crate::data::{Draw, Rows};
 
 /// Draws rows, or whole groups, or blocks of consecutive times.

@@ -1,6 +1,6 @@
 //! Hold-outs and cross-validation folds that honour classes, groups and time.
 
-use crate::data::sampling::shuffle::Units;
+use super::shuffle::Units;
 use crate::data::{Dataset, Draw, Rows};
 
 /// One round of cross-validation.

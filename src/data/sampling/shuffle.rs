@@ -1,12 +1,10 @@
 //! A random order of rows that depends on their contents and a seed, not on their positions.
 
-use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
-
-use crate::data::{Column, Kind, Rows};
+use super::keys::{ascending, content_keys, mix};
+use crate::data::Rows;
 
 /// Rows that stay together, in the order that hold-outs and folds cut.
-pub(in crate::data) struct Units {
+pub(super) struct Units {
     /// Positions among the draws, one unit after another.
     pub members: Vec<u32>,
     /// Where each unit ends in `members`; none if each is one row.
@@ -102,58 +100,13 @@ fn interleave(mut keys: Vec<u64>, strata: &[u16], count: usize) -> Vec<u32> {
     ascending(&keys, |a, b| strata[a as usize].cmp(&strata[b as usize]))
 }
 
-/// The positions of evenly spread keys from least to greatest, in linear time.
-fn ascending(keys: &[u64], break_tie: impl Fn(u32, u32) -> std::cmp::Ordering) -> Vec<u32> {
-    let bucket = |key: u64| (((key >> 32) * keys.len() as u64) >> 32) as usize;
-    let mut starts = vec![0_u32; keys.len() + 1];
-    keys.iter().for_each(|&key| starts[bucket(key)] += 1);
-    (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-    let mut order = vec![0; keys.len()];
-    for (position, &key) in keys.iter().enumerate().rev() {
-        starts[bucket(key)] -= 1;
-        order[starts[bucket(key)] as usize] = position as u32;
-    }
-    for bounds in starts.windows(2).filter(|bounds| bounds[1] - bounds[0] > 1) {
-        let same_bucket = &mut order[bounds[0] as usize..bounds[1] as usize];
-        same_bucket.sort_by(|&a, &b| {
-            keys[a as usize].cmp(&keys[b as usize]).then_with(|| break_tie(a, b))
-        });
-    }
-    order
-}
-
 /// A hash of the seed, each draw's cells, and its number among the draws with the same cells.
 ///
 /// A numeric target and the weight only order such draws, so that rescaling them moves no row.
 fn row_keys(rows: Rows, seed: u64) -> Vec<u64> {
-    let (data, schema) = (rows.data, &rows.data.schema);
-    let mut keys = vec![mix(seed); rows.draws.len()];
-    let mut add = |values: &[f64], salt: u64, labels: Option<&[String]>| {
-        let labels: Option<Vec<_>> =
-            labels.map(|labels| labels.iter().map(|label| hash_text(label)).collect());
-        for (key, draw) in keys.iter_mut().zip(rows.draws) {
-            let cell = match (values[draw.row as usize], &labels) {
-                (gap, _) if gap.is_nan() => u64::MAX,
-                (level, Some(labels)) => labels[level as usize],
-                (value, None) => value.to_bits(),
-            };
-            // A sum, so that the order of the columns does not matter.
-            *key = key.wrapping_add(mix(cell ^ salt));
-        }
-    };
-    for ((column, values), salt) in
-        schema.inputs().iter().zip(&data.columns).zip(salts(schema.inputs()))
-    {
-        add(
-            values,
-            salt,
-            if let Kind::Category { levels, .. } = &column.kind { Some(levels) } else { None },
-        );
-    }
-    if let Some(classes) = schema.classes() {
-        add(&data.targets, 0, Some(classes));
-    }
-    keys.iter_mut().for_each(|key| *key = mix(*key));
+    let data = rows.data;
+    let contents = content_keys(data, &rows.draws.iter().map(|draw| draw.row).collect::<Vec<_>>());
+    let mut keys: Vec<_> = contents.iter().map(|key| mix(key.wrapping_add(mix(seed)))).collect();
     let rest = |member: u32| {
         let draw = rows.draws[member as usize];
         [data.targets[draw.row as usize], data.weight(draw.row as usize), draw.weight]
@@ -167,32 +120,4 @@ fn row_keys(rows: Rows, seed: u64) -> Vec<u64> {
         *key = mix(key.wrapping_add(mix(number)));
     }
     keys
-}
-
-/// A hash of each column's name, whatever its case and punctuation unless only they set it apart.
-fn salts(columns: &[Column]) -> Vec<u64> {
-    let loose = |column: &Column| {
-        hash_text(&column.name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""))
-    };
-    let salts: Vec<_> = columns.iter().map(loose).collect();
-    let mut uses = FxHashMap::default();
-    salts.iter().for_each(|&salt| *uses.entry(salt).or_insert(0) += 1);
-    salts
-        .iter()
-        .zip(columns)
-        .map(|(salt, column)| if uses[salt] == 1 { *salt } else { hash_text(&column.name) })
-        .collect()
-}
-
-pub(in crate::data) fn hash_text(text: &str) -> u64 {
-    xxh3_64(text.as_bytes())
-}
-
-/// SplitMix64's step: every bit of the input reaches every bit of the output.
-#[inline]
-fn mix(value: u64) -> u64 {
-    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    value ^ value >> 31
 }

@@ -3,10 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use crate::data::Placed;
+use crate::data::cells::number;
 use crate::data::cells::text::{quoted, tidy};
 use crate::support::error::{Diagnostic, suggest};
 
+pub(in crate::data) const NO_HEADER_REMEDY: &str = "the file seems to have no header line: name its \
+    columns with `header = [\"a\", \"b\", …]` under `[data]`, or with `--header a,b,…`";
+
 /// Names, indexed so that a wide file takes no time per pair of columns.
+#[derive(Clone)]
 pub(in crate::data) struct Header {
     pub names: Vec<String>,
     by_lowercase: FxHashMap<String, Vec<usize>>,
@@ -40,6 +45,7 @@ impl Header {
                     "the only column is {}; if that is several, set `delimiter`",
                     quoted(only)
                 ),
+                _ if self.looks_like_data() => NO_HEADER_REMEDY.into(),
                 names => suggest(
                     &name.value,
                     names.iter().map(String::as_str).filter(|name| !name.is_empty()),
@@ -49,6 +55,12 @@ impl Header {
                 .at(name.place.clone())
                 .help(remedy)
         })
+    }
+
+    /// Whether the first line seems to be a row, since half of its cells are numbers.
+    pub fn looks_like_data(&self) -> bool {
+        let numbers = self.names.iter().filter(|name| number::any(name).is_some());
+        numbers.count() * 2 >= self.names.len()
     }
 
     /// The positions of the first name that two columns have.

@@ -1,5 +1,8 @@
 //! Columns in memory.
 
+use std::sync::Arc;
+
+use super::block::{Block, Cells, RowSource, TextCells, rows_per_block};
 use crate::data::cells::text::quoted;
 use crate::support::error::Diagnostic;
 
@@ -16,11 +19,11 @@ use crate::support::error::Diagnostic;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Table {
-    pub(in crate::data) columns: Vec<(String, Values)>,
+    columns: Vec<(String, Values)>,
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::data) enum Values {
+enum Values {
     Numbers(Vec<f64>),
     Labels(Vec<String>),
 }
@@ -31,7 +34,7 @@ impl Table {
         Self::default()
     }
 
-    /// Adds a column of numbers. NaN is a gap.
+    /// Adds a column of numbers. NaN is a missing value.
     #[must_use]
     pub fn numbers(mut self, name: &str, values: impl IntoIterator<Item: Into<f64>>) -> Self {
         self.columns
@@ -39,7 +42,7 @@ impl Table {
         self
     }
 
-    /// Adds a column of text, read as the cells of a CSV file are. An empty string is a gap.
+    /// Adds a column of text, read as the cells of a CSV file are. An empty string is a missing value.
     #[must_use]
     pub fn labels(mut self, name: &str, values: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.columns.push((
@@ -65,7 +68,7 @@ impl Table {
         self.len() == 0
     }
 
-    pub(in crate::data) fn check_lengths(&self) -> Result<(), Diagnostic> {
+    fn check_lengths(&self) -> Result<(), Diagnostic> {
         let Some((name, values)) =
             self.columns.iter().find(|(_, values)| values.len() != self.len())
         else {
@@ -77,7 +80,7 @@ impl Table {
             values.len(),
             self.len()
         ))
-        .help("give every column a value for each row: NaN or an empty string is a gap"))
+        .help("give every column a value for each row: NaN or an empty string is a missing value"))
     }
 }
 
@@ -87,5 +90,42 @@ impl Values {
             Self::Numbers(values) => values.len(),
             Self::Labels(values) => values.len(),
         }
+    }
+}
+
+/// Reads a [`Table`] a block at a time.
+pub(super) struct TableSource {
+    table: Arc<Table>,
+    next_row: usize,
+}
+
+impl TableSource {
+    /// The source, and the names of its columns.
+    pub fn open(table: &Arc<Table>) -> Result<(Self, Vec<String>), Diagnostic> {
+        table.check_lengths()?;
+        let names = table.columns.iter().map(|(name, _)| name.clone()).collect();
+        Ok((Self { table: Arc::clone(table), next_row: 0 }, names))
+    }
+}
+
+impl RowSource for TableSource {
+    fn next_block(&mut self, positions: &[usize]) -> Result<Option<Block>, Diagnostic> {
+        let rows = rows_per_block(positions.len()).min(self.table.len() - self.next_row);
+        let range = self.next_row..self.next_row + rows;
+        self.next_row += rows;
+        let cells = |&position: &usize| match &self.table.columns[position].1 {
+            Values::Numbers(values) => Cells::Numbers(values[range.clone()].to_vec()),
+            Values::Labels(labels) => {
+                let mut cells = TextCells::new(1);
+                labels[range.clone()].iter().for_each(|label| cells.push(label));
+                Cells::Text(cells)
+            }
+        };
+        Ok((rows > 0)
+            .then(|| Block::Columns { columns: positions.iter().map(cells).collect(), rows }))
+    }
+
+    fn estimated_rows(&self) -> Option<usize> {
+        Some(self.table.len())
     }
 }

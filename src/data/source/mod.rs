@@ -1,8 +1,25 @@
-//! Reads the cells of a file or a table.
+//! Reads the cells of a file or a table into columns whose types are not yet known.
+//!
+//! Each kind of input is a [`block::RowSource`], which hands out blocks of rows. A [`Reader`]
+//! gathers the wanted columns of those blocks into [`RawColumn`]s.
 
-pub(super) mod column;
-pub(super) mod csv;
-pub(super) mod header;
-pub(super) mod memory;
-pub(super) mod origin;
-pub(super) mod reader;
+mod block;
+mod column;
+mod csv;
+mod decimal;
+mod header;
+mod input;
+mod memory;
+mod origin;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod reader;
+
+pub(super) use column::{Cell, ColumnRequest, RawColumn, ReadAs};
+pub(crate) use header::find_column;
+pub(super) use header::{Header, NO_HEADER_REMEDY};
+pub(super) use input::Dialect;
+pub(crate) use input::Input;
+pub use memory::Table;
+pub(super) use origin::Origin;
+pub(super) use reader::{RawBatch, Reader, too_many_levels};

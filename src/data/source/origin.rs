@@ -8,16 +8,18 @@ use crate::support::error::{Diagnostic, Place};
 pub(in crate::data) struct Origin {
     /// None for columns in memory.
     pub file: Option<Arc<str>>,
+    /// Whether the input is text, whose rows are known by their lines.
+    has_lines: bool,
     /// The first row of each run of consecutive lines, and its line.
     runs: Vec<(usize, usize)>,
 }
 
 impl Origin {
-    pub fn new(file: Option<Arc<str>>) -> Self {
-        Self { file, runs: Vec::new() }
+    pub fn new(file: Option<Arc<str>>, has_lines: bool) -> Self {
+        Self { file, has_lines, runs: Vec::new() }
     }
 
-    /// Notes the line of each row from `first_row` on.
+    /// Notes the line, or else the number, of each row from `first_row` on.
     pub fn extend(&mut self, first_row: usize, lines: impl IntoIterator<Item = usize>) {
         for (row, line) in (first_row..).zip(lines) {
             if self.runs.last().is_none_or(|(start, first)| first + (row - start) != line) {
@@ -31,9 +33,9 @@ impl Origin {
         runs.last().map_or(row + 1, |(start, first)| first + (row - start))
     }
 
-    /// Such as "line 7", or "row 6" of columns in memory.
+    /// Such as "line 7", or "row 6" of an input without lines.
     pub fn name(&self, row: usize) -> String {
-        format!("{} {}", if self.file.is_some() { "line" } else { "row" }, self.line(row))
+        format!("{} {}", if self.has_lines { "line" } else { "row" }, self.line(row))
     }
 
     pub fn place(&self, line: Option<usize>) -> Place {
@@ -41,7 +43,7 @@ impl Origin {
     }
 
     pub fn place_of(&self, row: usize) -> Place {
-        self.place(Some(self.line(row)))
+        self.place(self.has_lines.then(|| self.line(row)))
     }
 
     /// An error about the input as a whole.

@@ -1,301 +1,208 @@
-//! A file or a table, opened: its header, then the cells of chosen columns.
+//! An input, opened: first its header, then the cells of chosen columns.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::data::cells::text::{Gaps, quoted, trim};
-use crate::data::infer::totals::{self, Signs, Totals};
+use super::block::{Block, Cells, RowSource};
+use super::column::{ColumnRequest, RawColumn, ReadAs};
+use super::decimal::DecimalMark;
+use super::header::Header;
+use super::input::{Dialect, Input, Opened};
+use super::origin::Origin;
+use crate::data::cells::text::{quoted, toml_string};
 use crate::data::limits::{MAX_COLUMNS, MAX_LABEL_BYTES, MAX_LEVELS, MAX_ROWS};
-use crate::data::reading::DECIMAL_REMEDY;
-use crate::data::source::column::{Cell, Mode, RawColumn};
-use crate::data::source::csv::{Block, Reader, Span};
-use crate::data::source::header::Header;
-use crate::data::source::memory::Values;
-use crate::data::source::origin::Origin;
-use crate::data::{Format, Input, Table};
 use crate::support::error::{Diagnostic, Place};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-pub(in crate::data) struct Sheet<'a> {
-    input: &'a Input,
-    format: &'a Format,
-    /// The names that the header was found by.
-    expected: Vec<String>,
+pub(in crate::data) struct Reader {
     pub header: Header,
     pub header_place: Place,
-    body: Body,
+    /// Of a text file.
+    pub delimiter: Option<char>,
+    name: Option<Arc<str>>,
+    source: Box<dyn RowSource>,
+    decimal: DecimalMark,
+    is_training: bool,
+    /// The block that was read while the one before it was parsed.
+    ahead: Option<Block>,
+    rows_read: usize,
 }
 
-enum Body {
-    File { reader: Box<Reader>, ahead: Option<Block> },
-    Table { table: Arc<Table>, next_row: usize },
-}
-
-/// A column to read. One can be read more than once, in different modes.
-#[derive(Clone, Copy)]
-pub(in crate::data) struct Want<'a> {
-    pub position: usize,
-    pub mode: Mode,
-    pub gaps: Gaps<'a>,
-    /// Whether reading stops as soon as the column has too many labels to be a category.
-    pub is_bounded: bool,
-}
-
-/// Consecutive rows of the wanted columns.
-pub(in crate::data) struct Part {
-    pub columns: Vec<RawColumn>,
+/// Consecutive rows of the requested columns.
+pub(in crate::data) struct RawBatch<'a> {
+    pub columns: Vec<RawColumn<'a>>,
     pub len: usize,
     pub origin: Origin,
 }
 
-impl<'a> Sheet<'a> {
+impl Reader {
     /// `expected` are names that the header should have.
-    pub fn open(input: &'a Input, format: &'a Format, expected: &[&str]) -> Result<Self> {
-        let (header, header_place, body) = match input {
-            Input::File { path, name, place } => {
-                let reader = Box::new(Reader::open(path, name, place, format, expected)?);
-                let place = Place::File(Arc::clone(name), Some(reader.header_line));
-                (Header::new(&reader.names), place, Body::File { reader, ahead: None })
-            }
-            Input::Table(table) => {
-                table.check_lengths()?;
-                let header = Header::new(table.columns.iter().map(|(name, _)| name));
-                (header, Place::Nowhere, Body::Table { table: Arc::clone(table), next_row: 0 })
-            }
-        };
-        let problem = if header.names.len() > MAX_COLUMNS {
-            Diagnostic::error(format!("there are more columns than the limit of {MAX_COLUMNS}"))
-        } else if let Some(name) = header.names.iter().find(|name| name.len() > MAX_LABEL_BYTES) {
-            Diagnostic::error(format!(
-                "the name {} is longer than the limit of {MAX_LABEL_BYTES} bytes",
-                quoted(name)
-            ))
-        } else if let Some((first, second)) = header.repeated() {
-            let name = quoted(&header.names[first]);
-            Diagnostic::error(format!(
-                "columns {} and {} are both named {name}",
-                first + 1,
-                second + 1
-            ))
-            .help("rename one of them; if this line is data, add a line of column names above it")
-        } else {
-            let expected = expected.iter().map(|&name| name.into()).collect();
-            return Ok(Self { input, format, expected, header, header_place, body });
-        };
-        Err(problem.at(header_place))
+    pub fn open(input: &Input, dialect: &Dialect, expected: &[&str]) -> Result<Self> {
+        let Opened { source, names, delimiter, header_line } = input.open(dialect, expected)?;
+        let (header, name) = (Header::new(names), input.name());
+        let header_place =
+            name.clone().map_or(Place::Nowhere, |name| Place::File(name, header_line));
+        check_names(&header).map_err(|problem| problem.at(header_place.clone()))?;
+        let decimal = DecimalMark::new(dialect, delimiter);
+        let is_training = dialect.remembered.is_none();
+        Ok(Self {
+            header,
+            header_place,
+            delimiter,
+            name,
+            source,
+            decimal,
+            is_training,
+            ahead: None,
+            rows_read: 0,
+        })
     }
 
-    /// Every row. No column is left with numbers whose spellings turn out to matter.
-    pub fn read(mut self, wants: &[Want]) -> Result<Part> {
-        let mut part = self.only_part(wants)?;
-        let is_lost = |&at: &usize| {
-            wants[at].mode == Mode::Undecided && part.columns[at].has_lost_spellings(wants[at].gaps)
-        };
-        let lost: Vec<_> = (0..wants.len()).filter(is_lost).collect();
-        let is_pipe = matches!(&self.body, Body::File { reader, .. } if reader.size.is_none());
-        if !lost.is_empty() && !is_pipe {
-            let again: Vec<_> =
-                lost.iter().map(|&at| Want { mode: Mode::Labels, ..wants[at] }).collect();
-            let expected: Vec<_> = self.expected.iter().map(String::as_str).collect();
-            let mut sheet = Sheet::open(self.input, self.format, &expected)?;
-            let labels = (sheet.header.names == self.header.names).then(|| sheet.only_part(&again));
-            let labels = labels.transpose()?.filter(|labels| labels.len == part.len);
-            let labels = labels
-                .ok_or_else(|| part.origin.error("the file changed while it was being read"))?;
-            lost.iter().zip(labels.columns).for_each(|(&at, column)| part.columns[at] = column);
-        }
-        self.check(wants, &part)?;
-        Ok(part)
-    }
-
-    /// Hands every row to `each`, about `rows` at a time.
-    pub fn stream(
-        mut self,
-        wants: &[Want],
-        rows: usize,
-        mut each: impl FnMut(Part) -> crate::support::error::Result<()>,
-    ) -> crate::support::error::Result<()> {
-        if let Body::File { reader, .. } = &mut self.body {
-            reader.keeps_empty_rows = true;
-        }
-        let (mut columns, mut totals) = (self.columns(wants), Totals::default());
-        loop {
-            let part = self.next_part(wants, &mut columns, &mut totals, rows)?;
-            if part.len == 0 {
-                return Ok(());
-            }
-            self.check(wants, &part)?;
-            each(part)?;
+    /// Every row that has a value. There is at least one.
+    pub fn read_all<'a>(mut self, requests: &[ColumnRequest<'a>]) -> Result<RawBatch<'a>> {
+        let batch = self.read(requests, None)?;
+        match (batch.len, self.delimiter) {
+            (0, Some(_)) => Err(batch.origin.error("the file has a header but no rows")),
+            (0, None) => Err(batch.origin.error("the table has no rows")),
+            _ => Ok(batch),
         }
     }
 
-    fn columns(&self, wants: &[Want]) -> Vec<RawColumn> {
-        let mark = self.format.decimal.map(|mark| if mark == ',' { b',' } else { b'.' });
-        wants.iter().map(|want| RawColumn::new(want.mode, mark)).collect()
-    }
-
-    fn only_part(&mut self, wants: &[Want]) -> Result<Part> {
-        self.next_part(wants, &mut self.columns(wants), &mut Totals::default(), usize::MAX)
-    }
-
-    fn next_part(
+    /// The next `rows` or more, including empty ones, unless the input has ended.
+    pub fn next_batch<'a>(
         &mut self,
-        wants: &[Want],
-        columns: &mut [RawColumn],
-        totals: &mut Totals,
+        requests: &[ColumnRequest<'a>],
         rows: usize,
-    ) -> Result<Part> {
-        let file =
-            if let Input::File { name, .. } = self.input { Some(Arc::clone(name)) } else { None };
-        let (mut origin, mut len) = (Origin::new(file), 0);
-        match &mut self.body {
-            Body::Table { table, next_row } => {
-                len = rows.min(table.len() - *next_row);
-                let range = *next_row..*next_row + len;
-                columns.par_iter_mut().zip(wants).for_each(|(column, want)| {
-                    match &table.columns[want.position].1 {
-                        Values::Numbers(values) => column.extend_numbers(&values[range.clone()]),
-                        Values::Labels(labels) => {
-                            column.extend(labels[range.clone()].iter(), want.gaps)
-                        }
-                    }
-                });
-                origin.extend(0, [*next_row + 1]);
-                *next_row += len;
-            }
-            Body::File { reader, ahead } => {
-                if ahead.is_none() {
-                    *ahead = reader.next()?;
-                }
-                if let (Some(block), Some(size), usize::MAX) = (&ahead, reader.size, rows) {
-                    reserve(columns, block, size, &origin)?;
-                }
-                while let Some(block) = ahead.take_if(|_| len < rows) {
-                    *ahead = rayon::join(|| reader.next(), || absorb(columns, wants, &block)).0?;
-                    origin.extend(len, block.lines.iter().copied());
-                    let start = len;
-                    len += block.lines.len();
-                    check_limits(&self.header, wants, columns, len, &origin)?;
-                    totals.add(columns, start..len - usize::from(ahead.is_none()));
-                    if ahead.is_none()
-                        && totals.are_in(columns, len - 1, signs(&block, &self.header))
-                    {
-                        return Err(origin
-                            .error_in(len - 1, |row| format!("{row} is a row of totals"))
-                            .help(totals::REMEDY));
-                    }
-                }
-            }
-        }
-        Ok(Part { columns: columns.iter_mut().map(RawColumn::take).collect(), len, origin })
+    ) -> Result<Option<RawBatch<'a>>> {
+        self.source.keep_empty_rows();
+        Ok(Some(self.read(requests, Some(rows))?).filter(|batch| batch.len > 0))
     }
 
-    fn check(&self, wants: &[Want], part: &Part) -> Result<()> {
-        if let Some(row) = self.repeated_header(wants, part) {
-            let error = part.origin.error_in(row, |row| format!("{row} repeats the header"));
+    fn read<'a>(
+        &mut self,
+        requests: &[ColumnRequest<'a>],
+        enough: Option<usize>,
+    ) -> Result<RawBatch<'a>> {
+        let new_column =
+            |request| RawColumn::new(request, self.decimal.given, self.decimal.prefers_point());
+        let mut columns: Vec<_> = requests.iter().map(new_column).collect();
+        let positions: Vec<_> = requests.iter().map(|request| request.position).collect();
+        let (mut origin, mut len) = (Origin::new(self.name.clone(), self.delimiter.is_some()), 0);
+        if self.ahead.is_none() {
+            self.ahead = self.source.next_block(&positions)?;
+        }
+        if let (None, Some(rows)) = (enough, self.source.estimated_rows()) {
+            reserve(&mut columns, rows, &origin)?;
+        }
+        while let Some(block) = self.ahead.take_if(|_| enough.is_none_or(|rows| len < rows)) {
+            let next = || self.source.next_block(&positions);
+            self.ahead = rayon::join(next, || append(&mut columns, &positions, &block)).0?;
+            let rows = match block {
+                Block::Rows { lines, .. } => {
+                    origin.extend(len, lines.iter().copied());
+                    lines.len()
+                }
+                Block::Columns { rows, .. } => {
+                    origin.extend(len, [self.rows_read + 1]);
+                    rows
+                }
+            };
+            (len, self.rows_read) = (len + rows, self.rows_read + rows);
+            check_limits(requests, &columns, len, &origin)?;
+        }
+        self.finish(requests, &mut columns, &origin)?;
+        Ok(RawBatch { columns, len, origin })
+    }
+
+    fn finish(
+        &mut self,
+        requests: &[ColumnRequest],
+        columns: &mut [RawColumn],
+        origin: &Origin,
+    ) -> Result<()> {
+        if let Some(row) = self.repeated_header(requests, columns) {
+            let error = origin.error_in(row, |row| format!("{row} repeats the header"));
             return Err(error.help("delete it: files that are joined need only one"));
         }
-        self.check_marks(wants, part)
+        let is_training = self.is_training;
+        columns.par_iter_mut().for_each(|column| {
+            column.finish();
+            if is_training && matches!(column.read_as, ReadAs::Numbers | ReadAs::Integers) {
+                column.adopt_currency();
+            }
+        });
+        let numbers: Vec<_> = (columns.iter().zip(requests))
+            .filter(|(column, request)| {
+                request.read_as != ReadAs::Labels && column.is_mostly_numbers()
+            })
+            .map(|(column, _)| column)
+            .collect();
+        let notation = self.decimal.settle(&numbers, origin)?;
+        columns.iter_mut().for_each(|column| column.notation = notation);
+        Ok(())
     }
 
     /// The first row in which each of several columns holds its own name.
-    fn repeated_header(&self, wants: &[Want], part: &Part) -> Option<usize> {
-        let own_name = |(column, want): (&RawColumn, &Want)| {
-            column.spellings.iter().position(|text| *text == self.header.names[want.position])
+    fn repeated_header(&self, requests: &[ColumnRequest], columns: &[RawColumn]) -> Option<usize> {
+        let rows_with_name = |(column, request): (&RawColumn, &ColumnRequest)| {
+            let name = &self.header.names[request.position];
+            let at = column.spellings.iter().position(|text| text == name)?;
+            let rows = column.text_cells().enumerate().filter(|&(_, cell)| cell == Some(at));
+            Some(rows.map(|(row, _)| row).collect::<Vec<_>>())
         };
-        let names: Vec<_> = part.columns.iter().zip(wants).map(own_name).collect::<Option<_>>()?;
-        let is_header = |&row: &usize| {
-            let mut cells =
-                part.columns.iter().map(|column| Cell::of(column.cells[row])).zip(&names);
-            cells.all(|(cell, &name)| matches!(cell, Cell::Text(at) if at == name))
-        };
-        (0..part.len).filter(|_| names.len() > 1).find(is_header)
-    }
-
-    /// Fails unless the numbers leave no doubt about the decimal mark.
-    fn check_marks(&self, wants: &[Want], part: &Part) -> Result<()> {
-        let first_use = |mark: fn(&RawColumn) -> Option<&crate::data::source::column::MarkUse>| {
-            let uses = || {
-                part.columns
-                    .iter()
-                    .zip(wants)
-                    .filter_map(|(column, want)| Some((mark(column)?, want)))
-            };
-            let sure = uses().filter(|(used, _)| used.is_certain).count();
-            uses()
-                .min_by_key(|(used, _)| (used.is_certain, used.row))
-                .map(|(used, want)| (used, want, sure))
-        };
-        let has_semicolons =
-            matches!(&self.body, Body::File { reader, .. } if reader.delimiter == b';');
-        let (used, want, problem) =
-            match (first_use(|c| c.point.as_ref()), first_use(|c| c.comma.as_ref())) {
-                (Some((point, want, points)), Some((comma, _, commas)))
-                    if (points, comma.row) < (commas, point.row) && commas > 0 =>
-                {
-                    (point, want, "has a point, but other numbers have a decimal comma")
-                }
-                (Some(_), Some((comma, want, _))) => {
-                    (comma, want, "has a comma, but other numbers have a decimal point")
-                }
-                (None, Some((comma, want, 0))) => {
-                    (comma, want, "could be thousands or have a decimal comma")
-                }
-                (Some((point, want, 0)), None) if has_semicolons => {
-                    (point, want, "could be thousands or have a decimal point")
-                }
-                _ => return Ok(()),
-            };
-        let (cell, name) = (quoted(&used.cell), quoted(&self.header.names[want.position]));
-        Err(part
-            .origin
-            .error_in(used.row, |row| format!("{cell} in column {name} on {row} {problem}"))
-            .help(DECIMAL_REMEDY))
+        let rows: Vec<_> =
+            columns.iter().zip(requests).map(rows_with_name).collect::<Option<_>>()?;
+        let [first, others @ ..] = &rows[..] else { return None };
+        let is_header = |row: &usize| others.iter().all(|rows| rows.binary_search(row).is_ok());
+        first.iter().copied().find(|row| !others.is_empty() && is_header(row))
     }
 }
 
-fn absorb(columns: &mut [RawColumn], wants: &[Want], block: &Block) {
-    columns.par_iter_mut().zip(wants).for_each(|(column, want)| {
-        let cells = block.column(want.position);
-        if block.has_quotes {
-            column.extend(cells.map(Span::unquoted), want.gaps)
-        } else {
-            column.extend(cells, want.gaps)
-        }
+fn check_names(header: &Header) -> Result<()> {
+    let message = if header.names.len() > MAX_COLUMNS {
+        format!("there are more columns than the limit of {MAX_COLUMNS}")
+    } else if let Some(name) = header.names.iter().find(|name| name.len() > MAX_LABEL_BYTES) {
+        format!("the name {} is longer than the limit of {MAX_LABEL_BYTES} bytes", quoted(name))
+    } else if let Some((first, second)) = header.repeated() {
+        let name = quoted(&header.names[first]);
+        let message = format!("columns {} and {} are both named {name}", first + 1, second + 1);
+        return Err(Diagnostic::error(message).help(
+            "rename one of them; if the file has no header line, name its columns with `header`",
+        ));
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(message))
+}
+
+fn append(columns: &mut [RawColumn], positions: &[usize], block: &Block) {
+    columns.par_iter_mut().enumerate().for_each(|(at, column)| match block {
+        Block::Rows { cells, .. } => column.extend(cells.column(positions[at])),
+        Block::Columns { columns, .. } => match &columns[at] {
+            Cells::Numbers(values) => column.extend_numbers(values),
+            Cells::Text(cells) => column.extend(cells.column(0)),
+        },
     });
 }
 
-/// Makes room for as many rows as the first block suggests, or refuses the file at once.
-fn reserve(
-    columns: &mut [RawColumn],
-    first: &Block,
-    file_size: u64,
-    origin: &Origin,
-) -> Result<()> {
-    let rows =
-        (file_size as f64 / first.text.len() as f64 * first.lines.len() as f64 * 1.02) as usize;
+/// Makes room for the rows that are expected, or refuses the input at once.
+fn reserve(columns: &mut [RawColumn], rows: usize, origin: &Origin) -> Result<()> {
     if rows > MAX_ROWS {
         return Err(too_many_rows(origin));
     }
     let megabytes = (rows * size_of::<f64>()).saturating_mul(columns.len()) >> 20;
     columns.iter_mut().try_for_each(|column| column.cells.try_reserve_exact(rows)).map_err(|_| {
-        origin
-            .error(format!(
-                "the file's columns need about {megabytes} MiB, which is more memory than there is"
-            ))
-            .help("train on fewer rows, or name fewer columns in `features`")
+        let message = format!(
+            "the file's columns need about {megabytes} MiB, which is more memory than there is"
+        );
+        origin.error(message).help("train on fewer rows, or name fewer columns in `features`")
     })
 }
 
-fn too_many_rows(origin: &Origin) -> Diagnostic {
-    origin.error(format!("the file has more rows than the limit of {MAX_ROWS}"))
-}
-
 fn check_limits(
-    header: &Header,
-    wants: &[Want],
+    requests: &[ColumnRequest],
     columns: &[RawColumn],
     rows: usize,
     origin: &Origin,
@@ -304,28 +211,21 @@ fn check_limits(
         return Err(too_many_rows(origin));
     }
     // Rows may yet be dropped, so the exact limit applies later.
-    let overflows = |(want, column): &(&Want, &RawColumn)| {
-        want.is_bounded && column.spellings.len() > 2 * MAX_LEVELS
+    let overflows = |(request, column): &(&ColumnRequest, &RawColumn)| {
+        request.is_bounded && column.word_count > 2 * MAX_LEVELS
     };
-    match wants.iter().zip(columns).find(overflows) {
-        Some((want, _)) => {
-            Err(crate::data::infer::profile::too_many_levels(&header.names[want.position], origin))
-        }
+    match requests.iter().zip(columns).find(overflows) {
+        Some((request, _)) => Err(too_many_levels(request.name, origin)),
         None => Ok(()),
     }
 }
 
-fn signs(last: &Block, header: &Header) -> Signs {
-    let row = last.lines.len() - 1;
-    let mut signs = Signs::default();
-    for position in (0..header.names.len())
-        .filter(|&position| !header.names[position].is_empty() || position == 0)
-    {
-        let Some(cell) = last.column(position).nth(row) else { continue };
-        let text = cell.unquoted();
-        signs.gap |= trim(&text).is_empty();
-        signs.word |= totals::is_word(trim(&text))
-            && !last.column(position).take(row).any(|other| other.as_ref() == cell.as_ref());
-    }
-    signs
+fn too_many_rows(origin: &Origin) -> Diagnostic {
+    origin.error(format!("the file has more rows than the limit of {MAX_ROWS}"))
+}
+
+pub(in crate::data) fn too_many_levels(name: &str, origin: &Origin) -> Diagnostic {
+    let message =
+        format!("column {} has more distinct labels than the limit of {MAX_LEVELS}", quoted(name));
+    origin.error(message).help(format!("leave it out with `ignore = [{}]`", toml_string(name)))
 }

@@ -189,13 +189,18 @@ impl Model {
     pub fn predict(&self, rows: impl Into<Rows>) -> Result<Predictions, Error> {
         let batch = self.batch();
         let mut answers = Answers { outputs: Vec::new(), classes: Vec::new() };
-        let warnings =
-            stream_rows(&rows.into().0, &self.inner.schema, Format::default(), |rows| {
+        let warnings = stream_rows(
+            &rows.into().0,
+            &self.inner.schema,
+            &self.inner.columns_read(),
+            Format::default(),
+            |rows| {
                 let more = batch.cells(rows.len, |row, column| rows.columns[column][row]);
                 answers.outputs.extend(more.outputs);
                 answers.classes.extend(more.classes);
                 Ok(())
-            })?;
+            },
+        )?;
         Ok(Predictions { schema: Arc::clone(&self.inner.schema), answers, warnings })
     }
 
@@ -211,7 +216,12 @@ impl Model {
     /// # Errors
     /// If a column is absent, or a cell is not of its column's type.
     pub fn evaluate(&self, rows: impl Into<Rows>) -> Result<Evaluation, Error> {
-        let labelled = read_labelled(&rows.into().0, &self.inner.schema, Format::default())?;
+        let labelled = read_labelled(
+            &rows.into().0,
+            &self.inner.schema,
+            &self.inner.columns_read(),
+            Format::default(),
+        )?;
         let metrics = measure(&self.batch(), &labelled.data);
         Ok(Evaluation { metrics, warnings: labelled.warnings })
     }
@@ -244,8 +254,12 @@ impl Model {
         let columns: Vec<_> =
             self.inner.schema.columns.iter().map(|column| column.name.clone()).collect();
         let (mut bases, mut values) = (Vec::new(), Vec::new());
-        let warnings =
-            stream_rows(&rows.into().0, &self.inner.schema, Format::default(), |rows| {
+        let warnings = stream_rows(
+            &rows.into().0,
+            &self.inner.schema,
+            &self.inner.columns_read(),
+            Format::default(),
+            |rows| {
                 let classes = match class {
                     Some(class) => vec![class; rows.len],
                     None => batch.cells(rows.len, |row, column| rows.columns[column][row]).classes,
@@ -257,7 +271,8 @@ impl Model {
                     explainer.explain(&cells, &classes).chunks(columns.len()).map(Vec::from),
                 );
                 Ok(())
-            })?;
+            },
+        )?;
         Ok(Explanations { columns, bases, values, warnings })
     }
 

@@ -61,7 +61,7 @@ impl Case {
         let model = open(&path, ModelFormat::of_file(&path).unwrap()).unwrap().model;
         let (mut rows, width) = (Vec::new(), model.schema.columns.len());
         let input = Input::file(&folder.join("rows.csv"));
-        stream_rows(&input, &model.schema, Format::default(), |batch| {
+        stream_rows(&input, &model.schema, &model.columns_read(), Format::default(), |batch| {
             rows.extend((0..batch.len).map(|row| (0..width).map(batch.cells(row)).collect()));
             Ok(())
         })

@@ -123,13 +123,20 @@ pub(in crate::spec) fn rows(request: Option<&Request>, schema: &Arc<Schema>) -> 
         train: none,
         validation: None,
         test: None,
+        test_source: None,
+        unseen: Default::default(),
         dropped: Default::default(),
         warnings: Vec::new(),
         files: Vec::new(),
     };
     let Some(request) = request else { return Ok(loaded) };
     let mut read = |input: &Input| -> Result<Dataset> {
-        let labelled = read_labelled(input, schema, request.format.clone())?;
+        let labelled = read_labelled(
+            input,
+            schema,
+            &vec![true; schema.columns.len()],
+            request.format.clone(),
+        )?;
         if let Some(classes) = schema.classes()
             && labelled.data.targets.iter().all(|class| class.is_nan())
         {
@@ -143,9 +150,7 @@ pub(in crate::spec) fn rows(request: Option<&Request>, schema: &Arc<Schema>) -> 
         }
         loaded.warnings.extend(labelled.warnings);
         loaded.dropped = labelled.dropped;
-        if let Input::File { path, .. } = input {
-            loaded.files.push(path.clone());
-        }
+        loaded.files.extend(input.path());
         Ok(labelled.data)
     };
     let (kept, test) = match &request.test {

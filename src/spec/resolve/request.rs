@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::data::{Declared, DeclaredKind, Format, HeldOut, Input, Placed, Request};
+use crate::data::{Choice, Declared, DeclaredKind, Format, HeldOut, Input, Placed, Request};
 use crate::expr::Expression;
 use crate::spec::syntax::document::{Node, Value};
 use crate::spec::syntax::words::{COLUMN_TYPES, FLOATS};
@@ -11,8 +11,7 @@ use crate::support::error::{Diagnostic, Place};
 
 /// The file that `node` names, if it is text.
 pub(in crate::spec) fn file(node: &Node, base: &Path) -> Option<Input> {
-    let path = base.join(node.text()?);
-    Some(Input::File { name: path.to_string_lossy().into(), path, place: node.place.clone() })
+    Some(Input::named(Path::new(node.text()?), base, node.place.clone()))
 }
 
 /// Its `input` and `task` are left for the caller to fill in.
@@ -37,6 +36,13 @@ pub(in crate::spec) fn request(
         let remedy = "hold-outs either keep groups together or follow time: remove one of the two";
         mistakes.push(time.error("`time` cannot be used with `group`").help(remedy));
     }
+    if let (Some(format), None) = (data.entry("time_format"), data.get("time")) {
+        mistakes.push(
+            format
+                .error("`time_format` is not used without `time`")
+                .help("name the column of dates as `time`"),
+        );
+    }
     let name = |key| data.get(key).and_then(Node::placed_text);
     let test = data.get("test").and_then(|node| match node.number() {
         Some(share) => Some(HeldOut::Fraction(node.placed(share))),
@@ -54,14 +60,18 @@ pub(in crate::spec) fn request(
         delimiter: parsed(data.get("delimiter"), Format::parse_delimiter, mistakes),
         decimal: parsed(data.get("decimal"), Format::parse_decimal, mistakes),
         encoding: parsed(data.get("encoding"), Format::parse_encoding, mistakes),
+        header: data.get("header").map(texts),
     };
-    let unnamed = Input::File { path: base.into(), name: "".into(), place: Place::Nowhere };
+    let (target, costs) = target(data, mistakes)?;
+    let unnamed = Input::File { path: base.into(), place: Place::Nowhere };
     Some(Request {
         test,
         validation: data.get("validation").and_then(|node| file(node, base)),
         seed: root.get("model.seed").and_then(Node::whole).unwrap_or(0),
         group: name("group"),
         time: name("time"),
+        time_format: data.get("time_format").and_then(Node::text).map(String::from),
+        costs,
         weight: name("weight"),
         frequency: name("frequency"),
         features: data.get("features").map(names),
@@ -72,8 +82,40 @@ pub(in crate::spec) fn request(
         format,
         columns,
         derive,
-        ..Request::new(unnamed, name("target")?)
+        ..Request::new(unnamed, target)
     })
+}
+
+type Costs = (Vec<Placed<String>>, Choice);
+
+/// The target's name and, for a choice, its cost columns.
+fn target(data: &Node, mistakes: &mut Vec<Diagnostic>) -> Option<(Placed<String>, Option<Costs>)> {
+    let (target, missing_cost) = (data.get("target")?, data.entry("missing_cost"));
+    let is_choice = data.get("task").and_then(Node::text) == Some("choice");
+    if let Some(entry) = missing_cost.filter(|_| !is_choice) {
+        mistakes
+            .push(entry.error("`missing_cost` is only for `task = \"choice\"`").help("remove it"));
+    }
+    match (&target.value, is_choice) {
+        (Value::Invalid, _) => {}
+        (Value::List(options), true) if options.len() >= 2 => {
+            let choice =
+                Choice { missing_cost: missing_cost.and_then(|entry| entry.node.number()) };
+            return Some((target.placed("choice".into()), Some((names(target), choice))));
+        }
+        (_, true) => mistakes.push(
+            target
+                .error("a choice needs two or more cost columns as its `target`")
+                .help("list one for each option, as in `target = [\"t_scalar\", \"t_simd\"]`"),
+        ),
+        (Value::List(_), false) => {
+            mistakes.push(target.error("a list of targets is only for `task = \"choice\"`").help(
+                "name one column, or add that key if these are the costs of options to choose from",
+            ))
+        }
+        _ => {}
+    }
+    Some((target.placed_text()?, None))
 }
 
 pub(in crate::spec) fn names(list: &Node) -> Vec<Placed<String>> {

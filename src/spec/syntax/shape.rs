@@ -273,6 +273,16 @@ impl Shape {
             _ => format!("unknown key `{typed}` in `{table}`"),
         });
         entry.node.value = Value::Invalid;
+        if let Some(column) = table.strip_prefix("data.columns.")
+            && nearest(&typed, self.keys().iter().map(|key| key.name)).is_none()
+        {
+            let name = format!("{column}.{typed}");
+            return mistake
+                .help(format!(
+                    "if the column is `{name}`, put its name in quotes: `\"{name}\" = …`"
+                ))
+                .help(suggest(&typed, self.keys().iter().map(|key| key.name)));
+        }
         let meant = super::keys::OTHER_NAMES.named(&typed).unwrap_or(&typed);
         let names = || self.keys().iter().map(|key| key.name);
         let homes = SPEC.keys().iter().filter(|home| home.shape.key(meant).is_some());

@@ -7,8 +7,11 @@ use crate::plan::{
 };
 use crate::support::Float;
 
-pub(in crate::spec) const TASKS: Choices<Task> =
-    Choices(&[("classification", Task::Classification), ("regression", Task::Regression)]);
+pub(in crate::spec) const TASKS: Choices<Task> = Choices(&[
+    ("classification", Task::Classification),
+    ("regression", Task::Regression),
+    ("choice", Task::Classification),
+]);
 
 pub(in crate::spec) const FLOATS: Choices<Float> =
     Choices(&[("f64", Float::F64), ("f32", Float::F32)]);

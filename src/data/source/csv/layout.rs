@@ -1,120 +1,136 @@
 //! Finds the delimiter and the header, which titles may precede, at the start of a file.
 
-use std::cmp::Reverse;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::records::{Records, cell, unquote};
+use super::records::{Records, prepare};
 use crate::data::cells::{number, text};
 use crate::data::limits::MAX_COLUMNS;
+use crate::data::source::input::Dialect;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const SAMPLED_ROWS: usize = 200;
+const SAMPLED_CELLS: usize = 600;
 
 #[derive(Clone)]
 pub(super) struct Layout {
     pub delimiter: u8,
     /// At most one more than the limit.
     pub names: Vec<String>,
-    pub header_line: usize,
-    /// The byte and the line that follow the header.
-    pub body: (usize, usize),
+    /// None if the names come from the `header` key.
+    pub header_line: Option<usize>,
+    pub first_row_line: usize,
 }
 
-/// `given` is the delimiter that the user named, and `wanted` the columns that are expected.
-pub(super) fn find(
-    start: &str,
-    is_whole: bool,
-    given: Option<u8>,
-    wanted: &[&str],
-) -> Option<Layout> {
-    let announced = match start.lines().next().map(|line| line.trim_start_matches('"').as_bytes()) {
-        Some([b's', b'e', b'p', b'=', delimiter @ ..=127, ..])
-            if *delimiter != b'"' && !delimiter.is_ascii_alphanumeric() =>
-        {
-            Some(*delimiter)
-        }
-        _ => None,
+/// `start` is the first lines of the file, and `expected` the columns that it should have.
+pub(super) fn find(start: &str, dialect: &Dialect, expected: &[&str]) -> Option<Layout> {
+    let announced = announced_delimiter(start);
+    let first_line = 1 + usize::from(announced.is_some());
+    let start = if announced.is_some() { start.split_once('\n')?.1 } else { start };
+    let remembered = dialect.remembered.as_ref();
+    let known = [dialect.given.delimiter, remembered.and_then(|format| format.delimiter)];
+    let known = known.into_iter().flatten().filter_map(|c| u8::try_from(c).ok());
+    let given_names = dialect.given.header.as_deref();
+    let expected: Vec<_> = match given_names {
+        Some(names) => names.iter().map(|name| lowercase(name)).collect(),
+        None => expected.iter().map(|name| lowercase(name)).collect(),
     };
-    let wanted: FxHashSet<_> = wanted.iter().map(|name| text::tidy(name).to_lowercase()).collect();
-    // New rows need not be written as the training file was, so a given delimiter only goes first.
-    let delimiters = given.into_iter().chain(announced).chain(DELIMITERS);
-    let mut best: Option<((usize, usize), Layout)> = None;
-    for delimiter in delimiters {
-        let mut rows = sample(start, is_whole, delimiter);
-        if announced.is_some() && !rows.is_empty() {
-            rows.remove(0);
-        }
-        let Some((found, header)) = header(&rows, &wanted) else { continue };
-        let score = (found, rows[header].names.len());
-        if best.as_ref().is_none_or(|(best, _)| score > *best) {
-            best = Some((score, rows.swap_remove(header)));
-        }
-        if found == wanted.len() && (score.1 > 1 || given == Some(delimiter)) {
-            break;
+
+    // The first delimiter that shows the expected names wins, or else the one that splits most.
+    let (mut only_column, mut widest) = (None, None::<Layout>);
+    for delimiter in known.chain(announced).chain(DELIMITERS) {
+        let Some(layout) = header(&sample(start, delimiter, first_line), &expected) else {
+            continue;
+        };
+        let is_given = dialect.given.delimiter == Some(delimiter.into());
+        if has_all(&layout, &expected) && (layout.names.len() > 1 || is_given) {
+            return Some(layout);
+        } else if has_all(&layout, &expected) {
+            only_column.get_or_insert(layout);
+        } else if widest.as_ref().is_none_or(|widest| layout.names.len() > widest.names.len()) {
+            widest = Some(layout);
         }
     }
-    best.map(|(_, layout)| layout)
+    let (widest, None) = (widest, &only_column) else { return only_column };
+    let widest = widest?;
+    let names = given_names
+        .map(<[_]>::to_vec)
+        .or_else(|| remembered_names(remembered?.header.as_ref()?, &widest, &expected));
+    Some(match names {
+        Some(names) => Layout { names, header_line: None, first_row_line: first_line, ..widest },
+        None => widest,
+    })
+}
+
+/// The names for new rows that, like the training file, have no header line: all of the training
+/// file's columns, or else only the expected ones.
+fn remembered_names(names: &[String], first: &Layout, expected: &[String]) -> Option<Vec<String>> {
+    let is_known = |cell: &String| names.iter().any(|name| lowercase(name) == lowercase(cell));
+    if first.names.iter().filter(|cell| is_known(cell)).count() * 2 > first.names.len() {
+        return None;
+    }
+    let needed = names.iter().filter(|name| expected.contains(&lowercase(name))).cloned().collect();
+    [names.to_vec(), needed].into_iter().find(|names| names.len() == first.names.len())
+}
+
+/// The delimiter in a first line such as `sep=;`, which spreadsheets write.
+fn announced_delimiter(start: &str) -> Option<u8> {
+    let delimiter = *start.trim_start_matches('"').strip_prefix("sep=")?.as_bytes().first()?;
+    let is_usable = !b"\"\n".contains(&delimiter) && !delimiter.is_ascii_alphanumeric();
+    (delimiter.is_ascii() && is_usable).then_some(delimiter)
+}
+
+fn lowercase(name: &str) -> String {
+    text::tidy(name).to_lowercase()
 }
 
 /// The first rows that are not blank, each as if it were the header.
-fn sample(start: &str, is_whole: bool, delimiter: u8) -> Vec<Layout> {
-    const SAMPLED_CELLS: usize = 600;
-    let mut records = Records::new(start, delimiter, 1, is_whole);
-    let (mut rows, mut starts, mut cells) = (Vec::new(), Vec::new(), 0);
+fn sample(start: &str, delimiter: u8, first_line: usize) -> Vec<Layout> {
+    let text = prepare(start.into(), delimiter);
+    let mut records = Records::new(&text, delimiter, first_line);
+    let (mut rows, mut cells) = (Vec::new(), 0);
     while rows.len() < SAMPLED_ROWS && (cells < SAMPLED_CELLS || rows.len() < 4) {
-        let header_line = records.line;
-        starts.clear();
-        if records.next(&mut starts) != Ok(true) {
-            break;
-        }
-        let name = |starts| text::tidy(&unquote(cell(start, starts))).into_owned();
-        let names: Vec<_> = starts.windows(2).take(MAX_COLUMNS + 1).map(name).collect();
-        if filled(&names) > 0 {
-            cells += filled(&names);
-            rows.push(Layout {
-                delimiter,
-                names,
-                header_line,
-                body: (records.position, records.line),
-            });
-        }
+        let Some(record) = records.next() else { break };
+        let names = record.cells.iter().take(MAX_COLUMNS + 1).map(|cell| text::tidy(cell).into());
+        let row = Layout {
+            delimiter,
+            names: names.collect(),
+            header_line: Some(record.line),
+            first_row_line: record.line + record.line_count,
+        };
+        cells += filled(&row);
+        rows.extend((filled(&row) > 0).then_some(row));
     }
     rows
 }
 
-fn filled(cells: &[String]) -> usize {
-    cells.iter().filter(|cell| !cell.is_empty()).count()
+fn filled(row: &Layout) -> usize {
+    row.names.iter().filter(|cell| !cell.is_empty()).count()
 }
 
-/// How many of the wanted names the header has, and its place among `rows`.
-fn header(rows: &[Layout], wanted: &FxHashSet<String>) -> Option<(usize, usize)> {
-    let mut tally = FxHashMap::default();
-    rows.iter().for_each(|row| *tally.entry(row.names.len()).or_insert(0) += row.names.len());
-    let (_, width) = tally.iter().map(|(&width, &cells)| (cells, width)).max()?;
-    let most =
-        rows.iter().filter(|row| row.names.len() == width).map(|row| filled(&row.names)).max()?;
+fn has_all(row: &Layout, expected: &[String]) -> bool {
+    let names: FxHashSet<_> = row.names.iter().map(|name| name.to_lowercase()).collect();
+    expected.iter().all(|name| names.contains(name))
+}
+
+/// The first row that is as wide as the table and mostly filled. If it lacks an expected name, it
+/// may be a row of group names, so a later one that has them all and is unlike data goes first.
+fn header(rows: &[Layout], expected: &[String]) -> Option<Layout> {
+    let mut cells_by_width = FxHashMap::default();
+    rows.iter()
+        .for_each(|row| *cells_by_width.entry(row.names.len()).or_insert(0) += row.names.len());
+    let (_, width) = cells_by_width.into_iter().map(|(width, cells)| (cells, width)).max()?;
+    let most = rows.iter().filter(|row| row.names.len() == width).map(filled).max()?;
     // A trailing separator can make the header a cell longer or shorter than the rows.
-    let is_full =
-        |row: &Layout| row.names.len().abs_diff(width) <= 1 && filled(&row.names) * 2 > most;
-    let first_full = rows.iter().position(is_full)?;
-    let found = |at: usize| {
-        let names: FxHashSet<_> = rows[at].names.iter().map(|name| name.to_lowercase()).collect();
-        names.intersection(wanted).count()
+    let is_full = |row: &Layout| row.names.len().abs_diff(width) <= 1 && filled(row) * 2 > most;
+    let first = rows.iter().position(is_full)?;
+    let is_header = |&at: &usize| {
+        has_all(&rows[at], expected)
+            && (at == first || filled(&rows[at]) > 1 && (at < first || holds_only_names(rows, at)))
     };
-    if found(first_full) == wanted.len() {
-        return Some((wanted.len(), first_full));
-    }
-    let may_be_header = |&at: &usize| {
-        at == first_full
-            || filled(&rows[at].names) > 1 && (at < first_full || holds_only_names(rows, at))
-    };
-    let score = |at: usize| (found(at), at == first_full, Reverse(at));
-    let (found, _, Reverse(at)) = (0..rows.len()).filter(may_be_header).map(score).max()?;
-    Some((found, at))
+    Some(rows[[first].into_iter().chain(0..rows.len()).find(is_header).unwrap_or(first)].clone())
 }
 
-/// Whether a row is unlike data: it has no number, and no cell that recurs in its column.
+/// Whether a row has rows below it, no number, and no cell that is repeated in its column.
 fn holds_only_names(rows: &[Layout], at: usize) -> bool {
     let is_name = |(column, name): (usize, &String)| {
         let uses = || rows.iter().filter(|row| row.names.get(column) == Some(name)).count();

@@ -1,0 +1,123 @@
+//! Hashes of the contents of rows. They give a dataset one order, whatever the order of its file.
+
+use std::cmp::Ordering;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::data::{Column, Dataset, Kind};
+
+/// A hash of each row's inputs and class. A numeric target and the weight are left out, so that
+/// rescaling them moves no row.
+pub(super) fn content_keys(data: &Dataset, rows: &[u32]) -> Vec<u64> {
+    const ROWS_PER_JOB: usize = 8_192;
+    let (inputs, hashes) =
+        (data.schema.inputs(), |labels: &[String]| labels.iter().map(|it| hash_text(it)).collect());
+    let label_hashes = inputs.iter().map(|column| match &column.kind {
+        Kind::Category { levels, .. } => Some(hashes(levels)),
+        _ => None,
+    });
+    let classes = data.schema.classes().map(|classes| ((&data.targets, 0), Some(hashes(classes))));
+    let columns: Vec<(_, Option<Vec<u64>>)> =
+        data.columns.iter().zip(salts(inputs)).zip(label_hashes).chain(classes).collect();
+
+    let mut keys = vec![0_u64; rows.len()];
+    keys.par_chunks_mut(ROWS_PER_JOB).zip(rows.par_chunks(ROWS_PER_JOB)).for_each(
+        |(keys, rows)| {
+            for ((values, salt), labels) in &columns {
+                for (key, &row) in keys.iter_mut().zip(rows) {
+                    let cell = match (values[row as usize], labels) {
+                        (missing, _) if missing.is_nan() => u64::MAX,
+                        (level, Some(labels)) => labels[level as u32 as usize],
+                        (value, None) => value.to_bits(),
+                    };
+                    // A sum, so that the order of the columns does not matter.
+                    *key = key.wrapping_add(mix(cell ^ salt));
+                }
+            }
+        },
+    );
+    keys
+}
+
+/// A hash that two rows share only if their inputs and their targets are the same.
+pub(super) fn identity_keys(data: &Dataset) -> Vec<u64> {
+    let rows: Vec<_> = (0..data.len() as u32).collect();
+    let with_target = |(row, key): (usize, u64)| {
+        outcomes(data, row).iter().fold(key, |key, outcome| mix(key ^ outcome.to_bits()))
+    };
+    content_keys(data, &rows).into_iter().enumerate().map(with_target).collect()
+}
+
+/// The numbers that a row is to predict, which its class does not tell.
+pub(super) fn outcomes(data: &Dataset, row: usize) -> &[f64] {
+    match data.schema.classes() {
+        Some(_) => data.costs_of(row).unwrap_or_default(),
+        None => &data.targets[row..=row],
+    }
+}
+
+/// `rows` in an order that depends only on what they hold. Equal rows are neighbours.
+///
+/// Sums of floats depend on the order of their terms, so training on rows in this order is what
+/// makes the model the same for every order of the file.
+pub(in crate::data) fn canonical_order(data: &Dataset, rows: &[u32]) -> Vec<u32> {
+    let keys: Vec<_> = content_keys(data, rows).into_iter().map(mix).collect();
+    let rest = |at: u32| {
+        let row = rows[at as usize] as usize;
+        let (time, group) =
+            (data.times.as_ref().map(|it| it[row]), data.groups.as_ref().map(|it| it[row]));
+        (outcomes(data, row), data.weight(row), data.row_size(row), time, group)
+    };
+    let order = ascending(&keys, |a, b| rest(a).partial_cmp(&rest(b)).unwrap_or(Ordering::Equal));
+    order.into_iter().map(|at| rows[at as usize]).collect()
+}
+
+/// The positions of evenly spread keys from least to greatest, in linear time.
+pub(super) fn ascending(keys: &[u64], break_tie: impl Fn(u32, u32) -> Ordering) -> Vec<u32> {
+    let bucket = |key: u64| (((key >> 32) * keys.len() as u64) >> 32) as usize;
+    let mut starts = vec![0_u32; keys.len() + 1];
+    keys.iter().for_each(|&key| starts[bucket(key)] += 1);
+    (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+    let mut order = vec![0; keys.len()];
+    for (position, &key) in keys.iter().enumerate().rev() {
+        starts[bucket(key)] -= 1;
+        order[starts[bucket(key)] as usize] = position as u32;
+    }
+    for bounds in starts.windows(2).filter(|bounds| bounds[1] - bounds[0] > 1) {
+        let same_bucket = &mut order[bounds[0] as usize..bounds[1] as usize];
+        same_bucket.sort_by(|&a, &b| {
+            keys[a as usize].cmp(&keys[b as usize]).then_with(|| break_tie(a, b))
+        });
+    }
+    order
+}
+
+/// A hash of each column's name, whatever its case and punctuation unless only they set it apart.
+fn salts(columns: &[Column]) -> Vec<u64> {
+    let loose = |column: &Column| {
+        hash_text(&column.name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""))
+    };
+    let salts: Vec<_> = columns.iter().map(loose).collect();
+    let mut uses = FxHashMap::default();
+    salts.iter().for_each(|&salt| *uses.entry(salt).or_insert(0) += 1);
+    salts
+        .iter()
+        .zip(columns)
+        .map(|(salt, column)| if uses[salt] == 1 { *salt } else { hash_text(&column.name) })
+        .collect()
+}
+
+pub(in crate::data) fn hash_text(text: &str) -> u64 {
+    xxh3_64(text.as_bytes())
+}
+
+/// SplitMix64's step: every bit of the input reaches every bit of the output.
+#[inline]
+pub(super) fn mix(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ value >> 31
+}
