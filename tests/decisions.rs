@@ -4,7 +4,7 @@ pub mod common;
 
 use std::fmt::Write;
 
-use common::Sandbox;
+use common::{Outcome, Sandbox};
 use serde_json::{Value, json};
 
 const BOOSTING: &str =
@@ -88,6 +88,15 @@ fn a_demand_that_cannot_be_met_gives_the_best_that_can() {
     assert!((0.5..0.95).contains(&best.parse::<f64>().unwrap()), "{error}");
     let summary = train(&sandbox, &[&format!("decision.min_precision={best}")]);
     assert_eq!(summary["decision"]["held_out"]["rows"], 2_000);
+}
+
+#[test]
+fn a_demand_that_only_a_constant_meets_is_pointed_out() {
+    let sandbox = two_leaves("[decision]\npositive = 'fraud'\nmin_recall = 0.9");
+    let warning = sandbox.run(&["compile", "spec.toml"]).expect(0).stderr;
+    assert!(warning.contains("answers `fraud` for every row"), "{warning}");
+    let modest = sandbox.run(&["compile", "spec.toml", "--set", "decision.min_recall=0.5"]);
+    assert_eq!(modest.expect(0).stderr, "");
 }
 
 #[test]
@@ -214,4 +223,69 @@ fn the_summary_and_the_report_show_the_threshold() {
     }
     // A quarter of the good rows and three quarters of the frauds, on axes with a margin of 5%.
     assert!(page.contains(r#"<circle class="ring" cx="27.3%" cy="27.3%""#));
+}
+
+/// The shipped model reads only `old`, orders its classes the other way round, and is right about
+/// three of the four test rows.
+fn with_baseline(rest: &str) -> Sandbox {
+    let rows = "old,new,y\np,0,a\np,0,a\np,0,a\np,1,b\nq,1,b\nq,1,b\n";
+    let require = "[require]\nbaseline = 'shipped.tree.json'\nchecks = ['test.accuracy >= baseline.accuracy']";
+    let spec =
+        format!("target = 'y'\ntest = 'test.csv'\nignore = ['old']\n{UNPRUNED}\n{require}\n{rest}");
+    let sandbox = Sandbox::new(rows, &spec);
+    sandbox.write("test.csv", "y,new,old\na,0.1,p\nb,0.9,p\nb,0.8,q\nb,0.7,q\n");
+    let shipped =
+        "[data]\npath = 'data.csv'\ntarget = 'y'\nfeatures = ['old']\ncolumns.y = ['b', 'a']";
+    sandbox.write("shipped.toml", format!("{shipped}\n{UNPRUNED}"));
+    sandbox.ok(&["train", "shipped.toml", "-o", "shipped.tree.json"]);
+    sandbox
+}
+
+#[test]
+fn the_baseline_is_scored_on_the_test_rows_by_its_own_columns() {
+    let sandbox = with_baseline("[model]\ncost.b.a = 6");
+    let baseline = &train(&sandbox, &[])["metrics"]["baseline"];
+    assert_eq!(baseline["confusion"], json!([[1.0, 0.0], [1.0, 2.0]]));
+    assert_eq!([&baseline["cost"], &baseline["brier"]], [1.5, (0.125 + 1.125) / 4.0]);
+}
+
+#[test]
+fn a_worse_retrain_fails_and_a_better_one_replaces_the_baseline() {
+    let sandbox = with_baseline("[decision]\npositive = 'a'");
+    let shipped = sandbox.read("shipped.tree.json");
+    let promote = ["train", "spec.toml", "-o", "shipped.tree.json"];
+    let error = sandbox.fails(&[&promote[..], &["--set", "stop.max_depth=0"]].concat());
+    assert!(error.contains("test.accuracy is 0.25, baseline.accuracy is 0.75"), "{error}");
+    assert_eq!(sandbox.read("shipped.tree.json"), shipped);
+
+    // The cache must notice that the baseline has changed.
+    let compile = || {
+        let check = "require.checks=['test.accuracy > baseline.accuracy']";
+        let mut command = sandbox.command(&["compile", "spec.toml", "--set", check]);
+        Outcome::of(command.env("TREESPEC_CACHE", sandbox.path("cache")))
+    };
+    compile().expect(0);
+    sandbox.ok(&promote);
+    assert!(compile().expect(1).stderr.contains("baseline.accuracy is 1"));
+}
+
+#[test]
+fn a_baseline_that_cannot_be_compared_is_refused() {
+    let sandbox = with_baseline("");
+    let refusal = |setting| sandbox.fails(&["train", "spec.toml", "--set", setting]);
+    assert!(refusal("require.baseline=absent.json").contains("absent.json"));
+    sandbox.write("other.csv", "y,new\na,0.5\n");
+    assert!(refusal("data.test=other.csv").contains("the baseline cannot read the test rows"));
+    sandbox.write("other.csv", "old,new,y\np,0,a\nq,1,c\n");
+    assert!(refusal("data.path=other.csv").contains("the baseline answers `b`"));
+    for (require, cause) in [
+        ("baseline = 'm.json'", "no test set"),
+        ("checks = ['baseline.auc > 0']", "no shipped model"),
+    ] {
+        assert!(
+            two_leaves(&format!("[require]\n{require}"))
+                .fails(&["train", "spec.toml"])
+                .contains(cause)
+        );
+    }
 }

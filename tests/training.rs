@@ -205,6 +205,23 @@ fn one_mistyped_target_does_not_decide_tuning() {
 }
 
 #[test]
+fn each_set_shows_its_span_of_time() {
+    let rows: String =
+        (1..=20).rev().map(|day| format!("2021-03-{day:02},{},{}.5\n", day % 3, day % 4)).collect();
+    let spec =
+        "target = 'y'\ntime = 'day'\ntest = 0.2\nvalidation = 0.25\n[[prune]]\nmethod = 'rep'";
+    let sets = &Sandbox::new(format!("day,x,y\n{rows}"), spec).json(&[
+        "train",
+        "spec.toml",
+        "--json",
+    ])["metrics"];
+    let spans = ["train", "validation", "test"].map(|set| &sets[set]["time_span"]);
+    let days =
+        [["2021-03-01", "2021-03-12"], ["2021-03-13", "2021-03-16"], ["2021-03-17", "2021-03-20"]];
+    assert_eq!(json!(spans), json!(days));
+}
+
+#[test]
 fn a_constant_is_measured_beside_the_model() {
     // The training rows are 4/7 `a`, whatever the class weights.
     let sandbox = two_leaves("test = 'test.csv'\n[model]\nclass_weight = { b = 1.1 }");

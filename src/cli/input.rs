@@ -71,8 +71,9 @@ impl Overrides {
         };
         let checked = Checked::new(spec, None)?;
         output::report(&checked.job.warnings);
-        let Trained { model, failures } =
+        let Trained { model, failures, warnings } =
             progress::watch(|progress| checked.model(purpose, progress))?;
+        output::report(&warnings);
         Ok(Inspected { model, files: origin.files(), job: Some(checked.job), failures })
     }
 }

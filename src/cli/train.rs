@@ -85,7 +85,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         output::refuse_input(file, &inputs)?;
     }
 
-    let (fit, Trained { model, failures }) = progress::watch(|progress| -> Result<_> {
+    let (fit, Trained { model, failures, warnings }) = progress::watch(|progress| -> Result<_> {
         if let Some(model) = imported {
             return Ok((0.0, finish(&job, model)?));
         }
@@ -93,6 +93,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         let learnt = learn(&job, Purpose::Review, progress)?;
         Ok((start.elapsed().as_secs_f64(), assess(&job, Purpose::Review, learnt)?))
     })?;
+    output::report(&warnings);
     // A model on stdout must be all that is there.
     if !destination.is_some_and(output::is_stdout) {
         if args.json {

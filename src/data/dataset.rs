@@ -130,7 +130,6 @@ impl Dataset {
     }
 
     /// The first and the last time, as people write them.
-    #[cfg(feature = "cli")]
     pub fn time_span(&self) -> Option<[String; 2]> {
         let times = self.times.as_ref()?.iter().copied();
         let spell = |time| match self.times_are_dates {

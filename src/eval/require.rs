@@ -54,6 +54,7 @@ fn value(quantity: Quantity, predictor: &Predictor, sets: &MetricSets) -> Option
                 RowSet::Test => sets.test.as_ref()?,
                 RowSet::OutOfBag => sets.oob.as_ref()?,
                 RowSet::Constant => sets.constant.as_ref()?,
+                RowSet::Baseline => sets.baseline.as_ref()?,
             };
             return set.value(measure);
         }

@@ -105,11 +105,12 @@ impl<'a> Origin<'a> {
         };
 
         let checked = Checked::new(spec, None)?;
-        let Trained { model, failures } = match cached {
+        let Trained { model, failures, warnings } = match cached {
             Some(outcome) => job::recheck(&checked.job, outcome.model)?,
             None => checked.model(purpose, progress)?,
         };
-        let outcome = Outcome { model, warnings: checked.job.warnings, failures };
+        let warnings = [checked.job.warnings, warnings].concat();
+        let outcome = Outcome { model, warnings, failures };
         // If a file changed meanwhile, the model may come from either version of it.
         if let Some((cache, key)) = slot.filter(|(_, before)| key() == Some(*before))
             && let Some(entry) = outcome.to_entry()

@@ -1,6 +1,6 @@
 //! The end of the pipeline, for a model that was trained elsewhere: decide, measure, check.
 
-use super::{Trained, recheck};
+use super::{Trained, baseline, recheck};
 use crate::eval::decision::{HeldOut, decide};
 use crate::eval::{constant, metrics};
 use crate::model::Model;
@@ -32,12 +32,14 @@ pub(crate) fn finish(job: &Job, mut model: Model) -> Result<Trained> {
     sets.constant = test.or(validation).map(|data| {
         constant::measure(validation.unwrap_or(data), predictor, data, 0..data.len() as u32)
     });
+    sets.baseline = baseline::measure(job, predictor)?;
     recheck(job, model)
 }
 
 fn reads_test(job: &Job) -> bool {
     let mut quantities = job.checks.iter().flat_map(|check| &check.quantities);
-    quantities.any(|(_, quantity)| matches!(quantity, Quantity::Metric(RowSet::Test, _)))
+    job.baseline.is_some()
+        || quantities.any(|(_, quantity)| matches!(quantity, Quantity::Metric(RowSet::Test, _)))
 }
 
 fn lacks_rows(request: &DecisionPlan) -> Diagnostic {

@@ -1,14 +1,20 @@
 //! A fitted model's metrics on each of its job's sets of rows.
 
+use super::baseline;
 use crate::data::Dataset;
 use crate::eval::constant;
 use crate::eval::metrics::{self, Scorer};
 use crate::model::{MetricSets, Metrics, Predictor};
 use crate::predict::Batch;
 use crate::spec::Job;
+use crate::support::error::Result;
 use crate::train::fit::{Fitted, OutOfBag};
 
-pub(super) fn all_sets(job: &Job, fitted: &Fitted, validation: Option<&Dataset>) -> MetricSets {
+pub(super) fn all_sets(
+    job: &Job,
+    fitted: &Fitted,
+    validation: Option<&Dataset>,
+) -> Result<MetricSets> {
     let Fitted { predictor, held_out, left_out, .. } = fitted;
     let (train, test) = (&job.train, job.test.as_ref());
     let all = |data: &Dataset| 0..data.len() as u32;
@@ -20,17 +26,18 @@ pub(super) fn all_sets(job: &Job, fitted: &Fitted, validation: Option<&Dataset>)
         (None, Some(answers), _) => (train, answers.rows.clone()),
         (None, None, None) => (train, grown_on.clone()),
     };
-    MetricSets {
+    Ok(MetricSets {
         train: Metrics {
             leaf_impurity: predictor.only_tree().and_then(metrics::leaf_impurity),
+            time_span: train.times.as_ref().and_then(|_| train.select(&grown_on).time_span()),
             ..metrics::measure_rows(&batch, train, &grown_on)
         },
         validation: validation.map(|data| metrics::measure(&batch, data)),
         test: test.map(|data| metrics::measure(&batch, data)),
         oob: out_of_bag.map(|answers| measure_out_of_bag(answers, predictor, train)),
         constant: Some(constant::measure(train, predictor, data, rows)),
-        baseline: None,
-    }
+        baseline: baseline::measure(job, predictor)?,
+    })
 }
 
 fn measure_out_of_bag(mut answers: OutOfBag, predictor: &Predictor, data: &Dataset) -> Metrics {

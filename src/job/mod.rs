@@ -1,12 +1,13 @@
 //! A job becomes a model: tune, fit, decide, measure, check.
 
+mod baseline;
 mod imported;
 mod measure;
 
 use std::sync::Arc;
 
 pub(crate) use self::imported::finish;
-use crate::eval::decision::{HeldOut, decide};
+use crate::eval::decision::{HeldOut, decide, flags_every_row};
 use crate::eval::{explain, require, tune};
 use crate::model::{DecisionReport, Model, Record, Tuning};
 use crate::plan::{Algorithm, EmitOptions, Ensemble, MaxFeatures, Plan};
@@ -31,6 +32,8 @@ pub(crate) struct Trained {
     pub model: Model,
     /// An error for each line of `[require]` that does not hold.
     pub failures: Vec<Diagnostic>,
+    /// What is doubtful in the model, as opposed to its spec and data.
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// The trees of a job and what was chosen for them, not yet measured.
@@ -47,6 +50,7 @@ pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<
 
 /// Chooses a plan, trains by it, and fits the decision.
 pub(crate) fn learn(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Learnt> {
+    baseline::expect_file(job)?;
     let mut learnt = tune_and_fit(job, purpose, progress)?;
     if let Some(request) = &job.decision {
         let held_out = HeldOut::Folds { plan: &learnt.plan, validation: job.validation.as_ref() };
@@ -83,7 +87,7 @@ pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Result<Trai
     job.unseen.refuse(&fitted.predictor.columns_read(&job.train.schema))?;
     let held_out = (!fitted.held_out.is_empty()).then(|| job.train.select(&fitted.held_out));
     let validation = job.validation.as_ref().or(held_out.as_ref());
-    let metrics = measure::all_sets(job, &fitted, validation);
+    let metrics = measure::all_sets(job, &fitted, validation)?;
     let Fitted { predictor, pruning, .. } = fitted;
     let schema = Arc::clone(&job.train.schema);
     let importance = match purpose {
@@ -111,7 +115,10 @@ pub(crate) fn recheck(job: &Job, model: Model) -> Result<Trained> {
     let (checks, failures) = require::run(&job.checks, &predictor, &record.metrics);
     let (spec_text, overrides) = (job.spec_text.clone(), job.overrides.clone());
     let record = Record { spec_text, overrides, checks, ..record };
-    Ok(Trained { model: Model { schema, predictor, emit: job.emit.clone(), record }, failures })
+    let model = Model { schema, predictor, emit: job.emit.clone(), record };
+    let warnings =
+        job.decision.iter().filter_map(|request| flags_every_row(request, &model)).collect();
+    Ok(Trained { model, failures, warnings })
 }
 
 /// Such as "cart, gini" or "random forest of 100 cart trees".

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::data::{Dataset, Dropped, UnseenColumns};
+use crate::data::{Dataset, Dropped, Placed, TestSource, UnseenColumns};
 use crate::expr::Term;
 use crate::plan::{DecisionPlan, EmitOptions, Measure, Plan};
 use crate::support::error::{Diagnostic, Place};
@@ -17,12 +17,15 @@ pub(crate) struct Job {
     pub tune: Option<Tune>,
     pub decision: Option<DecisionPlan>,
     pub checks: Vec<Check>,
+    /// The model file that `require.baseline` names.
+    pub baseline: Option<Placed<PathBuf>>,
     pub emit: EmitOptions,
     /// The rows of `data.path`, less those held out for testing.
     pub train: Dataset,
     /// The pruning set, if a file gives it.
     pub validation: Option<Dataset>,
     pub test: Option<Dataset>,
+    pub test_source: Option<TestSource>,
     /// The columns of those two whose labels are mostly unseen.
     pub unseen: UnseenColumns,
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -73,4 +76,6 @@ pub(crate) enum RowSet {
     OutOfBag,
     /// The constant model, on the rows that flatter a model least.
     Constant,
+    /// The shipped model, on the test rows.
+    Baseline,
 }

@@ -21,7 +21,7 @@ pub(crate) use job::{Check, GridPoint, Job, Quantity, RowSet, Tune};
 #[cfg(feature = "cli")]
 pub(crate) use json_schema::json_schema;
 
-use crate::data::{self, HeldOut, Input, Loaded, Request, Schema, Table};
+use crate::data::{self, HeldOut, Input, Loaded, Placed, Request, Schema, Table};
 use crate::plan::ImportPlan;
 use crate::support::error::{Diagnostic, Error, Place, Result, Source};
 use resolve::grid::Grid;
@@ -52,6 +52,7 @@ pub(crate) struct Spec {
     /// None if an imported model has no rows to be scored on.
     request: Option<Request>,
     pub import: Option<ImportPlan>,
+    baseline: Option<Placed<PathBuf>>,
     /// Whether a check reads the pruning set, which is then held out of training.
     scores_validation: bool,
 }
@@ -89,7 +90,19 @@ impl Spec {
         }
         let file = root.get("data.path").and_then(|node| request::file(node, base));
         let (overrides, scores_validation) = (overrides.to_vec(), plan.scores_validation);
-        Ok(Self { source, overrides, root, grid, file, request, import, scores_validation })
+        let baseline = root.get("require.baseline");
+        let baseline = baseline.and_then(|node| Some(node.placed(base.join(node.text()?))));
+        Ok(Self {
+            source,
+            overrides,
+            root,
+            grid,
+            file,
+            request,
+            import,
+            baseline,
+            scores_validation,
+        })
     }
 
     pub fn text(&self) -> &str {
@@ -126,8 +139,9 @@ impl Spec {
         };
         let validation = self.request.as_ref().and_then(|request| request.validation.as_ref());
         let inputs = [self.file.as_ref(), validation, test];
-        let imported = self.import.iter().map(|import| import.path.value.clone());
-        inputs.into_iter().flatten().filter_map(Input::path).chain(imported).collect()
+        let models = self.import.iter().map(|import| &import.path).chain(&self.baseline);
+        let models = models.map(|path| path.value.clone());
+        inputs.into_iter().flatten().filter_map(Input::path).chain(models).collect()
     }
 
     /// Loads the rows of `data.path`, and checks the spec against them.
@@ -197,10 +211,12 @@ impl Spec {
             tune: review.tune,
             decision: review.decision,
             checks: review.checks,
+            baseline: self.baseline.clone(),
             emit,
             train: loaded.train,
             validation: loaded.validation,
             test: loaded.test,
+            test_source: loaded.test_source,
             unseen: loaded.unseen,
             dropped: loaded.dropped,
             warnings: loaded.warnings,

@@ -35,6 +35,14 @@ pub(super) fn figures(sets: &[(&str, &Metrics)]) -> Grid {
         return grid;
     }
     grid.row(["rows".into()].into_iter().chain(sets.iter().map(|set| count(set.1.rows as f64))));
+    if sets.iter().any(|(_, metrics)| metrics.time_span.is_some()) {
+        for (end, name) in ["from", "to"].into_iter().enumerate() {
+            let spans = sets.iter().map(|(_, metrics)| metrics.time_span.as_ref());
+            grid.row(
+                [name].into_iter().chain(spans.map(|span| span.map_or("", |span| &span[end]))),
+            );
+        }
+    }
     let columns: Vec<_> = sets.iter().map(|(_, metrics)| metrics.figures()).collect();
     for (index, (name, _)) in columns[0].iter().enumerate() {
         let values = columns.iter().map(|column| column[index].1);

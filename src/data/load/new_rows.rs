@@ -207,6 +207,11 @@ impl TestSource {
         Self { input: input.clone(), dialect: Dialect { remembered, ..dialect }, positions }
     }
 
+    /// For some of the rows that [`read_labelled`] gave.
+    pub fn of_labelled(input: &Input, format: Format, test: &Dataset) -> Self {
+        Self::new(input, dialect(&test.schema, format), test)
+    }
+
     /// The columns of `schema` for the test rows, in their order. Unseen labels are missing values.
     pub fn columns(&self, schema: &Schema) -> Result<Vec<Vec<f64>>> {
         let mut requests = input_requests(schema);

@@ -12,7 +12,7 @@ mod threshold;
 use self::predictions::Predictions;
 use super::outer::cross_validate;
 use crate::data::Dataset;
-use crate::model::{Decision, DecisionReport, Predictor};
+use crate::model::{Decision, DecisionReport, Model, Predictor};
 use crate::plan::{Cutoff, DecisionPlan, Plan};
 use crate::support::error::Diagnostic;
 use crate::train::fit::{self, Progress};
@@ -79,6 +79,18 @@ pub(crate) fn decide(
         precision: flagged.filter(|flagged| flagged.weight() > 0.0).map(|flagged| flagged.rate()),
         recall: flagged.map(|flagged| flagged.positives / pooled.all().positives),
     }))
+}
+
+/// A warning if the demand was met only by a threshold of 0, which makes `predict` a constant.
+pub(crate) fn flags_every_row(request: &DecisionPlan, model: &Model) -> Option<Diagnostic> {
+    model.predictor.decision.as_ref()?.threshold.filter(|&threshold| threshold == 0.0)?;
+    let label = &model.schema.classes()?[request.positive];
+    let warning =
+        Diagnostic::warning(format!("to meet this, the model answers `{label}` for every row"));
+    Some(warning.at(request.place.clone()).help(
+        "ask for less recall or more precision, or use a model whose low probabilities still rank \
+         rows: gradient boosting, or a forest with `min_samples_leaf = 20`",
+    ))
 }
 
 fn refuse_too_few(

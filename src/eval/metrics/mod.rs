@@ -22,7 +22,8 @@ use crate::predict::{Answers, Batch};
 const OUTPUTS_PER_BLOCK: usize = 1 << 20;
 
 pub(crate) fn measure(batch: &Batch, data: &Dataset) -> Metrics {
-    measure_rows(batch, data, &(0..data.len() as u32).collect::<Vec<_>>())
+    let rows: Vec<_> = (0..data.len() as u32).collect();
+    Metrics { time_span: data.time_span(), ..measure_rows(batch, data, &rows) }
 }
 
 pub(crate) fn measure_rows(batch: &Batch, data: &Dataset, rows: &[u32]) -> Metrics {

@@ -9,15 +9,17 @@ pub(super) struct RegressionSums {
     weight: f64,
     squared_error: f64,
     absolute_error: f64,
-    /// The targets' running mean and squared deviations from it (West 1979), which stay accurate
-    /// when the targets share a large offset.
+    /// The first target. The others are measured from it, so that a large offset costs no precision.
+    origin: Option<f64>,
+    /// The targets' running mean, and their squared deviations from it (West 1979).
     mean: f64,
     squared_deviation: f64,
 }
 
 impl RegressionSums {
     pub fn add(&mut self, actual: f64, predicted: f64, weight: f64) {
-        let (error, deviation) = (actual - predicted, actual - self.mean);
+        let (error, actual) = (actual - predicted, actual - *self.origin.get_or_insert(actual));
+        let deviation = actual - self.mean;
         self.weight += weight;
         self.squared_error += weight * error * error;
         self.absolute_error += weight * error.abs();

@@ -81,7 +81,8 @@ impl Spec {
         let spec = load::parse(&self.text, &self.path, &self.overrides)?;
         let checked = Checked::new(&spec, self.rows.clone())?;
         let (trained, job) = (checked.model(Purpose::Review, &Progress::default())?, checked.job);
-        load::enforce(&trained.failures, &job.warnings)?;
-        Ok(Training { model: Model::new(trained.model), warnings: job.warnings })
+        let warnings = [job.warnings, trained.warnings].concat();
+        load::enforce(&trained.failures, &warnings)?;
+        Ok(Training { model: Model::new(trained.model), warnings })
     }
 }

@@ -38,6 +38,9 @@ pub struct MetricSets {
 pub struct Metrics {
     /// How many rows were scored.
     pub rows: usize,
+    /// The first and the last of their times, with `data.time`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_span: Option<[String; 2]>,
     /// The share of correct predictions.
     #[serde(with = "number", skip_serializing_if = "Option::is_none")]
     pub accuracy: Option<f64>,

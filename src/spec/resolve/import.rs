@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use super::request::names;
 use crate::data::{
-    Dataset, HeldOut, Input, Loaded, Placed, Reading, Request, Schema, hold_out, read_labelled,
+    Dataset, HeldOut, Input, Loaded, Placed, Reading, Request, Schema, TestSource, hold_out,
+    read_labelled,
 };
 use crate::plan::{ImportOptions, ImportPlan};
 use crate::spec::syntax::document::Node;
@@ -169,5 +170,8 @@ pub(in crate::spec) fn rows(request: Option<&Request>, schema: &Arc<Schema>) -> 
             (Some(all.select(&kept)), all.select(&held))
         }
     };
-    Ok(Loaded { train: kept.unwrap_or(loaded.train), test: Some(test), ..loaded })
+    let input =
+        if let Some(HeldOut::Input(input)) = &request.test { input } else { &request.input };
+    let test_source = Some(TestSource::of_labelled(input, request.format.clone(), &test));
+    Ok(Loaded { train: kept.unwrap_or(loaded.train), test: Some(test), test_source, ..loaded })
 }

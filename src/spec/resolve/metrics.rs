@@ -25,6 +25,7 @@ const ROW_SETS: Choices<RowSet> = Choices(&[
     ("test", RowSet::Test),
     ("oob", RowSet::OutOfBag),
     ("constant", RowSet::Constant),
+    ("baseline", RowSet::Baseline),
 ]);
 
 /// What decides whether a metric exists.
@@ -49,6 +50,18 @@ impl Scope<'_> {
             }
         }
         checks
+    }
+
+    /// Reports a `require.baseline` that has no rows to be scored on.
+    pub fn check_baseline(&self, findings: &mut Findings) {
+        let is_given = |key| self.root.get(key).is_some();
+        let has_test = is_given("data.test") || is_given("import") && is_given("data.target");
+        if let Some(node) = self.root.get("require.baseline").filter(|_| !has_test) {
+            let mistake = node.error("there is no test set to score the baseline on");
+            findings
+                .mistakes
+                .push(mistake.help("add `test = 0.2`, or a file of new rows, to `[data]`"));
+        }
     }
 
     fn check(&self, line: &Node, text: &str, findings: &mut Findings) -> Result<Check> {
@@ -96,6 +109,10 @@ impl Scope<'_> {
             RowSet::Validation if !is_given("data.validation") && !is_held_out() => {
                 ("pruning set", "add `validation = 0.3` to `[data]`")
             }
+            RowSet::Baseline if !is_given("require.baseline") => (
+                "shipped model",
+                "name its file in `[require]`, as in `baseline = \"shipped.tree.json\"`",
+            ),
             RowSet::OutOfBag if !self.plans.iter().all(is_forest) => {
                 ("out-of-bag estimate", "only `bagging` and `random_forest` have one")
             }

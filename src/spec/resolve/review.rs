@@ -41,6 +41,7 @@ pub(in crate::spec) fn review(
     let schema = data.map(|(_, data)| &*data.schema);
     let scope = Scope { root, plans: &plans, has_costs, is_choice, schema };
     let decision = decision(&scope, &mut findings);
+    scope.check_baseline(&mut findings);
     let checks = scope.checks(&mut findings);
     let metric =
         root.get("tune").map(|tune| tuning_metric(tune, &scope, tunes_costs, &mut findings));

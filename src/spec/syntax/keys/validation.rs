@@ -30,5 +30,12 @@ pub(super) const DECISION: &[Key] = &[
         .only_for("`min_precision`, `min_recall` and `calibrate` on a trained model"),
 ];
 
-pub(super) const REQUIRE: &[Key] =
-    &[key("checks", List(&Text), "Expressions over the metrics. A false one fails the build.")];
+pub(super) const REQUIRE: &[Key] = &[
+    key("checks", List(&Text), "Expressions over the metrics. A false one fails the build."),
+    key(
+        "baseline",
+        Text,
+        "A model file, relative to the spec. It is scored on the test rows, and checks can compare \
+         with it, as in `test.auc >= baseline.auc`.",
+    ),
+];
