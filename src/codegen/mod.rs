@@ -6,4 +6,5 @@ mod rust;
 mod tests;
 mod text;
 
+pub(crate) use rust::flash::flash_bound;
 pub(crate) use rust::{body, module};

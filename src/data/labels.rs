@@ -26,6 +26,8 @@ pub(crate) struct LabelIndex {
     exact: FxHashMap<String, u32>,
     /// The level that each [`loose_key`] stands for.
     pub loose: BTreeMap<String, u32>,
+    /// The texts that are missing values.
+    pub markers: Vec<String>,
 }
 
 impl LabelIndex {
@@ -42,13 +44,14 @@ impl LabelIndex {
             levels.remove(&loose_key(marker));
         }
         let loose = levels.into_iter().filter_map(|(key, level)| Some((key, level?))).collect();
-        Self { loose, ..Self::exact(labels) }
+        let markers = markers.spellings().chain([""]).map(str::to_owned).collect();
+        Self { loose, markers, ..Self::exact(labels) }
     }
 
     /// An index that matches no loose spelling.
     pub(super) fn exact(labels: &[String]) -> Self {
         let exact = labels.iter().map(|label| tidy(label).into_owned()).zip(0..).collect();
-        Self { exact, loose: BTreeMap::new() }
+        Self { exact, loose: BTreeMap::new(), markers: Vec::new() }
     }
 
     /// The level that is spelt exactly as the trimmed `text`.

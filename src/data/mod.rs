@@ -23,7 +23,7 @@ mod tests;
 #[cfg(feature = "cli")]
 pub(crate) use cells::text::{toml_key, toml_string};
 pub(crate) use dataset::{Dataset, Draw, Rows, Truth};
-pub(crate) use labels::LabelIndex;
+pub(crate) use labels::{LabelIndex, loose_key};
 pub(crate) use load::{
     Dropped, Loaded, TestSource, UnseenColumns, load, read_labelled, stream_rows,
 };

@@ -12,7 +12,8 @@ pub(crate) const fn exp(x: f64) -> f64 {
         return f64::INFINITY;
     }
     let shifted = x * core::f64::consts::LOG2_E + ROUNDER;
-    let halvings = shifted - ROUNDER;
+    // Reading the bits forces the rounding, even where an x87 unit keeps more precision.
+    let halvings = shifted.to_bits() as i32 as f64;
     let r = x - halvings * LN_2_HIGH - halvings * LN_2_LOW;
     let mut series = 1.0 / 6_227_020_800.0;
     series = series * r + 1.0 / 479_001_600.0;

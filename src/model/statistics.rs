@@ -1,7 +1,7 @@
 //! Which node statistics a model has. Training records all of them, but an imported model has only
 //! those that its file held. A statistic that is absent is 0 in every node.
 
-use super::{Node, Predictor, Stats, Tree};
+use super::{Node, NodeId, Predictor, Stats, Tree};
 use crate::data::{Dataset, Task};
 use crate::support::error::Diagnostic;
 
@@ -14,6 +14,15 @@ impl Tree {
     /// Whether nodes have a weight and totals. Without them, only a leaf's output means anything.
     pub fn has_weights(&self) -> bool {
         self.stats(0).weight > 0.0
+    }
+
+    /// A node's children, each with its share of their training weight, or else an even share.
+    pub fn child_shares(&self, node: NodeId) -> impl Iterator<Item = (NodeId, f64)> {
+        let total: f64 = self.children(node).map(|child| self.stats(child).weight).sum();
+        let even = 1.0 / self.children(node).count() as f64;
+        self.children(node).map(move |child| {
+            (child, if total > 0.0 { self.stats(child).weight / total } else { even })
+        })
     }
 
     /// This tree with each node's rows and weight. A split then outputs the weighted mean of its

@@ -13,9 +13,11 @@ pub(crate) struct EmitOptions {
     pub name: String,
     /// Of the module: `pub`, `pub(crate)`, `pub(super)` or `private`.
     pub visibility: String,
-    /// Absent: branches for one tree, selects for an ensemble.
+    /// Absent: selects for an ensemble that needs floats, and otherwise branches.
     pub form: Option<Form>,
     pub serde: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub contributions: bool,
     /// Identifiers to use for column names and labels.
     pub rename: BTreeMap<String, String>,
     pub max_nodes: usize,
@@ -51,6 +53,7 @@ impl EmitOptions {
             visibility: "pub".to_owned(),
             form: None,
             serde: false,
+            contributions: false,
             rename: BTreeMap::new(),
             max_nodes: Self::MAX_NODES,
         }

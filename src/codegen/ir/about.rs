@@ -39,8 +39,12 @@ pub(crate) fn check_size(model: &Model) -> Result<()> {
     Err(mistake.into())
 }
 
-/// Refuses `form = "table"` for a model that a table cannot hold.
+/// Refuses an `[emit]` key that this model cannot have.
 pub(crate) fn check_form(model: &Model) -> Result<()> {
+    if model.emit.contributions && !model.predictor.has_weights() {
+        let mistake = Diagnostic::error("`emit.contributions` needs node counts, and the model has none");
+        return Err(mistake.help("import it in a spec that names typical rows in `[data]`").into());
+    }
     let inputs = || Inputs::new(&model.schema, &model.predictor, View::Fields);
     if model.emit.form != Some(Form::Table) || !Sums::new(&inputs(), &model.predictor).can_blend() {
         return Ok(());

@@ -36,6 +36,10 @@ impl Whole {
         in_steps(sums, grid.step());
         let pair_total = keep_second_of_pair(sums);
         rows_as_votes(sums);
+        if predictor.members.iter().all(|member| matches!(member.role, Role::Vote(_))) {
+            // Voting may stop early, so the quickest trees go first.
+            sums.addends.sort_by_cached_key(|addend| addend.lookup.graph.mean_questions().to_bits());
+        }
         let offset = lift_to_zero(sums);
         let greatest = (0..sums.base.len()).map(|sum| greatest_sum(sums, sum)).max()?;
         let mut whole = Self { grid, offset, pair_total, greatest, verdict: WholeVerdict::Floats };
@@ -46,6 +50,14 @@ impl Whole {
     /// The narrowest type of a sum.
     pub fn sum_type(&self) -> Integer {
         integers::narrowest(0..=self.greatest.into()).expect("a u32 holds it")
+    }
+
+    /// For a forest: the total of which each `sum + offset` is a class's share.
+    pub fn share_total(&self, conclusion: &Conclusion) -> Option<u64> {
+        let [Stage::Divide(trees)] = conclusion.stages[..] else { return None };
+        let total = trees as f64 / self.grid.step();
+        let are_shares = self.offset >= 0 && self.offset as f64 + f64::from(self.greatest) <= total;
+        (are_shares && total.fract() == 0.0 && total <= u32::MAX.into()).then_some(total as u64)
     }
 
     /// The scores that a model's only sum stands for.

@@ -47,8 +47,9 @@ pub(super) fn write(out: &mut String, scope: &Scope) {
             out,
             "/// The derived columns that the model reads. A condition is 0, 1 or `{missing}`."
         );
-        put!(out, "struct {name} {{\n{fields}}}\n");
+        put!(out, "#[derive(PartialEq)]\nstruct {name} {{\n{fields}}}\n");
     }
+    module.keep(&scope.name("derive"));
     let body = using(&["x"], &format!("{}    {name} {{\n{values}    }}\n", formulas.statements));
     put!(
         out,

@@ -13,6 +13,7 @@ pub(super) fn write(out: &mut String, module: &Module) {
     put!(out, "//! Method: {}. Leaves: {leaves}. Depth: {depth}.\n//!", code_span(&record.method));
 
     metric_lines(module.model).iter().for_each(|line| put!(out, "//! - {line}"));
+    module.keep("(MODEL_ID, predict_batch)");
     write_spec(out, &record.spec_text, &record.overrides);
 
     put!(
@@ -22,7 +23,7 @@ pub(super) fn write(out: &mut String, module: &Module) {
 // Names, thresholds and sizes come from the data, so style lints do not apply.
 #![allow(clippy::all, clippy::pedantic, clippy::nursery)]
 #![allow(clippy::arithmetic_side_effects, clippy::as_conversions, clippy::indexing_slicing)]
-#![allow(dead_code, unreachable_pub, unused_parens, unused_variables)]
+#![allow(unreachable_pub)]
 
 /// A hash of the model's columns, trees and answers, for logs.
 pub const MODEL_ID: &str = \"{}\";

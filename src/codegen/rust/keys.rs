@@ -3,13 +3,12 @@
 
 use super::scope::{Module, Scope};
 use super::text::{indented, put};
-use crate::support::Float;
 
 const KEYS: &str = include_str!("../../predict/kernels/keys.rs");
 
 const ORDERED: &str = "\
 /// A number that compares as it would as a float, in less time.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Ordered {
     /// Its key, twice: a missing value is above all numbers in one, and below them in the other.
     high: keys::Key,
@@ -37,11 +36,10 @@ impl Ordered {
 
 /// Writes `mod keys`, for the model's float.
 pub(super) fn write_module(out: &mut String, module: &Module) {
-    let source = match module.float() {
-        Float::F32 => KEYS.replace("f64", "f32").replace("u64", "u32"),
-        Float::F64 => KEYS.to_owned(),
-    };
+    let (cell, key) = (module.float_type(), format!("u{}", 8 * module.float_bytes()));
+    let source = format!("pub(crate) type Cell = {cell};\npub(crate) type Key = {key};\n\n{KEYS}");
     put!(out, "mod keys {{\n{}}}\n", indented(&source));
+    module.keep("(keys::ROWS, keys::key, || keys::fill(&mut [], [].into_iter()))");
 }
 
 /// Writes the function that makes `Numbers` and, in the first view, the struct.
@@ -51,6 +49,7 @@ pub(super) fn write_numbers(out: &mut String, scope: &Scope) {
         return;
     }
     module.need(ORDERED);
+    module.keep("(Ordered::at_most, Ordered::above)");
     let (mut fields, mut values) = (String::new(), String::new());
     for id in (0..module.schema.columns.len()).filter(|&id| module.is_ordered_number(id)) {
         let field = &module.names.fields[id];
@@ -58,7 +57,7 @@ pub(super) fn write_numbers(out: &mut String, scope: &Scope) {
         put!(values, "        {field}: Ordered::new({}),", scope.place(id));
     }
     if !scope.is_row() {
-        put!(out, "/// The numbers that the trees compare.\nstruct Numbers {{\n{fields}}}\n");
+        put!(out, "/// The numbers that the trees compare.\n#[derive(PartialEq)]\nstruct Numbers {{\n{fields}}}\n");
     }
     put!(out, "#[inline]\nconst fn {}({}) -> Numbers {{", scope.name("order"), scope.input());
     put!(out, "    Numbers {{\n{values}    }}\n}}\n");

@@ -8,7 +8,7 @@ use crate::codegen::ir::{Formula, Stage, Verdict};
 use crate::support::Float;
 
 /// A `match` from an index to its class compiles to nothing, but takes rustc quadratic time.
-const MOST_MATCHED_CLASSES: usize = 64;
+pub(super) const MOST_MATCHED_CLASSES: usize = 64;
 
 const GREATEST: &str = "\
 /// The position of the first of the greatest values.
@@ -163,6 +163,7 @@ pub(super) fn write_threshold(out: &mut String, module: &Module) {
             "/// [`predict`] answers [`{}`] when its probability is at least this.",
             names.path(positive)
         );
+        module.keep("THRESHOLD");
         put!(out, "pub const THRESHOLD: {} = {};\n", module.float_type(), module.literal(at_least));
     }
 }

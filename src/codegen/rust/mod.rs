@@ -5,8 +5,11 @@ mod blend;
 mod branches;
 mod derived;
 mod ensemble;
+pub(super) mod flash;
 mod header;
 mod keys;
+mod contributions;
+mod labels;
 mod link;
 mod lookup;
 mod module;
@@ -73,15 +76,21 @@ pub(crate) fn body(model: &Model) -> Result<String> {
     }
     let has_blocks = batch::write(&mut out, &mut items, &row, tree);
     if has_blocks && tree.is_none() {
-        link::answer(&module, "");
+        // Other targets have no blocks, and may call neither.
+        module.keep(&format!("|| {}", link::answer(&module, &format!("&[0.0; {}]", predictor.base.len()))));
+        module.need(ensemble::ADD);
+        module.keep("add::<1>");
     }
     if has_blocks || module.orders_numbers {
         keys::write_module(&mut items, &module);
     }
+    if model.emit.contributions {
+        contributions::write(&mut out, &mut items, &fields);
+    }
     if let Some(tree) = tree {
         rule::write(&mut out, &mut items, &module, tree);
     }
-    types::write_enums(&mut out, &module);
+    labels::write_enums(&mut out, &module);
     out.push_str(&items);
     module.write_helpers(&mut out);
     out.truncate(out.trim_end().len() + 1);

@@ -30,6 +30,7 @@ pub(super) struct Module<'a> {
     /// The attribute of a tree's private functions.
     pub inline: &'static str,
     helpers: RefCell<BTreeSet<String>>,
+    kept: RefCell<BTreeSet<String>>,
     /// The number of each set of levels, and the constants that hold them.
     level_sets: RefCell<(FxHashMap<Vec<u8>, usize>, String)>,
 }
@@ -55,6 +56,7 @@ impl<'a> Module<'a> {
             orders_numbers: false,
             inline: if widest <= MOST_INLINED_BRANCHES { "#[inline]" } else { "#[inline(never)]" },
             helpers: RefCell::default(),
+            kept: RefCell::default(),
             level_sets: RefCell::default(),
         };
         let numbers = (0..schema.columns.len()).filter(|&id| module.is_ordered_number(id)).count();
@@ -113,6 +115,12 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// Counts what an expression names as used, though the program may never call it. The module
+    /// cannot allow dead code, since the crate around it may forbid that.
+    pub fn keep(&self, expression: &str) {
+        self.kept.borrow_mut().insert(expression.to_owned());
+    }
+
     /// The name of the constant that holds a set of levels. Equal sets share one.
     pub fn level_set(&self, bits: Vec<u8>) -> String {
         let (numbers, constants) = &mut *self.level_sets.borrow_mut();
@@ -129,5 +137,9 @@ impl<'a> Module<'a> {
             put!(out, "{}", helper.replace("$F", self.float_type()));
         }
         out.push_str(&self.level_sets.borrow().1);
+        put!(out, "// Keeps the compiler from reporting what a program does not call. It takes no space.");
+        put!(out, "#[used]\nstatic USED: () = {{");
+        self.kept.borrow().iter().for_each(|expression| put!(out, "    let _ = {expression};"));
+        put!(out, "}};");
     }
 }

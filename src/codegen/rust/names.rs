@@ -7,12 +7,12 @@ use crate::support::error::Result;
 
 /// The module's own types and the prelude's, which a column's enum must not shadow.
 const TAKEN_TYPES: &str = "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Blend Box Class Clone \
-    Condition Copy Debug Default Derived DerivedIntegers DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend \
+    Condition Copy Credits Debug Default Derived DerivedIntegers DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend \
     Features Fn FnMut FnOnce From FromIterator Future Hash Into IntoFuture IntoIterator Iterator \
-    Labels None Numbers Ok Option Ord Ordered PartialEq PartialOrd Result Rule Send Sized Some String Sync ToOwned \
+    LabelSet None Numbers Ok Option Ord Ordered PartialEq PartialOrd Result Rule Send Sized Some String Sync ToOwned \
     ToString TryFrom TryInto Unpin Values Vec";
 /// An enum's constants, which a variant would hide.
-const TAKEN_VARIANTS: &str = "ALL";
+const TAKEN_VARIANTS: &str = "ALL LABELS";
 
 pub(crate) fn of(model: &Model) -> Result<Names> {
     let is_keyword = |name: &str| EmitOptions::check_identifier(name).is_err();

@@ -38,6 +38,14 @@ const fn level(cell: $F, count: usize) -> Option<usize> {
 }
 ";
 
+const OR_UNSEEN: &str = "\
+/// In this column, a cell that is neither missing nor a level's index has the level `unseen`.
+#[inline]
+const fn or_unseen(level: Option<usize>, cell: $F, unseen: usize) -> Option<usize> {
+    if level.is_none() && !cell.is_nan() { Some(unseen) } else { level }
+}
+";
+
 const LEVEL_CELL: &str = "\
 /// A level's index as a float.
 #[inline]
@@ -91,7 +99,10 @@ impl<'a> Scope<'a> {
     pub fn level(&self, cell: &Expr, column: ColumnId) -> String {
         self.module.need(LEVEL);
         let count = self.module.schema.columns[column].kind.level_count();
-        format!("level({cell}, {})", count.unwrap_or(0))
+        let level = format!("level({cell}, {})", count.unwrap_or(0));
+        let Some(last) = self.module.schema.catch_all(column) else { return level };
+        self.module.need(OR_UNSEEN);
+        format!("or_unseen({level}, {cell}, {last})")
     }
 
     /// An input as the float that trees and formulas see.
@@ -171,11 +182,15 @@ impl<'a> Scope<'a> {
         );
     }
 
-    pub fn public(&self, out: &mut String, function: Function, returns: &str, body: &str) {
-        let bind =
-            |it: Prepared| format!("    let {} = &{}(x);\n", it.variable, self.name(it.maker));
+    /// `body`, after the statements that make what private functions take beside the row.
+    pub fn with_prepared(&self, body: &str) -> String {
+        let bind = |it: Prepared| format!("    let {} = &{}(x);\n", it.variable, self.name(it.maker));
         let bindings: String = self.prepared().map(bind).collect();
-        self.public_as_is(out, function, returns, &(bindings + &using(&self.variables(), body)));
+        bindings + &using(&self.variables(), body)
+    }
+
+    pub fn public(&self, out: &mut String, function: Function, returns: &str, body: &str) {
+        self.public_as_is(out, function, returns, &self.with_prepared(body));
     }
 
     /// As [`Self::public`], for a body that only calls another public function.
@@ -190,6 +205,7 @@ impl<'a> Scope<'a> {
             ),
         }
         let (name, input) = (self.name(function.name), self.input());
+        self.module.keep(&name);
         put!(
             out,
             "#[inline]\n#[must_use]\npub const fn {name}({input}) -> {returns} {{\n{body}}}\n"

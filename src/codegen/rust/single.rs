@@ -6,7 +6,8 @@ use super::scope::{Function, Scope};
 use super::text::{float_array, table};
 use super::{blend, ensemble, link, whole};
 use crate::codegen::ir::{DistinctRows, Lookup};
-use crate::model::{NodeId, Tree, printable};
+use crate::data::Schema;
+use crate::model::{NodeId, Predictor, Tree, printable};
 use crate::plan::Form;
 use crate::predict::leaf_answer;
 
@@ -37,8 +38,7 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope, tree: &
     if module.schema.classes().is_some() {
         writer.write_predict();
         writer.write_probabilities();
-    } else if module.form == Form::Table && is_settled {
-        // As a sum of one tree, whole leaves fit in the nodes.
+    } else if module.form == Form::Table && is_settled && is_summed(module.schema, &module.model.predictor) {
         ensemble::write(writer.out, writer.items, scope);
     } else {
         writer.write_predict();
@@ -56,6 +56,20 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope, tree: &
     if leaves.graph.can_be_unsettled() {
         blend::write(items, scope, "blend", tree);
     }
+}
+
+/// Whether a table treats the tree as a sum of one, so that its whole leaves fit in its nodes.
+pub(super) fn is_summed(schema: &Schema, predictor: &Predictor) -> bool {
+    schema.classes().is_none() && predictor.grid().is_some()
+}
+
+/// Whether `predict` looks the answer up by the leaf, and has no branches of its own.
+pub(super) fn finds_leaf_first(leaves: &Lookup, merged: &Lookup) -> bool {
+    leaves.graph.questions() > FEW_QUESTIONS && !halves(leaves, merged)
+}
+
+fn halves(leaves: &Lookup, merged: &Lookup) -> bool {
+    2 * merged.graph.questions() < leaves.graph.questions()
 }
 
 struct TreeWriter<'a> {
@@ -94,9 +108,6 @@ impl<'a> TreeWriter<'a> {
         Search { scope: self.scope, graph: &lookup.graph, name }
     }
 
-    fn halves_the_tree(&self, merged: &Lookup) -> bool {
-        2 * merged.graph.questions() < self.leaves.graph.questions()
-    }
 
     /// The statement that binds `found` to the leaf's number.
     fn find_leaf(&mut self) -> String {
@@ -147,8 +158,8 @@ impl<'a> TreeWriter<'a> {
         let merged = Lookup::new(&scope.inputs, self.tree, |leaf| &answers[leaf].1);
         let value: Spell = &|answer| answers[merged.leaves[answer]].1.clone();
         let (returns, search) = (module.answer_type(), self.search(&merged, "predict"));
-        let is_small = self.leaves.graph.questions() <= FEW_QUESTIONS || module.form == Form::Table;
-        let lines = if !is_small && !self.halves_the_tree(&merged) {
+        
+        let lines = if module.form != Form::Table && finds_leaf_first(self.leaves, &merged) {
             let entry = self.write_table("answers", returns, values(self.leaves), "found");
             let spread = self.spread(self.leaves, link::answer);
             self.find_leaf() + &self.search(self.leaves, "").unless_spread(&entry, &spread)
@@ -197,7 +208,7 @@ impl<'a> TreeWriter<'a> {
         let (mut distinct, mut rows) = (DistinctRows::default(), vec![0; self.tree.len()]);
         self.tree.leaves().for_each(|leaf| rows[leaf] = distinct.insert(self.concluded(leaf).1));
         let merged = Lookup::new(&scope.inputs, self.tree, |leaf| rows[leaf]);
-        let (found, lookup, index) = if self.halves_the_tree(&merged) {
+        let (found, lookup, index) = if halves(self.leaves, &merged) {
             self.write_finder("find_probabilities", &merged, &|answer| rows[merged.leaves[answer]]);
             (
                 format!("    let found = {};\n", scope.call("find_probabilities")),

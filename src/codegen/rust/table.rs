@@ -10,7 +10,7 @@ use crate::support::Float;
 
 const BITS_AT: &str = "\
 /// At least 25 bits of a table, from the bit at `position` up.
-#[inline]
+#[inline(never)]
 const fn bits_at<const N: usize>(table: &[u8; N], position: u32) -> u32 {
     let at = (position / 8) as usize;
     if at >= N - 3 {

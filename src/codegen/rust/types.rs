@@ -1,15 +1,9 @@
-//! `Features`, and an enum for the classes and for each category.
+//! `Features`, and the way between it and a row of floats.
 
-use super::scope::{Module, Scope};
+use super::scope::{Scope, using};
 use super::serde;
 use super::text::{array, code_span, put, string_literal};
-use crate::codegen::ir::EnumNames;
 use crate::data::Kind;
-
-/// With more labels than this, `from_label` is a binary search.
-const MOST_MATCHED_LABELS: usize = 32;
-/// Deriving `Debug` takes rustc memory in the square of the variants, so a larger enum shows its label.
-const MOST_DERIVED_VARIANTS: usize = 1_000;
 
 pub(super) fn write_features(out: &mut String, scope: &Scope) {
     let module = scope.module;
@@ -33,6 +27,8 @@ pub(super) fn write_features(out: &mut String, scope: &Scope) {
     }
     let names = array(inputs.iter().map(|column| string_literal(&column.name)), 1);
     let cells = array((0..inputs.len()).map(|id| scope.cell(id)), 2);
+    module.keep("(Features::NAMES, Features::to_row)");
+    let this = if inputs.is_empty() { "_" } else { "x" };
     let (count, row) = (inputs.len(), module.row_type());
     put!(
         out,
@@ -46,7 +42,7 @@ impl Features {{
     #[inline]
     #[must_use]
     pub const fn to_row(&self) -> {row} {{
-        let x = self;
+        let {this} = self;
         {cells}
     }}
 }}
@@ -56,12 +52,7 @@ impl Features {{
 
 /// Writes `features`, which loses nothing of a row's numbers and categories.
 pub(super) fn write_from_row(out: &mut String, row: &Scope) {
-    let module = row.module;
-    put!(
-        out,
-        "#[inline]\nconst fn features(x: &{}) -> Features {{\n    Features {{",
-        module.row_type()
-    );
+    let (module, mut body) = (row.module, "    Features {\n".to_owned());
     for (id, column) in module.schema.inputs().iter().enumerate() {
         let value = match (&column.kind, &module.names.enums[id]) {
             (_, Some(names)) => {
@@ -72,9 +63,10 @@ pub(super) fn write_from_row(out: &mut String, row: &Scope) {
             (Kind::Bool, _) => "false".to_owned(),
             _ => format!("x[{id}]"),
         };
-        put!(out, "        {}: {value},", module.names.fields[id]);
+        put!(body, "        {}: {value},", module.names.fields[id]);
     }
-    put!(out, "    }}\n}}\n");
+    let body = using(&["x"], &(body + "    }\n"));
+    put!(out, "#[inline]\nconst fn features({}) -> Features {{\n{body}}}\n", row.input());
 }
 
 const VARIANT: &str = "\
@@ -87,97 +79,3 @@ const fn variant<T: Copy>(level: Option<usize>, all: &[T]) -> Option<T> {
 }
 ";
 
-pub(super) fn write_enums(out: &mut String, module: &Module) {
-    if let (Some(names), Some(labels)) = (&module.names.class, module.schema.classes()) {
-        let doc = format!("The classes of {}.", code_span(&module.schema.target.name));
-        write_enum(out, module, names, labels, &doc);
-    }
-    for (column, names) in module.schema.columns.iter().zip(&module.names.enums) {
-        if let (Some(names), Kind::Category { levels, .. }) = (names, &column.kind) {
-            let doc = format!("The levels of {}.", code_span(&column.name));
-            write_enum(out, module, names, levels, &doc);
-        }
-    }
-}
-
-fn write_enum(out: &mut String, module: &Module, names: &EnumNames, labels: &[String], doc: &str) {
-    let (name, count) = (&names.name, labels.len());
-    let debug = if count <= MOST_DERIVED_VARIANTS { " Debug," } else { "" };
-    put!(out, "/// {doc}\n#[derive(Clone, Copy,{debug} PartialEq, Eq, PartialOrd, Ord, Hash)]");
-    put!(out, "pub enum {name} {{");
-    for (variant, label) in names.variants.iter().zip(labels) {
-        put!(out, "    /// Spelt {}.\n    {variant},", code_span(label));
-    }
-    // rustc finds `Self::X` by trying each variant.
-    let all = array((0..count).map(|index| names.path(index)), 1);
-    let spelt = array(labels.iter().map(|label| string_literal(label)), 2);
-    let search = label_search(names, labels);
-    put!(
-        out,
-        "}}
-
-impl {name} {{
-    /// Every value, in the order of [`Self::index`].
-    pub const ALL: [Self; {count}] = {all};
-
-    /// The text that stands for it in the data.
-    #[inline]
-    #[must_use]
-    pub const fn label(self) -> &'static str {{
-        const LABELS: &[&str; {count}] = &{spelt};
-        LABELS[self.index()]
-    }}
-
-    /// The value that has exactly this label.
-    #[inline]
-    #[must_use]
-    pub fn from_label(label: &str) -> Option<Self> {{
-{search}    }}
-
-    /// Its position in [`Self::ALL`].
-    #[inline]
-    #[must_use]
-    pub const fn index(self) -> usize {{
-        self as usize
-    }}
-}}
-"
-    );
-    for form in ["Display"].into_iter().chain(debug.is_empty().then_some("Debug")) {
-        put!(
-            out,
-            "impl ::core::fmt::{form} for {name} {{
-    #[inline]
-    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{
-        f.pad(self.label())
-    }}
-}}
-"
-        );
-    }
-    serde::write_enum_impls(out, module, name);
-}
-
-fn label_search(names: &EnumNames, labels: &[String]) -> String {
-    let mut code = String::new();
-    if labels.len() <= MOST_MATCHED_LABELS {
-        put!(code, "        match label {{");
-        for (label, variant) in labels.iter().zip(&names.variants) {
-            put!(code, "            {} => Some(Self::{variant}),", string_literal(label));
-        }
-        put!(code, "            _ => None,\n        }}");
-    } else {
-        let mut order: Vec<_> = (0..labels.len()).collect();
-        order.sort_by_key(|&index| &labels[index]);
-        put!(
-            code,
-            "        const SORTED: &[u32] = &{};
-        let all: &[Self] = &Self::ALL;
-        let value = |index: &u32| all.get(*index as usize).copied();
-        let found = SORTED.binary_search_by(|index| value(index).map(Self::label).cmp(&Some(label)));
-        value(SORTED.get(found.ok()?)?)",
-            array(order, 2)
-        );
-    }
-    code
-}

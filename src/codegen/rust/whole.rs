@@ -5,9 +5,20 @@ use super::link;
 use super::module::Module;
 use super::scope::{Function, Scope};
 use super::text::{indented, put};
-use crate::codegen::ir::{Adds, Certainty, Stage, Whole, WholeVerdict};
+use crate::codegen::ir::{Adds, Certainty, Whole, WholeVerdict};
+use crate::data::Integer;
 use crate::model::Grid;
 use crate::support::Float;
+
+/// With more classes than this, a loop finds the greatest sum.
+pub(super) const MOST_SCANNED: usize = 32;
+
+const RARELY: &str = "\
+/// Tells the compiler that this branch is the less likely one. It does nothing.
+#[cold]
+#[inline]
+const fn rarely() {}
+";
 
 const FROM_FIXED: &str = "\
 /// `fixed` divided by 2 to the power `FRACTION_BITS`, put together with no float instruction.
@@ -55,6 +66,7 @@ pub(super) fn write(out: &mut String, ensemble: Ensemble, whole: &Whole) -> Stri
 /// Writes `predict_fixed`, and the constant that says where its point is.
 pub(super) fn write_fixed(out: &mut String, scope: &Scope, unit: Grid, body: &str) {
     put!(out, "/// How many bits of [`predict_fixed`] stand after the point. It may be negative.");
+    scope.module.keep("FRACTION_BITS");
     put!(out, "pub const FRACTION_BITS: i32 = {};\n", -unit.exponent);
     scope.public(out, Function::FIXED, "i64", body);
 }
@@ -66,12 +78,15 @@ fn fixed(ensemble: Ensemble, whole: &Whole, unit: Grid, integer: &str) -> String
     format!("({sum}[0] as {integer} {sign} {}) * {}", whole.offset.unsigned_abs(), unit.multiplier)
 }
 
+/// The narrower of the types that [`FROM_FIXED`] takes, if every answer fits it.
+pub(super) fn fixed_type(whole: &Whole, unit: Grid) -> Integer {
+    let steps = (whole.offset.unsigned_abs() + u64::from(whole.greatest)).max(1);
+    if steps.saturating_mul(unit.multiplier) <= i32::MAX as u64 { Integer::I32 } else { Integer::I64 }
+}
+
 fn number(ensemble: Ensemble, whole: &Whole, unit: Grid) -> String {
     let module = ensemble.scope.module;
-    let largest = (whole.offset.unsigned_abs() + u64::from(whole.greatest))
-        .max(1)
-        .saturating_mul(unit.multiplier);
-    let integer = if largest <= i32::MAX as u64 { "i32" } else { "i64" };
+    let integer = &fixed_type(whole, unit).spelling();
     let bits = if module.float() == Float::F32 { "u32" } else { "u64" };
     module.need(&FROM_FIXED.replace("$I", integer).replace("$B", bits));
     format!("    from_fixed({})\n", fixed(ensemble, whole, unit, integer))
@@ -122,8 +137,25 @@ fn class(ensemble: Ensemble, whole: &Whole) -> String {
                 class_path(module, below)
             )
         }
-        _ => link::class(module, &link::greatest(module, &ensemble.sum_type(), "&sums")),
+        _ if ensemble.walk.is_none() && ensemble.sums.base.len() <= MOST_SCANNED => scan(ensemble),
+            _ => link::class(module, &link::greatest(module, &ensemble.sum_type(), "&sums")),
     })
+}
+
+/// The class with the greatest sum, by a test for each. A loop takes a chip three times as long.
+fn scan(ensemble: Ensemble) -> String {
+    let module = ensemble.scope.module;
+    module.need(RARELY);
+    let mut lines = String::new();
+    let last = ensemble.sums.base.len() - 1;
+    let changing = if last > 1 { "mut " } else { "" };
+    put!(lines, "let (mut best, {changing}most) = ({}, sums[0]);", class_path(module, 0));
+    for class in 1..=last {
+        let most = if class == last { "_" } else { "most" };
+        put!(lines, "if sums[{class}] > most {{\n    rarely();");
+        put!(lines, "    (best, {most}) = ({}, sums[{class}]);\n}}", class_path(module, class));
+    }
+    lines + "best"
 }
 
 /// The lines that return the class if `sums` make it certain.
@@ -176,26 +208,15 @@ fn scores_function(ensemble: Ensemble, whole: &Whole) -> String {
 /// Writes `predict_proba_u8` for a forest, whose probabilities are shares of a fixed total.
 fn write_shares(out: &mut String, ensemble: Ensemble, whole: &Whole) {
     let (scope, module) = (ensemble.scope, ensemble.scope.module);
-    let (&[Stage::Divide(trees)], Some(classes)) =
-        (&module.conclusion.stages[..], module.schema.classes())
-    else {
-        return;
-    };
-    let total = trees as f64 / whole.grid.step();
-    if total.fract() != 0.0
-        || whole.offset < 0
-        || whole.offset as f64 + f64::from(whole.greatest) > total
-    {
-        return;
-    }
-    let wide = if total * 511.0 <= u32::MAX.into() { "u32" } else { "u64" };
-    let share = |parts: &str| format!("(({parts}) * 510 + {total}) / {}", 2.0 * total);
+    let (Some(total), Some(classes)) = (whole.share_total(&module.conclusion), module.schema.classes()) else { return };
+    let wide = if total * 511 <= u32::MAX.into() { "u32" } else { "u64" };
+    let share = |parts: &str| format!("(({parts}) * 510 + {total}) / {}", 2 * total);
     let offset = whole.offset;
     let bytes = match whole.pair_total {
         Some(both) => format!(
-            "let second = sums[0] as {wide} + {offset};\n[({}) as u8, ({}) as u8]",
-            share(&format!("{both} - second")),
-            share("second + 0"),
+            "let second = sums[0] as {wide};\n[({}) as u8, ({}) as u8]",
+            share(&format!("{} - second", both - offset)),
+            share(&format!("second + {offset}")),
         ),
         None => format!(
             "let (mut bytes, mut k) = ([0; {}], 0);\nwhile k < sums.len() {{\n    \

@@ -20,8 +20,12 @@ pub(super) struct Answered {
     /// The `to_row()` of the nearest `Features`, and what those give.
     pub fields: Vec<f64>,
     pub by_fields: Vec<f64>,
-    /// Of one tree: the leaf, whether the row meets its rule, then `predict_proba_u8`.
-    pub extras: Vec<f64>,
+    /// Of one tree: the leaf, and whether the row meets its rule.
+    pub leaf: Vec<f64>,
+    /// Where the module has them: `predict_proba_u8`, or `predict_fixed` as a number.
+    pub in_integers: Vec<f64>,
+    /// For each class or for the number: `BASE`, then the contributions.
+    pub contributions: Vec<f64>,
 }
 
 /// Runs a compiler in `folder`, which must succeed and say nothing.
@@ -65,7 +69,8 @@ pub(super) fn run(cases: &[(&Model, Vec<Vec<f64>>)], flags: &str) -> Vec<Vec<Ans
     for (number, (model, rows)) in cases.iter().enumerate() {
         let bytes: Vec<_> = rows.concat().iter().flat_map(|cell| cell.to_le_bytes()).collect();
         fs::write(folder.path().join(format!("m{number}.rows")), bytes).unwrap();
-        program += &driver(number, model, rows.len());
+        let source = fs::read_to_string(folder.path().join(format!("m{number}.rs"))).unwrap();
+        program += &driver(number, model, &source, rows.len());
         put!(main, "run_{number}(&mut out);");
     }
     put!(
@@ -87,12 +92,14 @@ pub(super) fn run(cases: &[(&Model, Vec<Vec<f64>>)], flags: &str) -> Vec<Vec<Ans
         by_batch: next()[0],
         fields: next(),
         by_fields: next(),
-        extras: next(),
+        leaf: next(),
+        in_integers: next(),
+        contributions: next(),
     };
     cases.iter().map(|(_, rows)| (0..rows.len()).map(&mut answered).collect()).collect()
 }
 
-fn driver(number: usize, model: &Model, rows: usize) -> String {
+fn driver(number: usize, model: &Model, source: &str, rows: usize) -> String {
     let (schema, float) = (&model.schema, float_type(model.schema.float));
     let names = names::of(model).unwrap();
     let (mut fields, mut labels) = (String::new(), String::new());
@@ -119,17 +126,33 @@ fn driver(number: usize, model: &Model, rows: usize) -> String {
         };
         put!(fields, "{field}: {value},");
     }
-    let (blank, number_of, by_row, by_fields, bytes) = match schema.classes() {
+    let (blank, number_of, by_row, by_fields) = match schema.classes() {
         Some(_) => (
             "m::Class::ALL[0]",
             ".index() as f64",
             "m::predict_proba_row(row)",
             "m::predict_proba(&x)",
-            "m::predict_proba_u8(&x)",
         ),
-        None => ("0.0", " as f64", "[0f64; 0]", "[0f64; 0]", "[0u8; 0]"),
+        None => ("0.0", " as f64", "[0f64; 0]", "[0f64; 0]"),
     };
-    let extras = match model.predictor.only_tree() {
+    let in_integers = if source.contains("fn predict_proba_u8") {
+        "m::predict_proba_u8(&x).map(f64::from)"
+    } else if source.contains("fn predict_fixed") {
+        "[m::predict_fixed(&x) as f64 / 2f64.powi(m::FRACTION_BITS)]"
+    } else {
+        "[]"
+    };
+    let contributions = match (model.emit.contributions, schema.classes()) {
+        (false, _) => "[]",
+        (true, None) => "[m::BASE].into_iter().chain(m::contributions(&x)).map(f64::from)",
+        (true, Some(_)) => "m::Class::ALL.into_iter().flat_map(|class| \
+            [m::BASE[class.index()]].into_iter().chain(m::contributions(&x, class))).map(f64::from)",
+    };
+    let among = match source.contains("Among(LabelSet)") {
+        true => "m::Values::Among(set) => label.is_some_and(|label| set.contains(label)),",
+        false => "",
+    };
+    let leaf = match model.predictor.only_tree() {
         None => "[]".to_owned(),
         Some(_) => format!(
             "[m::leaf(&x) as f64, f64::from(m::rule(&x).conditions().all(|condition| {{
@@ -138,10 +161,11 @@ fn driver(number: usize, model: &Model, rows: usize) -> String {
                 match condition.values {{
                     _ if cell.is_nan() => condition.missing,
                     m::Values::Range {{ above, at_most }} => above.is_none_or(|low| cell > low) && at_most.is_none_or(|high| cell <= high),
+                    {among}
                     m::Values::OneOf(listed) => label.is_some_and(|label| listed.contains(&label)),
                     m::Values::NoneOf(listed) => label.is_some_and(|label| !listed.contains(&label)),
                 }}
-            }}))].into_iter().chain({bytes}.map(f64::from))"
+            }}))]"
         ),
     };
     format!(
@@ -159,7 +183,9 @@ fn driver(number: usize, model: &Model, rows: usize) -> String {
                 print([batch[at]{number_of}], out);
                 print(x.to_row().map(f64::from), out);
                 print([m::predict(&x){number_of}].into_iter().chain({by_fields}.map(f64::from)), out);
-                print({extras}, out);
+                print({leaf}, out);
+                print({in_integers}, out);
+                print({contributions}, out);
             }}
         }}\n"
     )

@@ -2,6 +2,8 @@
 
 use super::compiled::{Answered, run};
 use super::{shapes, trained};
+use crate::eval::explain::Explainer;
+use crate::support::Float;
 use crate::model::Model;
 use crate::model::samples::{self, probes};
 
@@ -27,6 +29,12 @@ fn check(model: &Model, inputs: &[f64], answered: &Answered, context: &dyn Fn() 
     let of_fields = expected(model, &row);
     assert_eq!(bits(&answered.by_fields), bits(&of_fields), "fields: {}", context());
 
+    if !answered.in_integers.is_empty() {
+        let bytes = of_fields[1..].iter().map(|share| (share * 255.0).round()).collect();
+        let expected = if model.schema.classes().is_some() { bytes } else { of_fields };
+        assert_eq!(answered.in_integers, expected, "in integers: {}", context());
+    }
+
     let Some(tree) = model.predictor.only_tree() else { return };
     let mut heaviest = (0, -1.0);
     let visit = |node, share| {
@@ -36,9 +44,22 @@ fn check(model: &Model, inputs: &[f64], answered: &Answered, context: &dyn Fn() 
     };
     tree.walk(model.schema.float, |column| row[column], visit);
     let leaf = tree.leaves().position(|leaf| leaf == heaviest.0).unwrap();
-    let bytes = of_fields[1..].iter().map(|share| (share * 255.0).round());
-    let extras: Vec<_> = [leaf as f64, 1.0].into_iter().chain(bytes).collect();
-    assert_eq!(answered.extras, extras, "leaf, rule and bytes: {}", context());
+    assert_eq!(answered.leaf, [leaf as f64, 1.0], "leaf and rule: {}", context());
+}
+
+/// The base is that of `explain`, and with the contributions it adds up to the score.
+fn check_contributions(model: &Model, row: &[f64], answered: &Answered, context: &dyn Fn() -> String) {
+    let (predictor, explainer) = (&model.predictor, Explainer::new(model));
+    let slack = if predictor.float == Float::F32 { 1e-4 } else { 1e-11 };
+    let of_classes = answered.contributions.chunks(1 + model.schema.inputs().len());
+    assert_eq!(of_classes.len(), model.schema.width());
+    for (class, parts) in of_classes.enumerate() {
+        let base = explainer.base(class);
+        let score = base + explainer.explain(row, &[class]).iter().sum::<f64>();
+        for (ours, theirs) in [(parts[0], base), (parts.iter().sum(), score)] {
+            assert!((ours - theirs).abs() <= slack * (1.0 + base.abs()), "{theirs} in {}", context());
+        }
+    }
 }
 
 fn assert_identical(cases: &[(&Model, Vec<Vec<f64>>)], flags: &str) {
@@ -72,6 +93,20 @@ fn imported_models() {
 }
 
 #[test]
+fn contributions_add_up_to_what_explain_divides() {
+    let mut models = trained::combinations();
+    models.iter_mut().for_each(|model| model.emit.contributions = true);
+    let cases: Vec<_> = models.iter().map(|model| (model, probes(model, 30).into_iter().rev().take(30).collect())).collect();
+    let mut row = Vec::new();
+    for (number, (model, answers)) in models.iter().zip(run(&cases, "")).enumerate() {
+        for answered in answers {
+            model.schema.complete_row(&answered.fields, &mut row);
+            check_contributions(model, &row, &answered, &|| format!("model {number}, {answered:?}"));
+        }
+    }
+}
+
+#[test]
 fn random_models() {
     let models: Vec<_> = (0..18)
         .map(samples::random)
@@ -85,6 +120,17 @@ fn random_models_optimised_for_this_processor() {
     let models: Vec<_> =
         [samples::random(44), samples::random(49), samples::random_shallow(6)].into();
     assert_identical_at_every_edge(&models, "-O -C target-cpu=native");
+}
+
+#[test]
+fn markers_links_calibrations_and_thresholds() {
+    assert_identical_at_every_edge(&Vec::from_iter((0..10).map(samples::random_extended)), "");
+}
+
+#[test]
+fn tables_and_rounded_leaves() {
+    let from: u64 = std::env::var("FROM").map_or(0, |it| it.parse().unwrap());
+    assert_identical_at_every_edge(&Vec::from_iter((from..from + 40).map(samples::random_firmware)), "");
 }
 
 #[test]

@@ -1,4 +1,5 @@
 mod compiled;
+mod flash;
 mod identical;
 mod lints;
 mod monotone;

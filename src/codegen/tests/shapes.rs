@@ -72,7 +72,7 @@ fn one_number() -> Schema {
     schema(Float::F32, vec![column("x", Kind::Number)], None)
 }
 
-/// One class, and a category that had nothing but gaps.
+/// One class, and a category that had only missing values.
 pub(super) fn one_leaf() -> Model {
     let empty = column("x", Kind::Category { levels: Vec::new(), ordered: false });
     let tree = Tree::new(Task::Classification, vec![node(None)], vec![1.0]);
@@ -89,17 +89,17 @@ pub(super) fn deep(depth: usize) -> Model {
     regression(one_number(), chain.chain([None]).collect())
 }
 
-/// Half of the levels have a branch each, and a gap is blended.
+/// Half of the levels have a branch each, and a missing value is blended.
 pub(super) fn levels(count: usize) -> Model {
     let kind = Kind::Category { levels: labels(count), ordered: false };
     let branches = count as u32 / 2;
     let levels = (0..count as u32).map(|level| (level, level.min(branches - 1))).collect();
-    let gap = Missing::Blend(vec![1.0 / f64::from(branches); branches as usize].into());
+    let missing = Missing::Blend(vec![1.0 / f64::from(branches); branches as usize].into());
     let mut splits = vec![None; branches as usize + 1];
     splits[0] = Some(Split {
         column: 0,
         test: Test::Groups { levels, other: None },
-        missing: gap,
+        missing,
         branches,
     });
     regression(schema(Float::F64, vec![column("x", kind)], None), splits)

@@ -22,10 +22,15 @@ pub(super) fn examples() -> Vec<Model> {
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
     paths.sort();
     let models = paths.iter().map(|path| Spec::open(path).unwrap().train().unwrap().model.inner);
-    models.filter(|model| model.predictor.node_count() < 1_000).collect()
+    // The first trees of a large ensemble stand for the rest, which would take rustc long.
+    let shorten = |mut model: Model| {
+        model.predictor.members.truncate(6);
+        model
+    };
+    models.map(shorten).collect()
 }
 
-/// Each policy for gaps and each kind of ensemble, with costs, formulas, both floats and both forms.
+/// Each policy for missing values and each kind of ensemble, with costs, formulas, both floats and every form.
 pub(super) fn combinations() -> Vec<Model> {
     const FOREST: &str = "ensemble.method=random_forest; ensemble.trees=12; stop.max_depth=4";
     const BAGGING: &str = "ensemble.method=bagging; ensemble.trees=3; stop.max_depth=3";
@@ -37,9 +42,11 @@ pub(super) fn combinations() -> Vec<Model> {
     const F32: &str = "data.float=f32";
     const SELECTS: &str = "emit.form=selects";
     const BRANCHES: &str = "emit.form=branches";
+    const TABLE: &str = "emit.form=table";
+    const ROUNDED: &str = "model.leaf_bits=6";
     const C45: &str = "model.algorithm=c45";
 
-    let penguins: [&[&str]; 14] = [
+    let penguins: [&[&str]; 17] = [
         &[F32, SELECTS, COSTS, DERIVE],
         &["model.missing=surrogate", F32, SELECTS],
         &["model.missing=fractional", COSTS, DERIVE],
@@ -54,11 +61,15 @@ pub(super) fn combinations() -> Vec<Model> {
         &[ADABOOST, "model.algorithm=c50", BRANCHES],
         &[BOOSTING, F32, DERIVE],
         &[BOOSTING, BRANCHES, COSTS],
+        &[FOREST, TABLE, ROUNDED, DERIVE],
+        &[ADABOOST, TABLE, ROUNDED, F32],
+        &[BOOSTING, TABLE],
     ];
     let of = |data, target| move |parts: &[&str]| train(data, target, &parts.join(";"));
     let concrete = of("concrete", "compressive_strength");
     let others = [
         concrete(&[FOREST]),
+        concrete(&[FOREST, ROUNDED, F32]),
         concrete(&[BOOSTING, F32, "model.max_bins=32"]),
         of("synthetic_loans", "outcome")(&[BOOSTING, F32, "data.columns={ income = 'u32' }"]),
         of("synthetic_activity", "activity")(&[

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::quadrature::gauss_legendre;
-use super::sweep::{BLOCK, Block, Edge, Sweeper, edges, shares};
+use super::sweep::{BLOCK, Block, Edge, Sweeper, edges};
 use crate::model::{Link, Member, Missing, Model, NodeId, Predictor, Role, Route};
 
 /// A longer quadrature rule takes several passes.
@@ -173,7 +173,7 @@ impl<'a> Prepared<'a> {
         let mut means = vec![0.0; tree.len()];
         for node in (0..tree.len()).rev() {
             means[node] = match tree.split(node) {
-                Some(_) => shares(tree, node).map(|(child, share)| share * means[child]).sum(),
+                Some(_) => tree.child_shares(node).map(|(child, share)| share * means[child]).sum(),
                 None => self.value(node, slot, predictor),
             };
         }

@@ -55,21 +55,12 @@ pub(super) fn edges(tree: &Tree, columns: usize) -> (Vec<Edge>, usize) {
             most = most.max(distinct);
         }
         let Some(split) = tree.split(node) else { continue };
-        for (branch, (child, share)) in (0..).zip(shares(tree, node)) {
+        for (branch, (child, share)) in (0..).zip(tree.child_shares(node)) {
             let (depth, column) = (edge.depth + 1, split.column);
             edges[child] = Edge { depth, branch, column, share, previous: latest[column] };
         }
     }
     (edges, most)
-}
-
-/// A node's children, each with its share of their training weight.
-pub(super) fn shares(tree: &Tree, node: NodeId) -> impl Iterator<Item = (NodeId, f64)> {
-    let total: f64 = tree.children(node).map(|child| tree.stats(child).weight).sum();
-    let even = 1.0 / tree.children(node).count() as f64;
-    tree.children(node).map(move |child| {
-        (child, if total > 0.0 { tree.stats(child).weight / total } else { even })
-    })
 }
 
 /// Up to [`BLOCK`] rows, and their credits so far. Both lie column by column, `BLOCK` apart.

@@ -1,9 +1,11 @@
-//! Seeded random models with every kind of column, test, gap, role and link, for tests.
+//! Seeded random models with every kind of column, test, rule for missing values, role and link, for tests.
 
+mod firmware;
 mod probes;
 
 use std::sync::Arc;
 
+pub(crate) use firmware::random_firmware;
 pub(crate) use probes::probes;
 use proptest::test_runner::{Config, RngSeed};
 use rand::rngs::ChaCha8Rng;
@@ -11,7 +13,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::{
-    Link, Member, Missing, Model, Node, Predictor, Role, Split, Stats, Surrogate, Test, Tree,
+    Calibration, Decision, Link, Member, Missing, Model, Node, Predictor, Role, Split, Stats, Surrogate, Test, Tree,
 };
 use crate::data::{Column, Integer, Kind, Schema, Target, Task};
 use crate::expr::{Binary, Term, Unary};
@@ -51,6 +53,29 @@ pub(crate) fn random(seed: u64) -> Model {
     random_of_shape(seed, 7, 4)
 }
 
+/// A random model with what may come before and after its trees: numeric markers, a level for unseen labels, a scale, a link
+/// that only imports have, a calibration and a threshold.
+pub(crate) fn random_extended(seed: u64) -> Model {
+    let mut model = random([7, 7, 3, 3, 3, 6, 7, 8, 4, 7][seed as usize % 10] + 9 * seed);
+    let reading = &mut Arc::make_mut(&mut model.schema).reading;
+    reading.catch_all.insert("c3".to_owned());
+    reading.missing = Some(["-1", "0", "200"].map(String::from).into());
+    let predictor = &mut model.predictor;
+    let links = [Link::Probability, Link::Step, Link::Exp, Link::Softplus, Link::SignedSquare, Link::Sigmoid];
+    match links.get(seed as usize % 10) {
+        Some(&link) => (predictor.link, predictor.scale) = (link, predictor.float.round(0.003)),
+        None => {
+            let knots = vec![[0.0, 0.01], [0.3, 0.2], [0.6, 0.7], [1.0, 0.95]];
+            predictor.decision = Some(Decision {
+                positive: seed as usize % 2,
+                threshold: (seed % 10 != 6).then_some(0.25),
+                calibration: (seed % 10 != 9).then_some(Calibration { knots }),
+            });
+        }
+    }
+    model
+}
+
 /// An ensemble of many shallow trees.
 pub(crate) fn random_shallow(seed: u64) -> Model {
     let is_ensemble = |seed: &u64| (2..8).contains(&(seed % 9));
@@ -65,6 +90,7 @@ fn random_of_shape(seed: u64, trees: usize, depth: usize) -> Model {
         is_plain: seed % 5 == 4,
         trees,
         depth,
+        spread: None,
     };
     let (link, classes, votes) = [
         (Link::Identity, Some(3), false),
@@ -87,7 +113,7 @@ fn random_of_shape(seed: u64, trees: usize, depth: usize) -> Model {
 /// One random tree over the given columns.
 pub(crate) fn random_tree(seed: u64, schema: Schema) -> Model {
     let (rng, float) = (ChaCha8Rng::seed_from_u64(seed), schema.float);
-    let predictor = Random { rng, float, is_plain: false, trees: 1, depth: 0 }.predictor(
+    let predictor = Random { rng, float, is_plain: false, trees: 1, depth: 7, spread: None }.predictor(
         &schema,
         Link::Identity,
         false,
@@ -103,6 +129,8 @@ struct Random {
     /// Of an ensemble.
     trees: usize,
     depth: usize,
+    /// If given, numbers are whole and at most this large. Otherwise they are drawn from a few.
+    spread: Option<f64>,
 }
 
 impl Random {
@@ -114,8 +142,12 @@ impl Random {
         *choices.choose(&mut self.rng).unwrap()
     }
 
-    /// Drawn from few, so that thresholds and answers repeat.
     fn number(&mut self) -> f64 {
+        if let Some(spread) = self.spread {
+            let least = if spread > 255.0 { -spread } else { 0.0 };
+            return self.rng.random_range(least..spread).floor();
+        }
+        // These are few, so that thresholds repeat.
         let number =
             self.one_of(&[-7.3, -1.0, -0.0, 0.0, 0.1, 0.5, 1.0, 2.5, 3.0, 200.0, 2e7 + 0.7]);
         self.float.round(number)
@@ -163,9 +195,9 @@ impl Random {
             (false, 0) if self.rng.random_bool(0.5) => Term::Constant(self.number()),
             (false, 0..=2) => Term::Variable(self.below(columns)),
             (false, 3) => {
-                Term::Unary(self.one_of(&[Unary::Negate, Unary::Abs]), operand(self, false))
+                Term::Unary(self.one_of(&[Unary::Negate, Unary::Abs, Unary::Abs, Unary::Log2]), operand(self, false))
             }
-            (false, _) => binary(self, &[Add, Subtract, Multiply, Divide, Min, Max], false),
+            (false, _) => binary(self, &[Add, Subtract, Multiply, Divide, Remainder, Min, Max], false),
             (true, 0) => Term::Unary(Unary::IsMissing, operand(self, false)),
             (true, 2) => Term::OneOf(operand(self, false), vec![self.number(), 1.0]),
             (true, 3) => Term::Unary(Unary::Not, operand(self, true)),
@@ -185,9 +217,10 @@ impl Random {
                 Loss::Cost((0..width).map(|a| (0..width).map(|b| cost(a == b)).collect()).collect())
             }
         };
-        let gaps = if self.is_plain { 1 } else { 1 + self.below(3) };
+        // A table cannot blend.
+        let rules = if self.is_plain { 1 } else { 1 + self.below(if self.spread.is_some() { 2 } else { 3 }) };
         if link == Link::Identity {
-            return Predictor::single(float, self.tree(schema, schema.task(), gaps, 7), loss);
+            return Predictor::single(float, self.tree(schema, schema.task(), rules, if self.spread.is_some() { 2 * self.depth - 1 } else { 7 }), loss);
         }
         let scores = if link == Link::Logistic { 1 } else { width };
         let is_boosted = link != Link::Mean && !votes;
@@ -200,25 +233,27 @@ impl Random {
                 (_, true) => (Role::Score(number % scores), Task::Regression),
                 _ => (Role::Answer, schema.task()),
             };
-            Member { tree: self.tree(schema, task, gaps, self.depth), role }
+            Member { tree: self.tree(schema, task, rules, self.depth), role }
         };
         let members = (0..trees).map(member).collect();
         let base = vec![if is_boosted { float.round(-0.3) } else { 0.0 }; scores];
         Predictor { float, base, members, scale: 1.0, link, loss, decision: None }
     }
 
-    /// Draws from the first `gaps` of the three ways to route a gap.
-    fn tree(&mut self, schema: &Schema, task: Task, gaps: usize, depth: usize) -> Tree {
+    /// Draws from the first `rules` of the three rules for a missing value.
+    fn tree(&mut self, schema: &Schema, task: Task, rules: usize, depth: usize) -> Tree {
         let (mut nodes, mut totals) = (Vec::new(), Vec::new());
         let mut waiting = vec![0];
         while let Some(level) = waiting.pop() {
             let splits =
                 level < depth && nodes.len() < 150 && (level < 2 || self.rng.random_bool(0.7));
-            let split = splits.then(|| self.split(schema, gaps));
+            let split = splits.then(|| self.split(schema, rules));
             waiting
                 .extend((0..split.as_ref().map_or(0, |split| split.branches)).map(|_| level + 1));
             nodes.push(node(split));
             match task {
+                _ if self.spread.is_some() && task == Task::Regression => totals.push(self.number() / 7.0),
+                _ if self.spread.is_some() => totals.extend((0..schema.width()).map(|_| self.rng.random_range(0.1..1.0_f64).powi(8))),
                 Task::Regression => totals.push(self.one_of(&[-0.0, -0.7, 0.1, 0.3, 1.1, 900.0])),
                 _ => totals.extend((0..schema.width()).map(|_| self.one_of(&[1.0, 1.0, 5.0]))),
             }
@@ -226,13 +261,13 @@ impl Random {
         Tree::new(task, nodes, totals)
     }
 
-    fn split(&mut self, schema: &Schema, gaps: usize) -> Split {
+    fn split(&mut self, schema: &Schema, rules: usize) -> Split {
         let column = self.below(schema.columns.len());
         let ways = if self.is_plain { 2 } else { self.one_of(&[1, 2, 2, 2, 3, 5]) };
         let (test, ways) = self.test(&schema.columns[column].kind, ways);
         let branches = ways + u32::from(ways == 1 || !self.is_plain && self.rng.random_bool(0.1));
         let any_branch = self.below(branches as usize) as u32;
-        let gap = match self.below(gaps) {
+        let missing = match self.below(rules) {
             _ if branches > ways => Missing::Branch(ways),
             1 if branches == 2 => {
                 let ranked = (0..self.below(3)).map(|_| {
@@ -251,7 +286,7 @@ impl Random {
             }
             _ => Missing::Branch(any_branch),
         };
-        Split { column, test, missing: gap, branches }
+        Split { column, test, missing, branches }
     }
 
     /// A test with at most `ways` branches, and how many it has.

@@ -12,7 +12,7 @@ const ODD_CELLS: [f64; 8] =
     [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, -1.0, 0.5, 1e5, 1e30];
 
 /// Inputs, exact in the model's float. For each split there are rows that reach it with each of
-/// its thresholds, both their neighbours, and a gap; then come `random` rows with odd cells too.
+/// its thresholds, both their neighbours, and a missing value; then come `random` rows with odd cells too.
 pub(crate) fn probes(model: &Model, random: usize) -> Vec<Vec<f64>> {
     let (schema, float) = (&model.schema, model.schema.float);
     let inputs = schema.inputs();
@@ -42,7 +42,7 @@ pub(crate) fn probes(model: &Model, random: usize) -> Vec<Vec<f64>> {
                 row.get_mut(column).into_iter().for_each(|cell| *cell = value);
                 row
             };
-            // Each test is asked once those before it have met a gap.
+            // Each test is asked once those before it have met a missing value.
             let mut asked = row.clone();
             for (column, test) in tests(split) {
                 let edges = edges(float, &schema.columns[column].kind, test);

@@ -1,6 +1,3 @@
-pub(crate) type Cell = f64;
-pub(crate) type Key = u64;
-
 /// How many rows go through the trees together.
 pub(crate) const ROWS: usize = 256;
 

@@ -38,7 +38,8 @@ impl<'a> Cells<'a> {
         let schema = scope.module.schema;
         let (read, inputs) = (Routes::columns(routes), schema.inputs().len());
         let has_levels = read.iter().any(|&id| schema.columns[id].kind.level_count().is_some());
-        if has_levels || *read.last()? >= inputs {
+        let has_markers = read.iter().any(|&id| !schema.markers(id).is_empty());
+        if has_levels || has_markers || *read.last()? >= inputs {
             return Some(Self { scope, way: Way::Gathered, columns: read });
         }
         let is_narrow = inputs * scope.module.float_bytes() <= WIDEST_KEPT

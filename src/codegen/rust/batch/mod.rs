@@ -52,7 +52,7 @@ pub(super) fn write(
             fast_path,
             "    {LARGE_TARGET}\n    let (rows, out) = batch::whole_blocks(rows, out);"
         );
-        put!(items, "{LARGE_TARGET}\n#[allow(unused)]\nmod batch {{\n{}}}\n", indented(code));
+        put!(items, "{LARGE_TARGET}\nmod batch {{\n{}}}\n", indented(code));
     }
     let (row, answer) = (row.module.row_type(), row.module.answer_type());
     put!(
@@ -83,7 +83,9 @@ fn blocks(row: &Scope, tree: Option<&Tree>) -> Option<String> {
         None => addends(predictor),
         Some(tree) => vec![Routes::new(tree, |leaf| {
             let answer = leaf_answer(schema.float, tree, leaf);
-            schema.classes().map(|_| vec![predictor.loss.decide(&answer) as f64]).unwrap_or(answer)
+            let mut output = answer.clone();
+            let class = predictor.conclude(&answer, &mut output);
+            if schema.classes().is_some() { vec![class as f64] } else { output }
         })],
     };
     let cells = Cells::new(row, &routes)?;
@@ -97,7 +99,7 @@ fn blocks(row: &Scope, tree: Option<&Tree>) -> Option<String> {
 
     let class = if module.names.class.is_some() { "super::" } else { "" };
     let mut code = String::new();
-    put!(code, "use super::keys::{{self, Cell, Key, ROWS, fill, key}};\n");
+    put!(code, "use super::keys::{{self, *}};\n");
     put!(
         code,
         "type Row = {};\ntype Answer = {class}{};\n",

@@ -29,6 +29,7 @@ for (scores, &answer) in scores.iter_mut().zip(&answers) {
 ";
 
 const SLICE: &str = "\
+let _ = has_gaps;
 kernel::slice(COLUMNS, BOUNDS, SUMS, read, &mut masks)?;
 let mut forks = &FORKS[..];
 for &(ref widths, first, slot) in TREES {
@@ -136,8 +137,9 @@ let mut paths = [0; ROWS];
             true => format!("if {is_unsettled} {{ super::predict_row(row) }} else {{ {answer} }}"),
             false => answer.to_owned(),
         };
+        let row = if self.routes.iter().any(Routes::can_be_unsettled) { "row" } else { "_" };
         format!(
-            "for ((row, answer), found) in rows.iter().zip(out).zip(&{results}) {{
+            "for (({row}, answer), found) in rows.iter().zip(out).zip(&{results}) {{
     *answer = {answer};
 }}
 "
