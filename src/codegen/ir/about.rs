@@ -42,7 +42,8 @@ pub(crate) fn check_size(model: &Model) -> Result<()> {
 /// Refuses an `[emit]` key that this model cannot have.
 pub(crate) fn check_form(model: &Model) -> Result<()> {
     if model.emit.contributions && !model.predictor.has_weights() {
-        let mistake = Diagnostic::error("`emit.contributions` needs node counts, and the model has none");
+        let mistake =
+            Diagnostic::error("`emit.contributions` needs node counts, and the model has none");
         return Err(mistake.help("import it in a spec that names typical rows in `[data]`").into());
     }
     let inputs = || Inputs::new(&model.schema, &model.predictor, View::Fields);

@@ -56,19 +56,33 @@ impl PathCredits {
                 (Some(split), _) => {
                     for (child, share) in tree.child_shares(node) {
                         parents[child] = (node, split.column);
-                        mean.iter_mut().zip(&means[child]).for_each(|(sum, part)| *sum += share * part);
+                        mean.iter_mut()
+                            .zip(&means[child])
+                            .for_each(|(sum, part)| *sum += share * part);
                     }
                 }
-                (None, Role::Vote(weight)) => mean[Role::ballot(&leaf_answer(predictor.float, tree, node))] = weight,
+                (None, Role::Vote(weight)) => {
+                    mean[Role::ballot(&leaf_answer(predictor.float, tree, node))] = weight
+                }
                 (None, _) => mean = leaf_answer(predictor.float, tree, node),
             }
             means[node] = mean;
         }
         let first_score = if let Role::Score(slot) = member.role { slot } else { 0 };
-        self.base[first_score..].iter_mut().zip(&means[0]).for_each(|(base, mean)| *base += mean * self.scale);
+        self.base[first_score..]
+            .iter_mut()
+            .zip(&means[0])
+            .for_each(|(base, mean)| *base += mean * self.scale);
         for (node, &(parent, column)) in parents.iter().enumerate().skip(1) {
-            let changes = means[node].iter().zip(&means[parent]).map(|(own, above)| (own - above) * self.scale);
-            self.steps.push(PathStep { parent: self.step_to(number, parent), column, credit: changes.collect() });
+            let changes = means[node]
+                .iter()
+                .zip(&means[parent])
+                .map(|(own, above)| (own - above) * self.scale);
+            self.steps.push(PathStep {
+                parent: self.step_to(number, parent),
+                column,
+                credit: changes.collect(),
+            });
         }
     }
 }

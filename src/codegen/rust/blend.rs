@@ -67,14 +67,23 @@ pub(super) fn write(out: &mut String, scope: &Scope, name: &str, tree: &Tree) {
         format!("sink.add({share}, {}, &{answer});", leaf_numbers[leaf])
     };
     let type_name = &format!("Blend<{}>", tree.width());
-    let start = write_splits(out, scope, name, tree, &Sink { type_name, leaf: &leaf, spread: None });
-    let body = format!("    let mut blend = Blend::new();\n    let sink = &mut blend;\n    {start}\n    blend\n");
+    let start =
+        write_splits(out, scope, name, tree, &Sink { type_name, leaf: &leaf, spread: None });
+    let body = format!(
+        "    let mut blend = Blend::new();\n    let sink = &mut blend;\n    {start}\n    blend\n"
+    );
     put!(out, "#[cold]");
     scope.private(out, name, type_name, &body);
 }
 
 /// Writes a function for each split, and returns the statement that sends a whole row to the root.
-pub(super) fn write_splits(out: &mut String, scope: &Scope, name: &str, tree: &Tree, sink: &Sink) -> String {
+pub(super) fn write_splits(
+    out: &mut String,
+    scope: &Scope,
+    name: &str,
+    tree: &Tree,
+    sink: &Sink,
+) -> String {
     let writer = BlendWriter { scope, name, tree, sink };
     for node in 0..tree.len() {
         if let Some(split) = tree.split(node) {
@@ -114,7 +123,8 @@ impl BlendWriter<'_> {
             UNSETTLED => (SPREAD.to_owned(), String::new()),
             _ => (branch.to_string(), String::new()),
         };
-        let mut branches = Branches::new(scope, &lowered, &name, Answers { type_name: "u32", spell: &spell });
+        let mut branches =
+            Branches::new(scope, &lowered, &name, Answers { type_name: "u32", spell: &spell });
         let mut body = branches.as_binding("branch: u32");
         if let (Missing::Blend(_), Some(spread)) = (&split.missing, self.sink.spread) {
             put!(body, "    if branch == {SPREAD} {{\n        {}\n    }}", spread(split.column));
@@ -123,10 +133,18 @@ impl BlendWriter<'_> {
         let onwards = |(branch, child): (usize, NodeId)| match &split.missing {
             Missing::Blend(parts) if parts[branch] > 0.0 => {
                 let part = scope.module.literal(parts[branch]);
-                let visit = self.visit(child, &format!("share * if branch == {SPREAD} {{ {part} }} else {{ 1.0 }}"));
-                format!("    if matches!(branch, {branch} | {SPREAD}) {{\n        {visit}\n    }}\n")
+                let visit = self.visit(
+                    child,
+                    &format!("share * if branch == {SPREAD} {{ {part} }} else {{ 1.0 }}"),
+                );
+                format!(
+                    "    if matches!(branch, {branch} | {SPREAD}) {{\n        {visit}\n    }}\n"
+                )
             }
-            _ => format!("    if branch == {branch} {{\n        {}\n    }}\n", self.visit(child, "share")),
+            _ => format!(
+                "    if branch == {branch} {{\n        {}\n    }}\n",
+                self.visit(child, "share")
+            ),
         };
         let statements: Vec<_> = self.tree.children(node).enumerate().map(onwards).collect();
         if statements.len() <= MOST_BRANCHES {
@@ -135,7 +153,12 @@ impl BlendWriter<'_> {
             for (number, group) in statements.chunks(MOST_BRANCHES).enumerate() {
                 let name = format!("{name}_group_{number}");
                 self.write_function(out, &name, ", branch: u32", &group.concat());
-                put!(body, "    {}({}, share, sink, branch);", scope.name(&name), scope.arguments());
+                put!(
+                    body,
+                    "    {}({}, share, sink, branch);",
+                    scope.name(&name),
+                    scope.arguments()
+                );
             }
         }
         self.write_function(out, &name, "", &body);

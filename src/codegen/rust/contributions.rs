@@ -3,10 +3,10 @@
 
 use super::blend::{self, SPREAD, Sink};
 use super::ensemble::MOST_TREES;
+use super::link;
 use super::lookup::{AT, Search};
 use super::scope::Scope;
 use super::text::{array, float_array, indented, put, table};
-use super::link;
 use crate::codegen::ir::{Lookup, PathCredits, credited_for};
 use crate::model::{Member, Role};
 use crate::predict::leaf_answer;
@@ -23,7 +23,8 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope) {
     let score_of = |member: &Member| if let Role::Score(slot) = member.role { slot } else { 0 };
     let has_tree_per_score = predictor.members.iter().any(|member| score_of(member) > 0);
     for score in 0..predictor.base.len() {
-        let numbers = predictor.members.iter().enumerate().filter(|(_, member)| score_of(member) == score);
+        let numbers =
+            predictor.members.iter().enumerate().filter(|(_, member)| score_of(member) == score);
         for group in numbers.map(|(number, _)| number).collect::<Vec<_>>().chunks(MOST_TREES) {
             let call = writer.write_group(items, group);
             match has_tree_per_score {
@@ -49,7 +50,11 @@ impl CreditWriter<'_> {
 
     fn start(&self) -> String {
         let schema = self.scope.module.schema;
-        let score = if schema.classes().is_none() || self.has_one_score_for_two() { "0" } else { "class.index()" };
+        let score = if schema.classes().is_none() || self.has_one_score_for_two() {
+            "0"
+        } else {
+            "class.index()"
+        };
         let columns = schema.columns.len().max(1);
         format!("let credits = &mut Credits {{ by_column: [0.0; {columns}], score: {score} }};\n")
     }
@@ -72,10 +77,11 @@ impl CreditWriter<'_> {
             false => "",
         };
         let count = module.schema.inputs().len();
-        lines + &format!(
-            "let (mut parts, mut k) = ([0.0; {count}], 0);\nwhile k < parts.len() {{\n    \
+        lines
+            + &format!(
+                "let (mut parts, mut k) = ([0.0; {count}], 0);\nwhile k < parts.len() {{\n    \
              parts[k] = {sign}credits.by_column[k];\n    k += 1;\n}}\nparts"
-        )
+            )
     }
 
     fn write_public(&self, out: &mut String, body: &str) {
@@ -83,8 +89,16 @@ impl CreditWriter<'_> {
         let (float, row) = (module.float_type(), module.row_type());
         let (class, of_class) = if module.names.class.is_some() {
             let base = if self.has_one_score_for_two() { &vec![-base[0], base[0]] } else { base };
-            put!(out, "/// Each class's score before any input is known, in the order of [`Class::ALL`].");
-            put!(out, "pub const BASE: [{float}; {}] = {};\n", base.len(), float_array(module.float(), base));
+            put!(
+                out,
+                "/// Each class's score before any input is known, in the order of [`Class::ALL`]."
+            );
+            put!(
+                out,
+                "pub const BASE: [{float}; {}] = {};\n",
+                base.len(),
+                float_array(module.float(), base)
+            );
             (", class: Class", "a class's score")
         } else {
             put!(out, "/// The score before any input is known.");
@@ -126,48 +140,89 @@ pub const fn contributions(x: &Features{class}) -> {row} {{
     /// that is spread over several leaves is credited on the spot, and ends at the root.
     fn write_path(&self, items: &mut String, number: usize) -> String {
         let (scope, member) = (self.scope, &self.scope.module.model.predictor.members[number]);
-        let (lookup, name) = (Lookup::new(&scope.inputs, &member.tree, |leaf| leaf), format!("path_{number}"));
+        let (lookup, name) =
+            (Lookup::new(&scope.inputs, &member.tree, |leaf| leaf), format!("path_{number}"));
         let step = |answer: usize| self.credits.step_to(number, lookup.leaves[answer]);
-        let body = Search { scope, graph: &lookup.graph, name: &name }.numbers(&step, &|_| String::new(), None);
+        let body = Search { scope, graph: &lookup.graph, name: &name }.numbers(
+            &step,
+            &|_| String::new(),
+            None,
+        );
         scope.private(items, &name, "u32", &body.lines);
         items.push_str(&body.items);
         if !lookup.graph.can_be_unsettled() {
             return scope.call(&name);
         }
         self.write_spread(items, number, member);
-        format!("match {} {{ {SPREAD} => spread_{number}({}, credits), end => end }}", scope.call(&name), scope.arguments())
+        format!(
+            "match {} {{ {SPREAD} => spread_{number}({}, credits), end => end }}",
+            scope.call(&name),
+            scope.arguments()
+        )
     }
 
     /// Credits each leaf's path with its share of the row.
     fn write_spread(&self, items: &mut String, number: usize, member: &Member) {
         let (scope, module, tree) = (self.scope, self.scope.module, &member.tree);
         let (name, depth) = (format!("spread_{number}"), tree.depth());
-        let follow = |leaf, share: &str| format!("sink.follow({}, {depth}, {share});", self.credits.step_to(number, leaf));
+        let follow = |leaf, share: &str| {
+            format!("sink.follow({}, {depth}, {share});", self.credits.step_to(number, leaf))
+        };
         let sink = Sink { type_name: "Credits", leaf: &follow, spread: None };
-        let mut body = format!("let sink = credits;\n{}\n", blend::write_splits(items, scope, &name, tree, &sink));
+        let mut body = format!(
+            "let sink = credits;\n{}\n",
+            blend::write_splits(items, scope, &name, tree, &sink)
+        );
         if let Role::Vote(weight) = member.role {
             // A voter blends its leaves first and then casts one whole vote. The difference from the
             // blend of the leaves' own votes goes to the column of a missing value.
             let votes = |leaf, share: &str| {
-                format!("sink.0[{}] += {share};", Role::ballot(&leaf_answer(module.float(), tree, leaf)))
+                format!(
+                    "sink.0[{}] += {share};",
+                    Role::ballot(&leaf_answer(module.float(), tree, leaf))
+                )
             };
             let type_name = format!("({}, usize)", module.probabilities_type());
-            let sink = Sink { type_name: &type_name, leaf: &votes, spread: Some(&|column| format!("sink.1 = {column};")) };
+            let sink = Sink {
+                type_name: &type_name,
+                leaf: &votes,
+                spread: Some(&|column| format!("sink.1 = {column};")),
+            };
             let count = blend::write_splits(items, scope, &format!("{name}_votes"), tree, &sink);
-            let cast = link::greatest(module, module.float_type(), &format!("&{}.sum", scope.call(&format!("blend_{number}"))));
-            put!(body, "let credits = sink;\nlet sink = &mut ([0.0; {}], 0);\n{count}", tree.width());
+            let cast = link::greatest(
+                module,
+                module.float_type(),
+                &format!("&{}.sum", scope.call(&format!("blend_{number}"))),
+            );
+            put!(
+                body,
+                "let credits = sink;\nlet sink = &mut ([0.0; {}], 0);\n{count}",
+                tree.width()
+            );
             put!(body, "let cast = if {cast} as usize == credits.score {{ 1.0 }} else {{ 0.0 }};");
             put!(body, "let rest = cast - at(&sink.0, credits.score as u32);");
-            put!(body, "credits.add(sink.1, rest * {});", module.literal(weight * self.credits.scale));
+            put!(
+                body,
+                "credits.add(sink.1, rest * {});",
+                module.literal(weight * self.credits.scale)
+            );
         }
         put!(items, "#[cold]");
-        scope.private_with(items, &name, ", credits: &mut Credits", " -> u32", &indented(&(body + "0")));
+        scope.private_with(
+            items,
+            &name,
+            ", credits: &mut Credits",
+            " -> u32",
+            &indented(&(body + "0")),
+        );
     }
 
     fn write_steps(&self, items: &mut String) {
         let (module, steps) = (self.scope.module, &self.credits.steps);
         let (float, columns) = (module.float_type(), module.schema.columns.len().max(1));
-        let spelt = steps.iter().map(|it| format!("({}, {}, {})", it.parent, it.column, float_array(module.float(), &it.credit)));
+        let spelt = steps.iter().map(|it| {
+            format!("({}, {}, {})", it.parent, it.column, float_array(module.float(), &it.credit))
+        });
         module.need(AT);
         put!(
             items,

@@ -5,7 +5,8 @@
 
 use crate::codegen::ir::graph::{Comparison, Graph, Question, Step};
 use crate::codegen::ir::{
-    Adds, BITS_PER_READ, Inputs, Lookup, Packed, Storage, Sums, TableCell, View, Whole, WholeVerdict,
+    Adds, BITS_PER_READ, Inputs, Lookup, Packed, Storage, Sums, TableCell, View, Whole,
+    WholeVerdict,
 };
 use crate::data::{ColumnId, Integer, Schema};
 use crate::expr::{Binary, Term, Unary};
@@ -157,7 +158,10 @@ impl FlashUse {
             offset += size;
             if inputs.is_read[column] {
                 self.add(Piece::InputWord, size.div_ceil(4));
-                self.add(Piece::FarWord, if offset > 32 * size.min(4) { size.div_ceil(4) } else { 0 });
+                self.add(
+                    Piece::FarWord,
+                    if offset > 32 * size.min(4) { size.div_ceil(4) } else { 0 },
+                );
                 self.add(Piece::Marker, schema.markers(column).len());
             }
         }
@@ -175,7 +179,8 @@ impl FlashUse {
                     waiting.push(operand);
                 }
                 Term::Binary(operator, left, right) => {
-                    (is_product, is_function) = (*operator == Binary::Multiply, *operator == Binary::Remainder);
+                    (is_product, is_function) =
+                        (*operator == Binary::Multiply, *operator == Binary::Remainder);
                     waiting.extend([&**left, &**right]);
                 }
             }
@@ -215,7 +220,9 @@ impl FlashUse {
         }
         let answer_bytes = if has_classes { 0 } else { float_bytes(predictor.float) };
         if is_packed {
-            let number = |found: usize| if has_classes { answer(lookup.leaves[found]) as u32 } else { found as u32 };
+            let number = |found: usize| {
+                if has_classes { answer(lookup.leaves[found]) as u32 } else { found as u32 }
+            };
             self.data += answer_bytes * lookup.leaves.len();
             self.table(inputs, &Packed::of_graph(inputs, &lookup.graph, number));
         } else {
@@ -287,19 +294,28 @@ impl FlashUse {
     fn table(&mut self, inputs: &Inputs, packed: &Packed) {
         self.data += packed.bytes.len();
         self.add(Piece::Walk, 1);
-        let fields = packed.nodes.fields.iter().filter(|field| field.offset + field.width > BITS_PER_READ);
+        let fields =
+            packed.nodes.fields.iter().filter(|field| field.offset + field.width > BITS_PER_READ);
         let reads: u32 = fields.map(|field| field.width.div_ceil(BITS_PER_READ)).sum();
         self.add(Piece::ExtraRead, reads as usize);
-        self.add(Piece::WideWalk, usize::from(matches!(packed.cell_type, Integer::U32 | Integer::I64)));
+        self.add(
+            Piece::WideWalk,
+            usize::from(matches!(packed.cell_type, Integer::U32 | Integer::I64)),
+        );
         self.add(Piece::SetLookup, usize::from(packed.first_level_cell() < packed.cells.len()));
         let cell_bytes = integer_bytes(packed.cell_type);
         for (position, &cell) in packed.cells.iter().enumerate() {
-            let (TableCell::Integer(column) | TableCell::Centred(column) | TableCell::Level(column) | TableCell::Key { column, .. }) = cell;
+            let (TableCell::Integer(column)
+            | TableCell::Centred(column)
+            | TableCell::Level(column)
+            | TableCell::Key { column, .. }) = cell;
             let words = cell_bytes.div_ceil(4);
             if let TableCell::Key { .. } = cell {
                 self.link(Piece::KeyFunction);
                 self.add(Piece::KeyWord, words);
-            } else if column >= inputs.schema.inputs().len() || size_of_column(inputs, column) < cell_bytes {
+            } else if column >= inputs.schema.inputs().len()
+                || size_of_column(inputs, column) < cell_bytes
+            {
                 self.add(Piece::InputWord, words);
             }
             self.add(Piece::FarWord, if position * words >= 32 { words } else { 0 });
@@ -312,7 +328,8 @@ impl FlashUse {
         visits[graph.root] = 1;
         for (id, step) in graph.steps.iter().enumerate().rev() {
             let (Step::Ask(question, next), times @ 1..) = (step, visits[id]) else { continue };
-            next.iter().for_each(|&next| visits[next] = visits[next].saturating_add(times).min(1 << 16));
+            next.iter()
+                .for_each(|&next| visits[next] = visits[next].saturating_add(times).min(1 << 16));
             self.question(inputs, question, times);
         }
     }
@@ -326,9 +343,13 @@ impl FlashUse {
             Question::Compare(Comparison { column, threshold, .. }) => (column, threshold),
             Question::Levels { column, ref arms } => {
                 let count = inputs.schema.columns[column].kind.level_count().unwrap_or(0);
-                self.add(Piece::LevelTest, times * arms.iter().map(|arm| arm.len().min(32) + 1).sum::<usize>());
+                self.add(
+                    Piece::LevelTest,
+                    times * arms.iter().map(|arm| arm.len().min(32) + 1).sum::<usize>(),
+                );
                 // A set of bits, or a table of jumps.
-                self.data += times * arms.len() * (count / 8 + 1) + if arms.len() > 1 { times * 2 * count.min(320) } else { 0 };
+                self.data += times * arms.len() * (count / 8 + 1)
+                    + if arms.len() > 1 { times * 2 * count.min(320) } else { 0 };
                 (column, 0.0)
             }
         };

@@ -57,7 +57,10 @@ pub(super) fn write_numbers(out: &mut String, scope: &Scope) {
         put!(values, "        {field}: Ordered::new({}),", scope.place(id));
     }
     if !scope.is_row() {
-        put!(out, "/// The numbers that the trees compare.\n#[derive(PartialEq)]\nstruct Numbers {{\n{fields}}}\n");
+        put!(
+            out,
+            "/// The numbers that the trees compare.\n#[derive(PartialEq)]\nstruct Numbers {{\n{fields}}}\n"
+        );
     }
     put!(out, "#[inline]\nconst fn {}({}) -> Numbers {{", scope.name("order"), scope.input());
     put!(out, "    Numbers {{\n{values}    }}\n}}\n");

@@ -42,7 +42,9 @@ pub(super) fn write_enums(out: &mut String, module: &Module) {
         LabelEnum { names, labels, by_key: BTreeMap::new(), catch_all: None }.write(out, module);
     }
     for (id, (column, names)) in schema.columns.iter().zip(&module.names.enums).enumerate() {
-        if let (Some(names), Kind::Category { levels, .. }, Some(index)) = (names, &column.kind, schema.label_index(id)) {
+        if let (Some(names), Kind::Category { levels, .. }, Some(index)) =
+            (names, &column.kind, schema.label_index(id))
+        {
             put!(out, "/// The levels of {}.", code_span(&column.name));
             let catch_all = schema.catch_all(id).map(|level| (level, index.markers));
             LabelEnum { names, labels: levels, by_key: index.loose, catch_all }.write(out, module);
@@ -55,7 +57,10 @@ impl LabelEnum<'_> {
         let (Self { names, labels, .. }, name, count) = (self, &self.names.name, self.labels.len());
         let derives_debug = count <= MOST_DERIVED_VARIANTS;
         let debug = if derives_debug { " Debug," } else { "" };
-        put!(out, "#[derive(Clone, Copy,{debug} PartialEq, Eq, PartialOrd, Ord, Hash)]\npub enum {name} {{");
+        put!(
+            out,
+            "#[derive(Clone, Copy,{debug} PartialEq, Eq, PartialOrd, Ord, Hash)]\npub enum {name} {{"
+        );
         for (variant, label) in names.variants.iter().zip(*labels) {
             put!(out, "    /// Spelt {}.\n    {variant},", code_span(label));
         }
@@ -65,9 +70,14 @@ impl LabelEnum<'_> {
         let (by_key, exact) = self.search_tables();
         let leniency = match self.by_key.is_empty() {
             true => "White space around it is ignored.",
-            false => "As in training, white space around it is\n    /// ignored, and so are its case and a final `.` or `.0` if only one label then fits.",
+            false => {
+                "As in training, white space around it is\n    /// ignored, and so are its case and a final `.` or `.0` if only one label then fits."
+            }
         };
-        let unseen = self.catch_all.as_ref().map_or("?".to_owned(), |(level, _)| format!(".unwrap_or({level})"));
+        let unseen = self
+            .catch_all
+            .as_ref()
+            .map_or("?".to_owned(), |(level, _)| format!(".unwrap_or({level})"));
         module.need(FIND_LABEL);
         module.keep(&format!("({name}::ALL, {name}::label, {name}::from_label)"));
         put!(
@@ -124,9 +134,13 @@ impl {name} {{
     /// The two tables that `find_label` takes.
     fn search_tables(&self) -> (String, String) {
         let trimmed = self.labels.iter().map(|label| label.trim().to_owned()).zip(0..);
-        let keyless = trimmed.filter(|(label, level)| self.by_key.get(&loose_key(label)) != Some(level));
+        let keyless =
+            trimmed.filter(|(label, level)| self.by_key.get(&loose_key(label)) != Some(level));
         let spell = |table: &BTreeMap<String, u32>| {
-            array(table.iter().map(|(text, level)| format!("({}, {level})", string_literal(text))), 2)
+            array(
+                table.iter().map(|(text, level)| format!("({}, {level})", string_literal(text))),
+                2,
+            )
         };
         // An index past the last level gives `None`.
         let markers = self.catch_all.iter().flat_map(|(_, markers)| markers.iter().cloned());

@@ -3,12 +3,12 @@
 mod batch;
 mod blend;
 mod branches;
+mod contributions;
 mod derived;
 mod ensemble;
 pub(super) mod flash;
 mod header;
 mod keys;
-mod contributions;
 mod labels;
 mod link;
 mod lookup;
@@ -77,7 +77,10 @@ pub(crate) fn body(model: &Model) -> Result<String> {
     let has_blocks = batch::write(&mut out, &mut items, &row, tree);
     if has_blocks && tree.is_none() {
         // Other targets have no blocks, and may call neither.
-        module.keep(&format!("|| {}", link::answer(&module, &format!("&[0.0; {}]", predictor.base.len()))));
+        module.keep(&format!(
+            "|| {}",
+            link::answer(&module, &format!("&[0.0; {}]", predictor.base.len()))
+        ));
         module.need(ensemble::ADD);
         module.keep("add::<1>");
     }

@@ -137,7 +137,10 @@ impl<'a> Module<'a> {
             put!(out, "{}", helper.replace("$F", self.float_type()));
         }
         out.push_str(&self.level_sets.borrow().1);
-        put!(out, "// Keeps the compiler from reporting what a program does not call. It takes no space.");
+        put!(
+            out,
+            "// Keeps the compiler from reporting what a program does not call. It takes no space."
+        );
         put!(out, "#[used]\nstatic USED: () = {{");
         self.kept.borrow().iter().for_each(|expression| put!(out, "    let _ = {expression};"));
         put!(out, "}};");

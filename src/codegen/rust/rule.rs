@@ -1,8 +1,8 @@
 //! `rule`: the conditions on the way to a row's leaf, from a table with one entry for each node.
 
+use super::questions::HAS;
 use super::scope::Module;
 use super::text::{array, indented, put, string_literal, table};
-use super::questions::HAS;
 use crate::codegen::ir::level_bits;
 use crate::data::Column;
 use crate::model::{Condition, MissingValues, Tree, Values};
@@ -171,9 +171,16 @@ pub(super) fn conditions(leaf: usize) -> impl Iterator<Item = Condition> + Clone
 /// Writes the public items to `out`, and the table to `items`.
 pub(super) fn write(out: &mut String, items: &mut String, module: &Module, tree: &Tree) {
     let schema = module.schema;
-    let is_wide = |column: &Column| column.kind.level_count().is_some_and(|count| count > 2 * MOST_LISTED + 1);
-    let (variant, label_set_type) = if schema.columns.iter().any(is_wide) { (AMONG, LABEL_SET) } else { ("", "") };
-    put!(out, "{}{label_set_type}", TYPES.replace("$F", module.float_type()).replace("$WIDE", variant));
+    let is_wide = |column: &Column| {
+        column.kind.level_count().is_some_and(|count| count > 2 * MOST_LISTED + 1)
+    };
+    let (variant, label_set_type) =
+        if schema.columns.iter().any(is_wide) { (AMONG, LABEL_SET) } else { ("", "") };
+    put!(
+        out,
+        "{}{label_set_type}",
+        TYPES.replace("$F", module.float_type()).replace("$WIDE", variant)
+    );
     module.keep("(rule, Values::OneOf, Values::NoneOf)");
     if !variant.is_empty() {
         module.keep("(Values::Among, LabelSet::contains, LabelSet::labels, LabelSet { all: &[], bits: &[] })");
@@ -225,10 +232,15 @@ fn label_set(module: &Module, condition: &Condition, levels: &[u32]) -> String {
     let count = kind.level_count().unwrap_or(0);
     let spell = |level| string_literal(kind.label(level));
     match &module.names.enums[condition.column] {
-        _ if levels.len() <= MOST_LISTED => format!("Values::OneOf(&{})", array(levels.iter().copied().map(spell), 1)),
+        _ if levels.len() <= MOST_LISTED => {
+            format!("Values::OneOf(&{})", array(levels.iter().copied().map(spell), 1))
+        }
         Some(names) if count - levels.len() > MOST_LISTED => {
             let bits = module.level_set(level_bits(levels, count));
-            format!("Values::Among(super::LabelSet {{ all: super::{}::LABELS, bits: super::{bits} }})", names.name)
+            format!(
+                "Values::Among(super::LabelSet {{ all: super::{}::LABELS, bits: super::{bits} }})",
+                names.name
+            )
         }
         _ => {
             let others = (0..count as u32).filter(|level| levels.binary_search(level).is_err());

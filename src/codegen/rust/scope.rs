@@ -184,7 +184,8 @@ impl<'a> Scope<'a> {
 
     /// `body`, after the statements that make what private functions take beside the row.
     pub fn with_prepared(&self, body: &str) -> String {
-        let bind = |it: Prepared| format!("    let {} = &{}(x);\n", it.variable, self.name(it.maker));
+        let bind =
+            |it: Prepared| format!("    let {} = &{}(x);\n", it.variable, self.name(it.maker));
         let bindings: String = self.prepared().map(bind).collect();
         bindings + &using(&self.variables(), body)
     }

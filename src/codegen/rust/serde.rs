@@ -128,7 +128,10 @@ pub(super) fn write_enum_impls(out: &mut String, module: &Module, name: &str, la
         return;
     }
     module.need(LABELS);
-    let reader = format!("labels::Label {{ find: Self::from_label, may_be_unquoted: {} }}", may_be_unquoted(labels));
+    let reader = format!(
+        "labels::Label {{ find: Self::from_label, may_be_unquoted: {} }}",
+        may_be_unquoted(labels)
+    );
     // The classes are not a field of `Features`.
     if module.names.enums.iter().flatten().any(|names| names.name == name) {
         put!(out, "impl {name} {{
@@ -159,12 +162,15 @@ impl ::serde::Serialize for {name} {{
 /// Whether some label reads as a number or a truth value. A format that guesses types, as CSV does,
 /// would turn `007` into 7, so such a label keeps its whole column to strings.
 fn may_be_unquoted(labels: &[String]) -> bool {
-    let respelt = |label: &String| match (label.parse::<bool>(), label.parse::<i128>(), label.parse::<f64>()) {
-        (Ok(truth), ..) => Some(truth.to_string()),
-        (_, Ok(whole), _) => Some(whole.to_string()),
-        (.., number) => Some(number.ok()?.to_string()),
-    };
+    let respelt =
+        |label: &String| match (label.parse::<bool>(), label.parse::<i128>(), label.parse::<f64>())
+        {
+            (Ok(truth), ..) => Some(truth.to_string()),
+            (_, Ok(whole), _) => Some(whole.to_string()),
+            (.., number) => Some(number.ok()?.to_string()),
+        };
     let pairs: Vec<_> = labels.iter().filter_map(|label| Some((label, respelt(label)?))).collect();
-    let survives = |(label, respelt): &(&String, String)| respelt.len() <= 19 && loose_key(label) == *respelt;
+    let survives =
+        |(label, respelt): &(&String, String)| respelt.len() <= 19 && loose_key(label) == *respelt;
     !pairs.is_empty() && pairs.iter().all(survives)
 }

@@ -38,7 +38,10 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope, tree: &
     if module.schema.classes().is_some() {
         writer.write_predict();
         writer.write_probabilities();
-    } else if module.form == Form::Table && is_settled && is_summed(module.schema, &module.model.predictor) {
+    } else if module.form == Form::Table
+        && is_settled
+        && is_summed(module.schema, &module.model.predictor)
+    {
         ensemble::write(writer.out, writer.items, scope);
     } else {
         writer.write_predict();
@@ -108,7 +111,6 @@ impl<'a> TreeWriter<'a> {
         Search { scope: self.scope, graph: &lookup.graph, name }
     }
 
-
     /// The statement that binds `found` to the leaf's number.
     fn find_leaf(&mut self) -> String {
         self.needs_leaves = true;
@@ -158,7 +160,7 @@ impl<'a> TreeWriter<'a> {
         let merged = Lookup::new(&scope.inputs, self.tree, |leaf| &answers[leaf].1);
         let value: Spell = &|answer| answers[merged.leaves[answer]].1.clone();
         let (returns, search) = (module.answer_type(), self.search(&merged, "predict"));
-        
+
         let lines = if module.form != Form::Table && finds_leaf_first(self.leaves, &merged) {
             let entry = self.write_table("answers", returns, values(self.leaves), "found");
             let spread = self.spread(self.leaves, link::answer);

@@ -78,4 +78,3 @@ const fn variant<T: Copy>(level: Option<usize>, all: &[T]) -> Option<T> {
     }
 }
 ";
-

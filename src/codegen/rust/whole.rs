@@ -81,7 +81,11 @@ fn fixed(ensemble: Ensemble, whole: &Whole, unit: Grid, integer: &str) -> String
 /// The narrower of the types that [`FROM_FIXED`] takes, if every answer fits it.
 pub(super) fn fixed_type(whole: &Whole, unit: Grid) -> Integer {
     let steps = (whole.offset.unsigned_abs() + u64::from(whole.greatest)).max(1);
-    if steps.saturating_mul(unit.multiplier) <= i32::MAX as u64 { Integer::I32 } else { Integer::I64 }
+    if steps.saturating_mul(unit.multiplier) <= i32::MAX as u64 {
+        Integer::I32
+    } else {
+        Integer::I64
+    }
 }
 
 fn number(ensemble: Ensemble, whole: &Whole, unit: Grid) -> String {
@@ -138,7 +142,7 @@ fn class(ensemble: Ensemble, whole: &Whole) -> String {
             )
         }
         _ if ensemble.walk.is_none() && ensemble.sums.base.len() <= MOST_SCANNED => scan(ensemble),
-            _ => link::class(module, &link::greatest(module, &ensemble.sum_type(), "&sums")),
+        _ => link::class(module, &link::greatest(module, &ensemble.sum_type(), "&sums")),
     })
 }
 
@@ -208,7 +212,11 @@ fn scores_function(ensemble: Ensemble, whole: &Whole) -> String {
 /// Writes `predict_proba_u8` for a forest, whose probabilities are shares of a fixed total.
 fn write_shares(out: &mut String, ensemble: Ensemble, whole: &Whole) {
     let (scope, module) = (ensemble.scope, ensemble.scope.module);
-    let (Some(total), Some(classes)) = (whole.share_total(&module.conclusion), module.schema.classes()) else { return };
+    let (Some(total), Some(classes)) =
+        (whole.share_total(&module.conclusion), module.schema.classes())
+    else {
+        return;
+    };
     let wide = if total * 511 <= u32::MAX.into() { "u32" } else { "u64" };
     let share = |parts: &str| format!("(({parts}) * 510 + {total}) / {}", 2 * total);
     let offset = whole.offset;

@@ -145,8 +145,10 @@ fn driver(number: usize, model: &Model, source: &str, rows: usize) -> String {
     let contributions = match (model.emit.contributions, schema.classes()) {
         (false, _) => "[]",
         (true, None) => "[m::BASE].into_iter().chain(m::contributions(&x)).map(f64::from)",
-        (true, Some(_)) => "m::Class::ALL.into_iter().flat_map(|class| \
-            [m::BASE[class.index()]].into_iter().chain(m::contributions(&x, class))).map(f64::from)",
+        (true, Some(_)) => {
+            "m::Class::ALL.into_iter().flat_map(|class| \
+            [m::BASE[class.index()]].into_iter().chain(m::contributions(&x, class))).map(f64::from)"
+        }
     };
     let among = match source.contains("Among(LabelSet)") {
         true => "m::Values::Among(set) => label.is_some_and(|label| set.contains(label)),",

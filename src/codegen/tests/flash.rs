@@ -3,9 +3,9 @@
 use std::fs;
 
 use super::compiled::{modules, silently};
+use crate::codegen::flash_bound;
 use crate::codegen::rust::names;
 use crate::codegen::rust::text::{float_type, put};
-use crate::codegen::flash_bound;
 use crate::data::Kind;
 use crate::model::{Model, samples};
 
@@ -41,7 +41,10 @@ fn linked_size(model: &Model) -> usize {
     let options = "--edition 2024 --target thumbv6m-none-eabi -A warnings -C opt-level=s -C codegen-units=1 \
         -C link-arg=-Tlink.x -C link-arg=--oformat=binary -o flash.bin main.rs";
     silently("rustc", folder.path(), options);
-    if let Ok(keep) = std::env::var("KEEP") { fs::copy(folder.path().join("m0.rs"), format!("{keep}/m0.rs")).unwrap(); fs::copy(folder.path().join("main.rs"), format!("{keep}/main.rs")).unwrap(); }
+    if let Ok(keep) = std::env::var("KEEP") {
+        fs::copy(folder.path().join("m0.rs"), format!("{keep}/m0.rs")).unwrap();
+        fs::copy(folder.path().join("main.rs"), format!("{keep}/main.rs")).unwrap();
+    }
     fs::read(folder.path().join("flash.bin")).unwrap().len()
 }
 
@@ -56,9 +59,12 @@ fn the_bound_on_flash_holds() {
         let form = model.emit.form.unwrap();
         let Some(bound) = flash_bound(&model.schema, &model.predictor, form) else { continue };
         let size = linked_size(&model);
-        let used = crate::codegen::rust::flash::FlashUse::of(&model.schema, &model.predictor, form).unwrap();
+        let used = crate::codegen::rust::flash::FlashUse::of(&model.schema, &model.predictor, form)
+            .unwrap();
         let mut counts = std::collections::BTreeMap::new();
-        used.pieces.iter().for_each(|(piece, count)| *counts.entry(format!("{piece:?}")).or_insert(0) += count);
+        used.pieces
+            .iter()
+            .for_each(|(piece, count)| *counts.entry(format!("{piece:?}")).or_insert(0) += count);
         println!("FIT {seed} {form:?} {size} {} {bound} {counts:?}", used.data);
         linked += 1;
     }

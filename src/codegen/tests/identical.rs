@@ -3,9 +3,9 @@
 use super::compiled::{Answered, run};
 use super::{shapes, trained};
 use crate::eval::explain::Explainer;
-use crate::support::Float;
 use crate::model::Model;
 use crate::model::samples::{self, probes};
+use crate::support::Float;
 
 /// The class's index or the number, then the probabilities.
 fn expected(model: &Model, row: &[f64]) -> Vec<f64> {
@@ -48,7 +48,12 @@ fn check(model: &Model, inputs: &[f64], answered: &Answered, context: &dyn Fn() 
 }
 
 /// The base is that of `explain`, and with the contributions it adds up to the score.
-fn check_contributions(model: &Model, row: &[f64], answered: &Answered, context: &dyn Fn() -> String) {
+fn check_contributions(
+    model: &Model,
+    row: &[f64],
+    answered: &Answered,
+    context: &dyn Fn() -> String,
+) {
     let (predictor, explainer) = (&model.predictor, Explainer::new(model));
     let slack = if predictor.float == Float::F32 { 1e-4 } else { 1e-11 };
     let of_classes = answered.contributions.chunks(1 + model.schema.inputs().len());
@@ -57,7 +62,11 @@ fn check_contributions(model: &Model, row: &[f64], answered: &Answered, context:
         let base = explainer.base(class);
         let score = base + explainer.explain(row, &[class]).iter().sum::<f64>();
         for (ours, theirs) in [(parts[0], base), (parts.iter().sum(), score)] {
-            assert!((ours - theirs).abs() <= slack * (1.0 + base.abs()), "{theirs} in {}", context());
+            assert!(
+                (ours - theirs).abs() <= slack * (1.0 + base.abs()),
+                "{theirs} in {}",
+                context()
+            );
         }
     }
 }
@@ -96,12 +105,17 @@ fn imported_models() {
 fn contributions_add_up_to_what_explain_divides() {
     let mut models = trained::combinations();
     models.iter_mut().for_each(|model| model.emit.contributions = true);
-    let cases: Vec<_> = models.iter().map(|model| (model, probes(model, 30).into_iter().rev().take(30).collect())).collect();
+    let cases: Vec<_> = models
+        .iter()
+        .map(|model| (model, probes(model, 30).into_iter().rev().take(30).collect()))
+        .collect();
     let mut row = Vec::new();
     for (number, (model, answers)) in models.iter().zip(run(&cases, "")).enumerate() {
         for answered in answers {
             model.schema.complete_row(&answered.fields, &mut row);
-            check_contributions(model, &row, &answered, &|| format!("model {number}, {answered:?}"));
+            check_contributions(model, &row, &answered, &|| {
+                format!("model {number}, {answered:?}")
+            });
         }
     }
 }
@@ -130,7 +144,10 @@ fn markers_links_calibrations_and_thresholds() {
 #[test]
 fn tables_and_rounded_leaves() {
     let from: u64 = std::env::var("FROM").map_or(0, |it| it.parse().unwrap());
-    assert_identical_at_every_edge(&Vec::from_iter((from..from + 40).map(samples::random_firmware)), "");
+    assert_identical_at_every_edge(
+        &Vec::from_iter((from..from + 40).map(samples::random_firmware)),
+        "",
+    );
 }
 
 #[test]

@@ -96,12 +96,8 @@ pub(super) fn levels(count: usize) -> Model {
     let levels = (0..count as u32).map(|level| (level, level.min(branches - 1))).collect();
     let missing = Missing::Blend(vec![1.0 / f64::from(branches); branches as usize].into());
     let mut splits = vec![None; branches as usize + 1];
-    splits[0] = Some(Split {
-        column: 0,
-        test: Test::Groups { levels, other: None },
-        missing,
-        branches,
-    });
+    splits[0] =
+        Some(Split { column: 0, test: Test::Groups { levels, other: None }, missing, branches });
     regression(schema(Float::F64, vec![column("x", kind)], None), splits)
 }
 

@@ -11,7 +11,8 @@ use crate::support::Float;
 
 pub(crate) fn random_firmware(seed: u64) -> Model {
     let rng = ChaCha8Rng::seed_from_u64(seed);
-    let mut random = Random { rng, float: Float::F64, is_plain: true, trees: 1, depth: 1, spread: None };
+    let mut random =
+        Random { rng, float: Float::F64, is_plain: true, trees: 1, depth: 1, spread: None };
     random.float = random.one_of(&[Float::F64, Float::F64, Float::F32]);
     random.spread = Some(random.one_of(&[15.0, 100.0, 3_000.0, 30_000.0]));
     (random.trees, random.depth) = (random.one_of(&[2, 3, 8, 20]), 1 + random.below(5));
@@ -57,19 +58,24 @@ impl Random {
     fn firmware_columns(&mut self) -> Vec<Column> {
         use Integer::{I8, I16, I32, I64, U8, U16, U32, Usize};
         let usual = self.one_of(&[I16, I16, I16, I16, U8, U16, I32]);
-        let (count, variety) = (self.one_of(&[1, 3, 6, 12, 24, 50]), self.one_of(&[1, 1, 1, 4, 6, 7]));
+        let (count, variety) =
+            (self.one_of(&[1, 3, 6, 12, 24, 50]), self.one_of(&[1, 1, 1, 4, 6, 7]));
         let kind = |_| match self.below(variety) {
             0 | 1 => Kind::Integer(usual),
             2 => Kind::Integer(self.one_of(&[I8, U8, I16, U16, I32, U32, I64, Usize])),
             3 => Kind::Bool,
-            4 | 5 => Kind::Category { levels: labels(self.one_of(&[2, 5, 12, 40, 300])), ordered: self.below(4) == 0 },
+            4 | 5 => Kind::Category {
+                levels: labels(self.one_of(&[2, 5, 12, 40, 300])),
+                ordered: self.below(4) == 0,
+            },
             _ => Kind::Number,
         };
         let mut kinds: Vec<_> = (0..count).map(kind).collect();
         if self.below(7) == 0 {
             kinds.fill(Kind::Number);
         }
-        let mut columns: Vec<_> = kinds.into_iter().zip(0..).map(|(kind, id)| column(&format!("c{id}"), kind)).collect();
+        let mut columns: Vec<_> =
+            kinds.into_iter().zip(0..).map(|(kind, id)| column(&format!("c{id}"), kind)).collect();
         for _ in 0..self.one_of(&[0, 0, 0, 0, 1, 2]) {
             let kind = if self.rng.random() { Kind::Bool } else { Kind::Number };
             let depth = 1 + self.below(2);

@@ -13,7 +13,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::{
-    Calibration, Decision, Link, Member, Missing, Model, Node, Predictor, Role, Split, Stats, Surrogate, Test, Tree,
+    Calibration, Decision, Link, Member, Missing, Model, Node, Predictor, Role, Split, Stats,
+    Surrogate, Test, Tree,
 };
 use crate::data::{Column, Integer, Kind, Schema, Target, Task};
 use crate::expr::{Binary, Term, Unary};
@@ -61,7 +62,14 @@ pub(crate) fn random_extended(seed: u64) -> Model {
     reading.catch_all.insert("c3".to_owned());
     reading.missing = Some(["-1", "0", "200"].map(String::from).into());
     let predictor = &mut model.predictor;
-    let links = [Link::Probability, Link::Step, Link::Exp, Link::Softplus, Link::SignedSquare, Link::Sigmoid];
+    let links = [
+        Link::Probability,
+        Link::Step,
+        Link::Exp,
+        Link::Softplus,
+        Link::SignedSquare,
+        Link::Sigmoid,
+    ];
     match links.get(seed as usize % 10) {
         Some(&link) => (predictor.link, predictor.scale) = (link, predictor.float.round(0.003)),
         None => {
@@ -113,11 +121,8 @@ fn random_of_shape(seed: u64, trees: usize, depth: usize) -> Model {
 /// One random tree over the given columns.
 pub(crate) fn random_tree(seed: u64, schema: Schema) -> Model {
     let (rng, float) = (ChaCha8Rng::seed_from_u64(seed), schema.float);
-    let predictor = Random { rng, float, is_plain: false, trees: 1, depth: 7, spread: None }.predictor(
-        &schema,
-        Link::Identity,
-        false,
-    );
+    let predictor = Random { rng, float, is_plain: false, trees: 1, depth: 7, spread: None }
+        .predictor(&schema, Link::Identity, false);
     model(schema, predictor)
 }
 
@@ -194,10 +199,13 @@ impl Random {
         match (is_bool, if depth == 0 { self.below(2) } else { 2 + self.below(5) }) {
             (false, 0) if self.rng.random_bool(0.5) => Term::Constant(self.number()),
             (false, 0..=2) => Term::Variable(self.below(columns)),
-            (false, 3) => {
-                Term::Unary(self.one_of(&[Unary::Negate, Unary::Abs, Unary::Abs, Unary::Log2]), operand(self, false))
+            (false, 3) => Term::Unary(
+                self.one_of(&[Unary::Negate, Unary::Abs, Unary::Abs, Unary::Log2]),
+                operand(self, false),
+            ),
+            (false, _) => {
+                binary(self, &[Add, Subtract, Multiply, Divide, Remainder, Min, Max], false)
             }
-            (false, _) => binary(self, &[Add, Subtract, Multiply, Divide, Remainder, Min, Max], false),
             (true, 0) => Term::Unary(Unary::IsMissing, operand(self, false)),
             (true, 2) => Term::OneOf(operand(self, false), vec![self.number(), 1.0]),
             (true, 3) => Term::Unary(Unary::Not, operand(self, true)),
@@ -218,9 +226,22 @@ impl Random {
             }
         };
         // A table cannot blend.
-        let rules = if self.is_plain { 1 } else { 1 + self.below(if self.spread.is_some() { 2 } else { 3 }) };
+        let rules = if self.is_plain {
+            1
+        } else {
+            1 + self.below(if self.spread.is_some() { 2 } else { 3 })
+        };
         if link == Link::Identity {
-            return Predictor::single(float, self.tree(schema, schema.task(), rules, if self.spread.is_some() { 2 * self.depth - 1 } else { 7 }), loss);
+            return Predictor::single(
+                float,
+                self.tree(
+                    schema,
+                    schema.task(),
+                    rules,
+                    if self.spread.is_some() { 2 * self.depth - 1 } else { 7 },
+                ),
+                loss,
+            );
         }
         let scores = if link == Link::Logistic { 1 } else { width };
         let is_boosted = link != Link::Mean && !votes;
@@ -252,8 +273,12 @@ impl Random {
                 .extend((0..split.as_ref().map_or(0, |split| split.branches)).map(|_| level + 1));
             nodes.push(node(split));
             match task {
-                _ if self.spread.is_some() && task == Task::Regression => totals.push(self.number() / 7.0),
-                _ if self.spread.is_some() => totals.extend((0..schema.width()).map(|_| self.rng.random_range(0.1..1.0_f64).powi(8))),
+                _ if self.spread.is_some() && task == Task::Regression => {
+                    totals.push(self.number() / 7.0)
+                }
+                _ if self.spread.is_some() => totals.extend(
+                    (0..schema.width()).map(|_| self.rng.random_range(0.1..1.0_f64).powi(8)),
+                ),
                 Task::Regression => totals.push(self.one_of(&[-0.0, -0.7, 0.1, 0.3, 1.1, 900.0])),
                 _ => totals.extend((0..schema.width()).map(|_| self.one_of(&[1.0, 1.0, 5.0]))),
             }

@@ -33,7 +33,10 @@ pub(in crate::spec) fn options(
         visibility: text("visibility").unwrap_or(default.visibility),
         form: emit.get("form").and_then(|node| FORMS.of(node)),
         serde: emit.get("serde").and_then(Node::flag).unwrap_or(default.serde),
-        contributions: emit.get("contributions").and_then(Node::flag).unwrap_or(default.contributions),
+        contributions: emit
+            .get("contributions")
+            .and_then(Node::flag)
+            .unwrap_or(default.contributions),
         rename: default.rename,
         max_nodes: emit.get("max_nodes").and_then(Node::whole).unwrap_or(default.max_nodes),
     };

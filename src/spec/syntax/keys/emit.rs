@@ -16,7 +16,11 @@ pub(super) const EMIT: &[Key] = &[
          flash. Default: `selects` for an ensemble that needs floats, else `branches`.",
     ),
     key("serde", Flag, "Implement serde's traits, with the data's own names. Default: `false`."),
-    key("contributions", Flag, "Add `contributions`, which gives what each input added to a score. Default: `false`."),
+    key(
+        "contributions",
+        Flag,
+        "Add `contributions`, which gives what each input added to a score. Default: `false`.",
+    ),
     key("rename", Map(&Text), "An identifier for each column or label named."),
     key("max_nodes", at_least(1), "Refuse to emit a larger model. Default: 100000."),
 ];
