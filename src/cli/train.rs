@@ -12,7 +12,8 @@ use crate::eval::constant;
 use crate::frontend::checked::Checked;
 use crate::job::{Purpose, Trained, assess, finish, learn};
 use crate::model::{
-    CheckResult, DecisionReport, Importance, MetricSets, Model, StepReport, Tuning, file,
+    BudgetReport, CheckResult, DecisionReport, Importance, MetricSets, Model, StepReport, Tuning,
+    file,
 };
 use crate::plan::Metric;
 use crate::support::error::{Error, Result};
@@ -49,6 +50,8 @@ struct Summary<'a> {
     no_better_than_constant: Vec<&'static str>,
     pruning: &'a [StepReport],
     tuning: &'a Option<Tuning>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    budget: &'a Option<BudgetReport>,
     decision: Option<DecisionSummary<'a>>,
     importance: &'a [Importance],
     checks: &'a [CheckResult],
@@ -125,6 +128,7 @@ impl<'a> Summary<'a> {
             metrics: &record.metrics,
             pruning: &record.pruning,
             tuning: &record.tuning,
+            budget: &record.budget,
             no_better_than_constant: constant::unbeaten(model)
                 .into_iter()
                 .map(Metric::name)

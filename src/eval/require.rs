@@ -5,22 +5,26 @@ use crate::spec::{Check, Quantity, RowSet};
 use crate::support::Float;
 use crate::support::error::Diagnostic;
 
+/// Works out the bound on the generated code's flash, if there is one.
+type Flash<'a> = &'a dyn Fn() -> Option<usize>;
+
 /// Each check's result, and an error for each that does not hold.
 pub(crate) fn run(
     checks: &[Check],
     predictor: &Predictor,
     sets: &MetricSets,
+    flash: Flash,
 ) -> (Vec<CheckResult>, Vec<Diagnostic>) {
-    let results: Vec<_> = checks.iter().map(|check| test(check, predictor, sets)).collect();
+    let results: Vec<_> = checks.iter().map(|check| test(check, predictor, sets, flash)).collect();
     let failed = checks.iter().zip(&results).filter(|(_, result)| !result.holds);
     let failures = failed.map(|(check, result)| failure(check, result)).collect();
     (results, failures)
 }
 
 /// A check holds only if it is true. One that depends on a figure without a value does not.
-fn test(check: &Check, predictor: &Predictor, sets: &MetricSets) -> CheckResult {
+fn test(check: &Check, predictor: &Predictor, sets: &MetricSets, flash: Flash) -> CheckResult {
     let measured: Vec<_> = (check.quantities.iter())
-        .map(|(name, quantity)| (name.clone(), value(*quantity, predictor, sets)))
+        .map(|(name, quantity)| (name.clone(), value(*quantity, predictor, sets, flash)))
         .collect();
     let truth = check.term.value(Float::F64, &|index| measured[index].1.unwrap_or(f64::NAN));
     CheckResult { check: check.text.clone(), holds: truth == 1.0, measured }
@@ -35,17 +39,28 @@ fn failure(check: &Check, result: &CheckResult) -> Diagnostic {
     if result.measured.iter().all(|(_, value)| value.is_some()) {
         return error;
     }
+    let mut values = check.quantities.iter().zip(&result.measured);
+    if values.any(|((_, quantity), (_, value))| *quantity == Quantity::Flash && value.is_none()) {
+        return error.help("an ensemble's flash is known only with `model.leaf_bits`, and with `emit.form` as `branches` or `table`");
+    }
     error.help(
         "a figure has no value if its rows lack a class that it needs, and a precision has none if \
          its class is never answered",
     )
 }
 
-fn value(quantity: Quantity, predictor: &Predictor, sets: &MetricSets) -> Option<f64> {
+fn value(
+    quantity: Quantity,
+    predictor: &Predictor,
+    sets: &MetricSets,
+    flash: Flash,
+) -> Option<f64> {
     let count = match quantity {
         Quantity::Leaves => predictor.leaf_count(),
         Quantity::Nodes => predictor.node_count(),
         Quantity::Depth => predictor.depth(),
+        Quantity::Comparisons => predictor.comparisons(),
+        Quantity::Flash => flash()?,
         Quantity::Trees => predictor.members.len(),
         Quantity::Metric(rows, measure) => {
             let set = match rows {

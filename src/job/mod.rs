@@ -1,16 +1,19 @@
 //! A job becomes a model: tune, fit, decide, measure, check.
 
 mod baseline;
+mod budget;
 mod imported;
 mod measure;
+mod method;
 
 use std::sync::Arc;
 
 pub(crate) use self::imported::finish;
+use crate::codegen::flash_bound;
 use crate::eval::decision::{HeldOut, decide, flags_every_row};
 use crate::eval::{explain, require, tune};
-use crate::model::{DecisionReport, Model, Record, Tuning};
-use crate::plan::{Algorithm, EmitOptions, Ensemble, MaxFeatures, Plan};
+use crate::model::{BudgetReport, DecisionReport, Model, Record, Tuning};
+use crate::plan::{EmitOptions, Form, Plan};
 use crate::spec::Job;
 use crate::support::error::{Diagnostic, Result};
 use crate::train::fit::{Fitted, OverBudget, Progress, fit_within};
@@ -41,6 +44,7 @@ pub(crate) struct Learnt {
     plan: Plan,
     fitted: Fitted,
     tuning: Option<Tuning>,
+    budget: Option<BudgetReport>,
     decision: Option<DecisionReport>,
 }
 
@@ -51,7 +55,14 @@ pub(crate) fn train(job: &Job, purpose: Purpose, progress: &Progress) -> Result<
 /// Chooses a plan, trains by it, and fits the decision.
 pub(crate) fn learn(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Learnt> {
     baseline::expect_file(job)?;
-    let mut learnt = tune_and_fit(job, purpose, progress)?;
+    let train =
+        |plan: &Plan| fit_decision(job, tune_and_fit(job, plan, purpose, progress)?, progress);
+    let Some(budget) = &job.budget else { return train(&job.plan) };
+    let (learnt, report) = budget::search(job, budget, progress, train, |it| &it.fitted.predictor)?;
+    Ok(Learnt { budget: Some(report), ..learnt })
+}
+
+fn fit_decision(job: &Job, mut learnt: Learnt, progress: &Progress) -> Result<Learnt> {
     if let Some(request) = &job.decision {
         let held_out = HeldOut::Folds { plan: &learnt.plan, validation: job.validation.as_ref() };
         learnt.decision =
@@ -60,13 +71,13 @@ pub(crate) fn learn(job: &Job, purpose: Purpose, progress: &Progress) -> Result<
     Ok(learnt)
 }
 
-fn tune_and_fit(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Learnt> {
+fn tune_and_fit(job: &Job, plan: &Plan, purpose: Purpose, progress: &Progress) -> Result<Learnt> {
     let max_nodes = if purpose == Purpose::Emit { job.emit.max_nodes } else { usize::MAX };
     let fit = |plan| {
         fit_within(max_nodes, plan, &job.train, job.validation.as_ref(), progress)
             .map_err(|OverBudget { nodes }| EmitOptions::over_budget(max_nodes, nodes, true))
     };
-    let (mut plan, mut tuning) = (&job.plan, None);
+    let (mut plan, mut tuning) = (plan, None);
     if let Some(grid) = &job.tune {
         let plans = grid.points.iter().map(|point| &point.plan);
         // If every point is too large to emit, say so before the long search.
@@ -78,12 +89,12 @@ fn tune_and_fit(job: &Job, purpose: Purpose, progress: &Progress) -> Result<Lear
         }
         plan = &grid.points[tuning.insert(tune::tune(job, grid, progress)?).chosen].plan;
     }
-    Ok(Learnt { plan: plan.clone(), fitted: fit(plan)?, tuning, decision: None })
+    Ok(Learnt { plan: plan.clone(), fitted: fit(plan)?, tuning, budget: None, decision: None })
 }
 
 /// Measures and checks.
 pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Result<Trained> {
-    let Learnt { plan, fitted, tuning, decision } = learnt;
+    let Learnt { plan, fitted, tuning, budget, decision } = learnt;
     job.unseen.refuse(&fitted.predictor.columns_read(&job.train.schema))?;
     let held_out = (!fitted.held_out.is_empty()).then(|| job.train.select(&fitted.held_out));
     let validation = job.validation.as_ref().or(held_out.as_ref());
@@ -97,10 +108,11 @@ pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Result<Trai
         _ => Vec::new(),
     };
     let record = Record {
-        method: describe(&plan, predictor.members.len()),
+        method: method::describe(&plan, predictor.members.len()),
         metrics,
         pruning,
         tuning,
+        budget,
         decision,
         importance,
         ..Record::default()
@@ -112,28 +124,17 @@ pub(crate) fn assess(job: &Job, purpose: Purpose, learnt: Learnt) -> Result<Trai
 /// A cached model needs only this when nothing else in its spec has changed.
 pub(crate) fn recheck(job: &Job, model: Model) -> Result<Trained> {
     let Model { schema, predictor, record, .. } = model;
-    let (checks, failures) = require::run(&job.checks, &predictor, &record.metrics);
+    let form = job.emit.form.or(record.budget.as_ref().and_then(|budget| budget.form));
+    let emit = EmitOptions { form, ..job.emit.clone() };
+    let flash = || {
+        let form = form.or(predictor.only_tree().map(|_| Form::Branches))?;
+        flash_bound(&schema, &predictor, form)
+    };
+    let (checks, failures) = require::run(&job.checks, &predictor, &record.metrics, &flash);
     let (spec_text, overrides) = (job.spec_text.clone(), job.overrides.clone());
     let record = Record { spec_text, overrides, checks, ..record };
-    let model = Model { schema, predictor, emit: job.emit.clone(), record };
+    let model = Model { schema, predictor, emit, record };
     let warnings =
         job.decision.iter().filter_map(|request| flags_every_row(request, &model)).collect();
     Ok(Trained { model, failures, warnings })
-}
-
-/// Such as "cart, gini" or "random forest of 100 cart trees".
-fn describe(plan: &Plan, trees: usize) -> String {
-    let algorithm = plan.growing.algorithm.name();
-    let ensemble = match (plan.ensemble, plan.growing.algorithm) {
-        (None, Algorithm::Chaid { .. } | Algorithm::Ctree { .. }) => return algorithm.to_owned(),
-        (None, _) => {
-            let criterion = heck::AsSnakeCase(format!("{:?}", plan.growing.criterion));
-            return format!("{algorithm}, {criterion}");
-        }
-        (Some(Ensemble::Forest(forest)), _) if forest.max_features == MaxFeatures::ALL => "bagging",
-        (Some(Ensemble::Forest(_)), _) => "random forest",
-        (Some(Ensemble::AdaBoost { .. }), _) => "AdaBoost",
-        (Some(Ensemble::GradientBoosting(_)), _) => "gradient boosting",
-    };
-    format!("{ensemble} of {trees} {algorithm} tree{}", if trees == 1 { "" } else { "s" })
 }

@@ -32,6 +32,7 @@ pub(crate) use record::{
     Candidate, CheckResult, DecisionReport, Record, Selection, StepReport, TunedPoint, Tuning,
 };
 pub use record::{ClassMetrics, Importance, MetricSets, Metrics};
+pub(crate) use size::{BudgetReport, Size, SizePoint};
 pub(crate) use split::{Branch, Missing, Route, Split, Surrogate, Test};
 pub(crate) use tree::{Node, NodeId, Stats, Tree};
 pub(crate) use validate::Invalid;

@@ -36,8 +36,9 @@ pub(super) use ensure;
 
 pub(super) fn model(model: &Model) -> Verdict {
     schema(&model.schema)?;
-    for (index, member) in model.predictor.trees().enumerate() {
-        tree(member, &model.schema).map_err(|cause| format!("in member {index}, {cause}"))?;
+    for (index, member) in model.predictor.members.iter().enumerate() {
+        tree(&member.tree, model.predictor.link, member.role, &model.schema)
+            .map_err(|cause| format!("in member {index}, {cause}"))?;
     }
     predictor(&model.predictor, &model.schema)?;
     emit(&model.emit)?;
@@ -90,18 +91,22 @@ fn schema(schema: &Schema) -> Verdict {
     Ok(())
 }
 
-fn tree(tree: &Tree, schema: &Schema) -> Verdict {
-    (0..tree.len())
-        .try_for_each(|id| node(tree, id, schema).map_err(|cause| format!("node {id} {cause}")))
+fn tree(tree: &Tree, link: Link, role: Role, schema: &Schema) -> Verdict {
+    let holds_scores = (role, link) == (Role::Answer, Link::Softmax);
+    (0..tree.len()).try_for_each(|id| {
+        node(tree, id, holds_scores, schema).map_err(|cause| format!("node {id} {cause}"))
+    })
 }
 
-fn node(tree: &Tree, id: NodeId, schema: &Schema) -> Verdict {
+fn node(tree: &Tree, id: NodeId, holds_scores: bool, schema: &Schema) -> Verdict {
     let (stats, totals, output) = (tree.stats(id), tree.totals(id), tree.output(id));
     ensure!(stats.rows >= 0.0 && stats.weight >= 0.0, "has a negative weight");
     ensure!(tree.has_weights() || stats.weight == 0.0, "has a weight, although the root has none");
     if tree.task() == Task::Classification {
         ensure!(totals.iter().all(|&total| total >= 0.0), "has a negative class weight");
         ensure!(stats.weight == 0.0 || totals.iter().any(|&total| total > 0.0), "has no class");
+    }
+    if tree.task() == Task::Classification && !holds_scores {
         // The members of an imported forest may each hold only their part of the probabilities.
         ensure!(output.iter().all(|&share| share >= 0.0), "has a negative probability");
         let is_whole = are_shares(output) || !tree.has_weights();
@@ -192,6 +197,7 @@ fn predictor(predictor: &Predictor, schema: &Schema) -> Verdict {
     let suits_members = match (first.role, link) {
         (Role::Answer, Link::Identity) => *scale == 1.0 && base.iter().all(|&it| it == 0.0),
         (Role::Answer, Link::Mean) => true,
+        (Role::Answer, Link::Softmax) => has_classes,
         (Role::Vote(_), Link::Identity | Link::Mean | Link::Softmax) => has_classes,
         (Role::Score(_), Link::Identity | Link::Exp | Link::Softplus | Link::SignedSquare) => {
             !has_classes
@@ -238,6 +244,10 @@ fn record(record: &Record, schema: &Schema) -> Verdict {
         let is_absent = metrics.classes.is_empty() && confusion.is_empty();
         ensure!(is_absent || labels.eq(classes) && is_square, "its metrics are for other classes");
     }
+    let mut points =
+        record.budget.iter().flat_map(|it| it.points.iter().zip(std::iter::repeat(it)));
+    let has_scores = points.all(|(point, budget)| point.scores.len() == budget.metrics.len());
+    ensure!(has_scores, "a point of its budget lacks a score");
     let mut selections = record.pruning.iter().filter_map(|step| step.selection.as_ref());
     ensure!(
         selections.all(|selection| selection.chosen < selection.candidates.len()),

@@ -1,6 +1,6 @@
 //! How many trees grow, and on which rows.
 
-use super::{Algorithm, Growing};
+use super::{Algorithm, Backfitting, Growing};
 use crate::data::{Dataset, Task};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +12,7 @@ pub(crate) enum Ensemble {
         learning_rate: f64,
     },
     GradientBoosting(Boosting),
+    Backfitting(Backfitting),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! How one tree grows.
 
-use super::Criterion;
+use super::{Criterion, Lookahead};
 use crate::data::{ColumnId, Schema};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,7 @@ pub(crate) enum Algorithm {
     C50 { winnow: bool },
     Chaid { alpha: f64, alpha_merge: f64 },
     Ctree { alpha: f64 },
+    Lookahead(Lookahead),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

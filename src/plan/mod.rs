@@ -1,5 +1,7 @@
 //! What to train, with every default filled in and every name resolved.
 
+mod budget;
+mod budget_learners;
 mod criterion;
 mod decision;
 mod emit;
@@ -11,6 +13,8 @@ pub(crate) mod metric;
 mod presets;
 mod pruning;
 
+pub(crate) use budget::{Budget, SizeLimits};
+pub(crate) use budget_learners::{Backfitting, Effort, Lookahead};
 pub(crate) use criterion::Criterion;
 pub(crate) use decision::{Cutoff, DecisionPlan, Demand};
 pub(crate) use emit::{EmitOptions, Form};
@@ -80,7 +84,11 @@ impl Plan {
 
     /// Whether the model depends on a choice made by the loss on held-out rows.
     pub fn uses_held_out_rows(&self) -> bool {
-        self.chooses_on_pruning_set() || self.pruning.iter().any(PruneStep::uses_held_out_rows)
+        let is_searched = matches!(self.growing.algorithm, Algorithm::Lookahead(_))
+            || matches!(self.ensemble, Some(Ensemble::Backfitting(_)));
+        is_searched
+            || self.chooses_on_pruning_set()
+            || self.pruning.iter().any(PruneStep::uses_held_out_rows)
     }
 
     fn chooses_on_pruning_set(&self) -> bool {

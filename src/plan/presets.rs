@@ -12,6 +12,7 @@ impl Algorithm {
             Self::C50 { .. } => "c50",
             Self::Chaid { .. } => "chaid",
             Self::Ctree { .. } => "ctree",
+            Self::Lookahead(_) => "lookahead",
         }
     }
 
@@ -32,6 +33,7 @@ impl Algorithm {
             Self::Id3 => &[Entropy, GainRatio, Gini, Error, SquaredError, AbsoluteError, Poisson],
             Self::C45 | Self::C50 { .. } => &[GainRatio, Entropy, Gini, Error],
             Self::Chaid { .. } | Self::Ctree { .. } => &[],
+            Self::Lookahead(_) => &[Gini, Error, SquaredError],
         }
     }
 
@@ -43,12 +45,13 @@ impl Algorithm {
             Self::Id3 | Self::Chaid { .. } => &[Category, Fractional, Learn, Majority],
             Self::C45 | Self::C50 { .. } => &[Fractional, Category, Learn, Majority],
             Self::Ctree { .. } => &[Majority, Surrogate, Fractional, Learn, Category],
+            Self::Lookahead(_) => &[Learn],
         }
     }
 
     pub fn defaults(self, task: Task) -> Growing {
         let (max_depth, min_samples_split, min_samples_leaf) = match self {
-            Self::Cart | Self::Id3 => (None, 2, 1),
+            Self::Cart | Self::Id3 | Self::Lookahead(_) => (None, 2, 1),
             Self::C45 | Self::C50 { .. } => (None, 2, 2),
             Self::Chaid { .. } => (Some(3), 100, 50),
             Self::Ctree { .. } => (None, 20, 7),

@@ -1,6 +1,6 @@
 //! The steps of a pruning pipeline.
 
-use super::{Algorithm, Ensemble};
+use super::{Algorithm, Ensemble, Lookahead};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum PruneStep {
@@ -78,7 +78,9 @@ impl PruneStep {
     pub fn defaults(algorithm: Algorithm, ensemble: Option<&Ensemble>) -> Vec<Self> {
         let error_based = Self::ErrorBased { confidence: Self::CONFIDENCE, graft: true };
         match algorithm {
-            Algorithm::Cart if ensemble.is_none() => {
+            Algorithm::Cart | Algorithm::Lookahead(Lookahead { teacher: false, .. })
+                if ensemble.is_none() =>
+            {
                 vec![Self::HierarchicalShrinkage { lambda: None, trim: Self::TRIM, folds: None }]
             }
             Algorithm::C45 => vec![error_based],

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::data::{Dataset, Dropped, Placed, TestSource, UnseenColumns};
 use crate::expr::Term;
-use crate::plan::{DecisionPlan, EmitOptions, Measure, Plan};
+use crate::plan::{Budget, DecisionPlan, EmitOptions, Measure, Plan};
 use crate::support::error::{Diagnostic, Place};
 
 /// Everything that training needs. Nothing in it can be wrong any more.
@@ -15,6 +15,7 @@ pub(crate) struct Job {
     /// With `[tune]`, the plan of the grid's first point.
     pub plan: Plan,
     pub tune: Option<Tune>,
+    pub budget: Option<Budget>,
     pub decision: Option<DecisionPlan>,
     pub checks: Vec<Check>,
     /// The model file that `require.baseline` names.
@@ -64,6 +65,8 @@ pub(crate) enum Quantity {
     Leaves,
     Nodes,
     Depth,
+    Comparisons,
+    Flash,
     Trees,
     Metric(RowSet, Measure),
 }

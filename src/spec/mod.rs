@@ -209,6 +209,7 @@ impl Spec {
             overrides: self.overrides.clone(),
             plan: review.plan,
             tune: review.tune,
+            budget: review.budget,
             decision: review.decision,
             checks: review.checks,
             baseline: self.baseline.clone(),

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use crate::data::{Dataset, Draw, Rows, Truth, hold_out};
 use crate::model::{Predictor, StepReport};
-use crate::plan::{ClassWeight, Plan};
+use crate::plan::{Algorithm, ClassWeight, Ensemble, Plan};
 pub(crate) use crate::train::ensemble::OutOfBag;
 use crate::train::ensemble::{self, Combined, LeftOut};
 pub(crate) use crate::train::progress::{OverBudget, Progress};
 use crate::train::single;
+use crate::train::sized::lookahead;
 use crate::train::training::Training;
 
 pub(crate) struct Fitted {
@@ -65,7 +66,12 @@ pub(crate) fn fit_within(
     let Combined { mut predictor, pruning, left_out } = match &plan.ensemble {
         Some(ensemble) => ensemble::train(training, ensemble)?,
         None => {
-            let (tree, pruning) = single::train(training);
+            let (tree, pruning) = match plan.growing.algorithm {
+                Algorithm::Lookahead(settings) => {
+                    lookahead::train(training, settings, ensemble_predictor)?
+                }
+                _ => single::train(training),
+            };
             let predictor = Predictor::single(data.schema.float, tree, plan.loss.clone());
             Combined { predictor, pruning, left_out: None }
         }
@@ -74,6 +80,20 @@ pub(crate) fn fit_within(
         predictor.round_leaves(bits);
     }
     Ok(Fitted { predictor, pruning, held_out, left_out })
+}
+
+fn ensemble_predictor(training: Training, ensemble: &Ensemble) -> Result<Predictor, OverBudget> {
+    Ok(ensemble::train(training, ensemble)?.predictor)
+}
+
+/// `data` with its rows weighted by their classes, as training would weigh them.
+pub(crate) fn class_weighted(data: Dataset, class_weight: &ClassWeight) -> Dataset {
+    let mut draws = data.draws();
+    let Some(factors) = class_factors(class_weight, Rows { data: &data, draws: &draws }) else {
+        return data;
+    };
+    weigh(&data, &mut draws, &factors);
+    Dataset { weights: Some(draws.iter().map(|draw| draw.weight).collect()), ..data }
 }
 
 /// What each class's weight is multiplied by. The total weight stays the same, since pruning,

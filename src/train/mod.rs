@@ -14,6 +14,8 @@ pub(crate) mod training;
 
 pub(crate) mod single;
 
+pub(crate) mod sized;
+
 pub(crate) mod ensemble;
 
 pub(crate) mod fit;

@@ -12,6 +12,7 @@ mod picture;
 
 mod terminal;
 
+mod budget;
 mod tables;
 
 pub(crate) mod summary;

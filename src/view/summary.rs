@@ -2,7 +2,7 @@
 
 use super::number::{count, counted, short};
 use super::style::{BAD, DIM, GOOD, HEADING, join, paint, section};
-use super::{Grid, remarks, tables, text};
+use super::{Grid, budget, remarks, tables, text};
 use crate::data::Dropped;
 use crate::model::{CheckResult, Metrics, Model, printable};
 
@@ -19,6 +19,7 @@ pub(crate) fn of_training(model: &Model, dropped: Dropped) -> String {
             "Tuning",
             record.tuning.iter().map(|tuning| tables::tuning(tuning).to_string()).collect(),
         ),
+        section(budget::HEADING, record.budget.iter().map(budget::text).collect()),
         section("Pruning", tables::pruning(&record.pruning).to_string()),
     ];
     sections.extend(record.pruning.iter().filter_map(|step| {

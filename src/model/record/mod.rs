@@ -5,6 +5,7 @@ mod metrics;
 pub use metrics::{ClassMetrics, MetricSets, Metrics};
 use serde::{Deserialize, Serialize};
 
+use super::BudgetReport;
 use super::file::number;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +22,8 @@ pub(crate) struct Record {
     pub tuning: Option<Tuning>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decision: Option<DecisionReport>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub budget: Option<BudgetReport>,
     pub checks: Vec<CheckResult>,
     /// One per column of the schema that can be split on.
     pub importance: Vec<Importance>,

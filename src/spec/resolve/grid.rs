@@ -212,6 +212,7 @@ fn tunable_part(root: &Node) -> Node {
         kept.cloned().collect::<Vec<_>>()
     };
     let mut tables = part(root, &TUNABLE_TABLES);
+    tables.extend(part(root, &["budget"]));
     if let Some(Entry { key, node }) = root.entry("data") {
         let value = Value::Table(part(node, &TUNABLE_DATA));
         tables.push(Entry { key: key.clone(), node: Node { value, place: node.place.clone() } });

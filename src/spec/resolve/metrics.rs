@@ -16,6 +16,8 @@ const SIZES: Choices<Quantity> = Choices(&[
     ("leaves", Quantity::Leaves),
     ("nodes", Quantity::Nodes),
     ("depth", Quantity::Depth),
+    ("comparisons", Quantity::Comparisons),
+    ("flash", Quantity::Flash),
     ("trees", Quantity::Trees),
 ]);
 

@@ -1,5 +1,7 @@
 //! What a spec means: each table becomes its part of a job, with defaults filled in.
 
+mod budget;
+mod budget_learners;
 mod choice;
 mod constraints;
 mod decision;

@@ -3,11 +3,11 @@
 //! A spec is planned twice: without its data, to find early what can be found and which task it
 //! needs, and then with it, to resolve names.
 
-use super::{constraints, pipeline};
+use super::{budget_learners, constraints, pipeline};
 use crate::data::{Dataset, Task};
 use crate::plan::{
-    Algorithm, Boosting, Criterion, Ensemble, Forest, Growing, Loss, MaxFeatures, MissingPolicy,
-    Plan, Stop, Vote,
+    Algorithm, Backfitting, Boosting, Criterion, Effort, Ensemble, Forest, Growing, Lookahead,
+    Loss, MaxFeatures, MissingPolicy, Plan, Stop, Vote,
 };
 use crate::spec::syntax::document::Node;
 use crate::spec::syntax::section::{Findings, Section};
@@ -35,6 +35,7 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
                 ["stop.max_depth", "stop.max_leaves"].iter().any(|key| root.get(key).is_some());
             growing = Growing { algorithm, ..Boosting::growing(data, sets_size) };
         }
+        Some(Ensemble::Backfitting(_)) => growing.stop.max_leaves = Some(Backfitting::LEAVES),
         Some(Ensemble::AdaBoost { .. }) if algorithm == Algorithm::Cart => {
             growing.stop.max_depth = Some(1);
         }
@@ -80,6 +81,7 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
     if let Some(node) = monotone {
         plan.growing.monotone = constraints::monotone(node, &plan, schema, findings);
     }
+    budget_learners::check_sized_learner(root, &plan, findings);
     super::choice::adapt(root, &mut plan, findings);
     if let Some(data) = data {
         check_columns(root, &plan, data, findings);
@@ -106,6 +108,10 @@ fn algorithm(model: &mut Section, findings: &mut Findings) -> Algorithm {
         Algorithm::Ctree { alpha } => {
             Algorithm::Ctree { alpha: model.number("alpha").unwrap_or(alpha) }
         }
+        Algorithm::Lookahead(default) => Algorithm::Lookahead(Lookahead {
+            teacher: model.flag("teacher").unwrap_or(default.teacher),
+            ..default
+        }),
         plain => plain,
     }
 }
@@ -203,6 +209,11 @@ fn ensemble(
                 learning_rate: keys.number("learning_rate").unwrap_or(1.0),
             })
         }
+        EnsembleMethod::Backfitting => Some(Ensemble::Backfitting(Backfitting {
+            trees: keys.whole("trees").unwrap_or(Backfitting::TREES),
+            l2: keys.number("l2"),
+            effort: Effort::Full,
+        })),
         EnsembleMethod::GradientBoosting => {
             Some(Ensemble::GradientBoosting(boosting(&mut keys, data)))
         }

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::budget::budget;
 use super::decision::decision;
 use super::grid::Grid;
 use super::metrics::Scope;
 use super::planning::plan;
 use crate::data::{Dataset, Placed, Request, Task};
-use crate::plan::{DecisionPlan, Measure, Metric, Plan};
+use crate::plan::{Budget, DecisionPlan, Measure, Metric, Plan};
 use crate::spec::syntax::document::{Identity, Node};
 use crate::spec::syntax::section::Findings;
 use crate::spec::syntax::words::TASKS;
@@ -20,6 +21,7 @@ const TUNING_FOLDS: usize = 5;
 pub(in crate::spec) struct Review {
     pub plan: Plan,
     pub tune: Option<Tune>,
+    pub budget: Option<Budget>,
     pub decision: Option<DecisionPlan>,
     pub checks: Vec<Check>,
     /// What `data.task` says, or else what another key needs.
@@ -49,6 +51,7 @@ pub(in crate::spec) fn review(
     let mut quantities = checks.iter().flat_map(|check| &check.quantities);
     let is_scored = quantities.any(|(_, it)| matches!(it, Quantity::Metric(RowSet::Validation, _)));
     points.iter_mut().for_each(|point| point.plan.scores_validation = is_scored);
+    let budget = budget(root, &points[0].plan, data.map(|(_, data)| data), &mut findings);
     let task = settle_task(root, data.map(|(_, data)| data), &mut findings);
     mistakes.append(&mut findings.mistakes);
     if mistakes.is_empty() && !points.iter().any(|point| point.plan.needs_validation()) {
@@ -63,7 +66,7 @@ pub(in crate::spec) fn review(
     let plan = points[0].plan.clone();
     let folds = root.get("tune.folds").and_then(Node::whole).unwrap_or(TUNING_FOLDS);
     let tune = metric.map(|(metric, metric_name)| Tune { metric, metric_name, folds, points });
-    Review { plan, tune, decision, checks, task }
+    Review { plan, tune, budget, decision, checks, task }
 }
 
 /// The distinct points, up to the first with a mistake: the others would repeat it.

@@ -3,7 +3,8 @@
 use super::shape::Choices;
 use crate::data::{DeclaredKind, Integer, Task};
 use crate::plan::{
-    Algorithm, Categories, Criterion, Direction, Form, MaxFeatures, MissingPolicy, Risk, Vote,
+    Algorithm, Categories, Criterion, Direction, Form, Lookahead, MaxFeatures, MissingPolicy, Risk,
+    Vote,
 };
 use crate::support::Float;
 
@@ -41,6 +42,7 @@ pub(in crate::spec) const ALGORITHMS: Choices<Algorithm> = Choices(&[
     ("c50", Algorithm::C50 { winnow: false }),
     ("chaid", Algorithm::Chaid { alpha: SIGNIFICANCE, alpha_merge: SIGNIFICANCE }),
     ("ctree", Algorithm::Ctree { alpha: SIGNIFICANCE }),
+    ("lookahead", Algorithm::Lookahead(Lookahead::DEFAULT)),
 ]);
 
 pub(in crate::spec) const CRITERIA: Choices<Criterion> = Choices(&[
@@ -74,6 +76,7 @@ pub(in crate::spec) enum EnsembleMethod {
     RandomForest,
     AdaBoost,
     GradientBoosting,
+    Backfitting,
 }
 
 pub(in crate::spec) const ENSEMBLES: Choices<EnsembleMethod> = Choices(&[
@@ -81,6 +84,7 @@ pub(in crate::spec) const ENSEMBLES: Choices<EnsembleMethod> = Choices(&[
     ("random_forest", EnsembleMethod::RandomForest),
     ("adaboost", EnsembleMethod::AdaBoost),
     ("gradient_boosting", EnsembleMethod::GradientBoosting),
+    ("backfitting", EnsembleMethod::Backfitting),
     ("none", EnsembleMethod::None),
 ]);
 

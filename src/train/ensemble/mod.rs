@@ -9,6 +9,7 @@ mod out_of_bag;
 pub(crate) use self::out_of_bag::{LeftOut, OutOfBag};
 use super::monotone;
 use super::progress::OverBudget;
+use super::sized::backfitting;
 use super::training::Training;
 use crate::model::{Predictor, StepReport};
 use crate::plan::Ensemble;
@@ -26,5 +27,9 @@ pub(crate) fn train(training: Training, ensemble: &Ensemble) -> Result<Combined,
             adaboost::train(training, *trees, *learning_rate)
         }
         Ensemble::GradientBoosting(boosting) => boosting::train(training, boosting),
+        Ensemble::Backfitting(settings) => {
+            let predictor = backfitting::train(training, settings);
+            Ok(Combined { predictor, pruning: Vec::new(), left_out: None })
+        }
     }
 }

@@ -6,7 +6,7 @@ use crate::model::{Node, Stats};
 use crate::plan::{Costs, Criterion, Loss};
 
 /// The factor on each class's weight.
-pub(super) fn class_factors(costs: &Costs) -> Vec<f64> {
+pub(crate) fn class_factors(costs: &Costs) -> Vec<f64> {
     let sums: Vec<f64> = costs.iter().map(|of_actual| of_actual.iter().sum()).collect();
     // A class that is free to get wrong still has rows to count.
     let least = sums.iter().copied().filter(|&sum| sum > 0.0).reduce(f64::min).unwrap_or(1.0);

@@ -18,10 +18,16 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 pub(crate) use self::boosting::StepGrower;
-use self::columns::{Sample, option_samples};
+use self::columns::Sample;
+pub(crate) use self::columns::{
+    BinFiller, Blocks, LabelOrder, OrderSettings, SquaredSums, WideCategory, known_count,
+    option_samples, regret_stats, sort_rows,
+};
+pub(crate) use self::costs::class_factors;
 pub(crate) use self::criterion::Gradient;
 use self::criterion::SplitObjective;
 use self::search::GrowContext;
+pub(crate) use self::search::midpoint;
 pub(crate) use self::splitter::Workspace;
 use self::splitter::{ColumnDraw, grow_by_rows};
 use crate::data::{Dataset, Draw};

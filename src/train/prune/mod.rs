@@ -25,6 +25,7 @@ mod tests;
 pub(crate) use self::context::Context;
 use self::context::Pruned;
 pub(crate) use self::ensemble::{shrink_forest, sum_reports};
+pub(crate) use self::methods::min_plus::best_shares;
 use self::methods::shrinkage::Shrinker;
 use self::methods::{
     cost_complexity, critical_value, error_based, global, minimum_error, optimal, pessimistic,

@@ -13,22 +13,22 @@ const LEAST_SPACING: f64 = 0.8;
 #[derive(Template)]
 #[template(path = "report/curve.html")]
 pub(super) struct Curve {
-    title: String,
-    across: String,
-    across_ticks: Vec<Tick>,
-    up_ticks: Vec<Tick>,
-    points: Vec<Point>,
-    caption: String,
+    pub title: String,
+    pub across: String,
+    pub across_ticks: Vec<Tick>,
+    pub up_ticks: Vec<Tick>,
+    pub points: Vec<Point>,
+    pub caption: String,
 }
 
 /// Places are from the top left.
-struct Point {
-    x: f64,
-    y: f64,
+pub(super) struct Point {
+    pub x: f64,
+    pub y: f64,
     /// One standard error either way.
-    whisker: [f64; 2],
-    is_chosen: bool,
-    tooltip: String,
+    pub whisker: [f64; 2],
+    pub is_chosen: bool,
+    pub tooltip: String,
 }
 
 impl Curve {

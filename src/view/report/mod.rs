@@ -1,5 +1,6 @@
 //! One page about a model, with no script and nothing to fetch. Every part of it is bounded in size.
 
+mod budget;
 mod classes;
 mod curve;
 mod plot;
@@ -46,6 +47,7 @@ pub(crate) struct Report<'a> {
     charts: Result<Vec<Chart>, &'a str>,
     classes: Option<Classes>,
     tuning: Option<Table>,
+    budget: Option<(Option<Curve>, Table, [String; 2])>,
     pruning: Table,
     curves: Vec<Curve>,
     importance: Vec<Bars>,
@@ -108,6 +110,9 @@ impl<'a> Report<'a> {
             charts: labelled.map(|rows| quality::charts(model, &rows)),
             classes: Classes::new(fairest, on_fairest),
             tuning: record.tuning.as_ref().map(tables::tuning).map(Table),
+            budget: record.budget.as_ref().map(|it| {
+                (budget::curve(it), Table(super::budget::table(it)), super::budget::remarks(it))
+            }),
             pruning: Table(tables::pruning(&record.pruning)),
             curves: record.pruning.iter().map(Curve::new).collect(),
             importance: bars(&used[..used.len().min(MOST_COLUMNS)]),

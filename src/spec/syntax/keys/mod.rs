@@ -1,6 +1,7 @@
 //! Every key of a spec, written once. The checker, `treespec schema` and the tables of
 //! docs/spec.md all come from here.
 
+mod budget;
 pub(in crate::spec) mod data;
 mod emit;
 mod import;
@@ -45,6 +46,11 @@ pub(in crate::spec) const SPEC: Shape = Table(&[
         Steps(&Table(prune::PRUNE)),
         "Pruning steps, which run in order. Without any: `hierarchical_shrinkage` for one cart \
          tree, `error_based` for c45, `error_based` then `global` for c50, and otherwise none.",
+    ),
+    key(
+        "budget",
+        Table(budget::BUDGET),
+        "The best model within these limits, of whatever kind the spec leaves open.",
     ),
     key(
         "tune",

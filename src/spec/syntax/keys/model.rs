@@ -66,6 +66,8 @@ pub(super) const MODEL: &[Key] = &[
     key("alpha_merge", SHARE, "labels join while p is above this. Default: 0.05.")
         .only_for("chaid"),
     key("winnow", Flag, "drop unhelpful columns before growing. Default: `false`.").only_for("c50"),
+    key("teacher", Flag, "also learn from rows that an ensemble labels. Default: `true`.")
+        .only_for("lookahead"),
 ];
 
 pub(super) const STOP: &[Key] = &[
@@ -89,8 +91,8 @@ pub(super) const STOP: &[Key] = &[
     key(
         "max_leaves",
         at_least(1),
-        "Grow the best split first, up to this size. Default: none, but 31 for gradient boosting \
-         without `max_depth`.",
+        "Grow the best split first, up to this size. Default: none, but 16 for backfitting, and 31 \
+         for gradient boosting without `max_depth`.",
     ),
     key("min_impurity", NOT_NEGATIVE, "A node this pure is a leaf. Default: 0."),
     key(
@@ -105,7 +107,7 @@ pub(super) const ENSEMBLE: &[Key] = &[
     key(
         "trees",
         Whole(1, 100_000),
-        "Trees, or boosting rounds. Default: 100, but 50 for AdaBoost.",
+        "Trees, or boosting rounds. Default: 100, but 50 for AdaBoost and 10 for backfitting.",
     ),
     key(
         "max_features",
@@ -123,8 +125,12 @@ pub(super) const ENSEMBLE: &[Key] = &[
          classes or more.",
     )
     .only_for("boosting"),
-    key("l2", NOT_NEGATIVE, "the penalty on leaf values. Default: 2.")
-        .only_for("gradient boosting"),
+    key(
+        "l2",
+        NOT_NEGATIVE,
+        "the penalty on leaf values. Default: 2, but chosen on held-out rows for backfitting.",
+    )
+    .only_for("gradient boosting and backfitting"),
     key(
         "min_child_weight",
         NOT_NEGATIVE,

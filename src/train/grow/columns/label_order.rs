@@ -33,7 +33,7 @@ pub(crate) struct LabelOrder {
     /// Each row's bin, by its out-of-fold score. The values are the bins' numbers.
     pub rows: EncodedColumn,
     /// Each label's bin, by its score over all rows, and then that of missing values.
-    label_bins: Vec<u8>,
+    pub label_bins: Vec<u8>,
     scores_missing: bool,
 }
 
