@@ -73,6 +73,8 @@ mod view;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(feature = "c-and-sql")]
+pub use codegen::sql::Dialect;
 pub use data::Table;
 pub use frontend::cargo::build;
 #[doc(hidden)]

@@ -9,7 +9,7 @@
 //! | `toml`, opening with `# Cargo.toml` | parsed |
 //! | any other `toml` | merged over the page's latest spec, and checked |
 //! | `toml fails` | as above, but it must be refused |
-//! | `csv NAME`, `json NAME` | written to that file |
+//! | `c NAME`, `csv NAME`, `json NAME` | written to that file |
 //! | `sh` | run, less the lines that build or fetch |
 //! | `console` | each `$ command` is run, and must print what follows it; `…` skips anything |
 //! | `rust` | compiled and run, with a module for each spec that it names as `NAME::` |
@@ -140,7 +140,7 @@ impl Page {
             [_, "ignore"] | ["text" | "json" | "python" | "r" | "csv"] => Ok(()),
             ["toml"] => self.toml(text, 0),
             ["toml", "fails"] => self.toml(text, 1),
-            ["csv" | "json", name] => self.write(name, text),
+            ["c" | "csv" | "json", name] => self.write(name, text),
             ["sh"] => succeeds(&mut self.shell(text)).map(drop),
             ["console"] => self.console(text),
             ["rust"] if text.starts_with("// build.rs") => self.write("build.rs", text),

@@ -28,6 +28,10 @@ impl Subject<'_> {
                 self.predictor.weighs_costs_last() && self.predictor.only_tree().is_some(),
                 "Each answer is the class of least expected cost, not always the likeliest.",
             ),
+            (
+                self.schema.is_choice(),
+                "The scores of a leaf's options add up to 100%, and a cheaper option has a higher one.",
+            ),
             (!tree.has_rows(), "The model does not record how many rows reached each node."),
         ];
         let remarks = remarks.into_iter().filter(|remark| remark.0).map(|remark| remark.1.into());
@@ -68,9 +72,15 @@ impl Subject<'_> {
         }
         let float = self.schema.float;
         let mut pairs = self.tree.outputs().iter().zip(self.tree.estimates());
-        let answers = if self.classes().is_some() { "Probabilities" } else { "Values" };
+        let answers = match self.classes() {
+            Some(_) if self.schema.is_choice() => "Scores",
+            Some(_) => "Probabilities",
+            None => "Values",
+        };
+        // Shrinking and constraining leave no common step among the leaves.
+        let how = if self.predictor.grid().is_some() { "rounded" } else { "shrunk or constrained" };
         pairs.any(|(&output, estimate)| float.round(output) != float.round(estimate)).then(|| {
-            format!("{answers} are shrunk or constrained, so they differ from a leaf's own rows.")
+            format!("{answers} are {how}, so they differ from a leaf's own rows.")
         })
     }
 

@@ -129,7 +129,11 @@ impl<'a> Subject<'a> {
 
     /// What the figure beside a class is. A number has none.
     pub(super) fn figure_name(self) -> Option<&'static str> {
-        self.classes().map(|_| if self.adds_steps() { "step" } else { "probability" })
+        self.classes().map(|_| match (self.adds_steps(), self.schema.is_choice()) {
+            (true, _) => "step",
+            (_, true) => "score",
+            _ => "probability",
+        })
     }
 
     pub(super) fn column_name(self, column: usize) -> String {

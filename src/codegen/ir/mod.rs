@@ -16,6 +16,10 @@ pub(crate) mod lower;
 mod names;
 mod packed;
 mod paths;
+#[cfg(feature = "c-and-sql")]
+mod settled;
+#[cfg(feature = "c-and-sql")]
+mod spellings;
 mod sums;
 mod whole;
 mod whole_formulas;
@@ -29,5 +33,9 @@ pub(crate) use lookup::{DistinctRows, Lookup};
 pub(crate) use names::{EnumNames, Names, Reserved};
 pub(crate) use packed::{BITS_PER_READ, BitField, BitTable, Packed, TableCell};
 pub(crate) use paths::{PathCredits, credited_for};
+#[cfg(feature = "c-and-sql")]
+pub(crate) use settled::SettledTree;
+#[cfg(feature = "c-and-sql")]
+pub(crate) use spellings::{NO_LEVEL, Spellings};
 pub(crate) use sums::{Addend, Adds, Sums};
 pub(crate) use whole::{Certainty, Whole, WholeVerdict};

@@ -96,6 +96,37 @@ impl Model {
     pub fn to_rust(&self) -> Result<String, Error> {
         codegen::body(&self.inner)
     }
+
+    /// The text of a C99 header, as `treespec compile --language c` writes it.
+    ///
+    /// ```
+    /// let model = treespec::Spec::open("specs/penguins.toml")?.train()?.model;
+    /// assert!(model.to_c()?.contains("int penguins_predict_row(const double *x)"));
+    /// # Ok::<(), treespec::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the model is larger than `[emit] max_nodes`, or `[emit] rename` gives one name twice.
+    #[cfg(feature = "c-and-sql")]
+    pub fn to_c(&self) -> Result<String, Error> {
+        codegen::c::header(&self.inner)
+    }
+
+    /// A `SELECT` that scores every row of `table`, as `treespec compile --language sql` writes it.
+    ///
+    /// ```
+    /// let model = treespec::Spec::open("specs/penguins.toml")?.train()?.model;
+    /// let sql = model.to_sql(treespec::Dialect::Postgres, "survey.birds")?;
+    /// assert!(sql.contains(r#"FROM "survey"."birds""#));
+    /// # Ok::<(), treespec::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the model is larger than `[emit] max_nodes`, or the engine cannot take one of the names.
+    #[cfg(feature = "c-and-sql")]
+    pub fn to_sql(&self, dialect: crate::Dialect, table: &str) -> Result<String, Error> {
+        codegen::sql::select(&self.inner, dialect, table)
+    }
 }
 
 /// What the model takes, what it answers and how well it did.

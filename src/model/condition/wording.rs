@@ -18,7 +18,6 @@ const SHORTENED_SET: (usize, usize) = (5, 40);
 pub(crate) enum Labels {
     /// The first few, and the number of the rest.
     Few,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     All,
 }
 
