@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::input::ModelArg;
 use super::output;
 use crate::codegen::{self, sql::Dialect};
-use crate::plan::EmitOptions;
 use crate::job::Purpose;
+use crate::plan::EmitOptions;
 use crate::support::error::{Diagnostic, Place, Result};
 
 /// Writes a model as a Rust module, a C header or a SQL query, none of which depends on anything
@@ -79,7 +79,8 @@ impl Args {
             Some("sql") => Language::Sql,
             _ => Language::Rust,
         };
-        let mistake = match (self.language.unwrap_or(of_file), self.dialect, self.table.as_deref()) {
+        let mistake = match (self.language.unwrap_or(of_file), self.dialect, self.table.as_deref())
+        {
             (Language::Rust, None, None) => return Ok(Target::Rust),
             (Language::C, None, None) => return Ok(Target::C),
             (Language::Sql, Some(dialect), Some(table)) => return Ok(Target::Sql(dialect, table)),
@@ -96,7 +97,9 @@ impl Args {
 
 /// These are not errors, since one spec or model file may be compiled to several languages.
 fn only_in_rust(emit: &EmitOptions) -> Vec<Diagnostic> {
-    let keys = [("serde", emit.serde), ("contributions", emit.contributions)].into_iter().filter(|(_, is_set)| *is_set);
+    let keys = [("serde", emit.serde), ("contributions", emit.contributions)]
+        .into_iter()
+        .filter(|(_, is_set)| *is_set);
     keys.map(|(key, _)| Diagnostic::warning(format!("`emit.{key}` applies only to Rust"))).collect()
 }
 

@@ -79,9 +79,9 @@ impl Subject<'_> {
         };
         // Shrinking and constraining leave no common step among the leaves.
         let how = if self.predictor.grid().is_some() { "rounded" } else { "shrunk or constrained" };
-        pairs.any(|(&output, estimate)| float.round(output) != float.round(estimate)).then(|| {
-            format!("{answers} are {how}, so they differ from a leaf's own rows.")
-        })
+        pairs
+            .any(|(&output, estimate)| float.round(output) != float.round(estimate))
+            .then(|| format!("{answers} are {how}, so they differ from a leaf's own rows."))
     }
 
     /// The part that the tree plays in its ensemble.

@@ -19,7 +19,11 @@ pub(super) fn write(scope: &Scope, name: &str, tree: &Tree) -> String {
     }
     let leaves = header.rows("leaves", float, &distinct.rows);
     let visit = |node: NodeId, share: &str| match tree.is_leaf(node) {
-        true => header.call("add_share", float, format!("answer, {share}, {leaves}[{}], {width}", rows[node])),
+        true => header.call(
+            "add_share",
+            float,
+            format!("answer, {share}, {leaves}[{}], {width}", rows[node]),
+        ),
         false => scope.call(&format!("{name}_{node}"), &[share, "answer"]),
     };
 
@@ -28,14 +32,23 @@ pub(super) fn write(scope: &Scope, name: &str, tree: &Tree) -> String {
         let Some(split) = tree.split(node) else { continue };
         let (function, finder) = (format!("{name}_{node}"), format!("{name}_{node}_branch"));
         let branches: Vec<_> = (0..split.branches).map(f64::from).collect();
-        search::write(scope, &finder, &scope.inputs.branch_graph(split), Answers::Indexes(&branches), None);
+        search::write(
+            scope,
+            &finder,
+            &scope.inputs.branch_graph(split),
+            Answers::Indexes(&branches),
+            None,
+        );
         scope.private("void", &function, &[&share, &answer], || {
             let mut body = format!("uint32_t branch = {};\n", scope.call(&finder, &[]));
             for (branch, child) in tree.children(node).enumerate() {
                 let (also, share) = match &split.missing {
                     Missing::Blend(parts) if parts[branch] > 0.0 => (
                         format!(" || branch == {SPREAD}"),
-                        format!("branch == {SPREAD} ? share * {} : share", float.literal(parts[branch])),
+                        format!(
+                            "branch == {SPREAD} ? share * {} : share",
+                            float.literal(parts[branch])
+                        ),
                     ),
                     _ => (String::new(), "share".to_owned()),
                 };

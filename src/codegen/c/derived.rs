@@ -15,12 +15,18 @@ const DEEPEST: usize = 12;
 pub(super) fn write(scope: &Scope) {
     let header = scope.header;
     let number = scope.inputs.derived_integer.map_or(header.float, Type::Integer);
-    let mut formulas = Formulas { scope, number, statements: "(void)x;\n".to_owned(), variables: 0 };
+    let mut formulas =
+        Formulas { scope, number, statements: "(void)x;\n".to_owned(), variables: 0 };
     let mut fields = String::new();
     for (id, formula) in scope.inputs.derived() {
         let (field, value) = (&header.names.fields[id], formulas.term(formula, 0));
         put!(formulas.statements, "derived->{field} = {value};");
-        put!(fields, "    {} {field}; /* {} */", number.name(), comment_text(&header.schema.columns[id].name));
+        put!(
+            fields,
+            "    {} {field}; /* {} */",
+            number.name(),
+            comment_text(&header.schema.columns[id].name)
+        );
     }
     if fields.is_empty() {
         return;
@@ -51,7 +57,9 @@ impl Formulas<'_> {
         match term {
             &Term::Variable(id) if id < header.schema.inputs().len() => self.scope.cell(id, number),
             &Term::Variable(id) => self.scope.place(id),
-            &Term::Constant(value) if self.is_whole() => cast(number.name(), &header.constant(number, value)),
+            &Term::Constant(value) if self.is_whole() => {
+                cast(number.name(), &header.constant(number, value))
+            }
             &Term::Constant(value) => header.constant(number, value),
             Term::Unary(operator, a) => {
                 let a = self.term(a, depth + 1);

@@ -4,11 +4,11 @@ use super::interface::Function;
 use super::scope::Scope;
 use super::search::{self, Answers, SPREAD};
 use super::table::TableWalk;
-use crate::plan::Form;
 use super::text::{Type, for_each};
 use super::{blend, link, whole};
 use crate::codegen::ir::{Addend, Adds, Packed, Sums, Whole, WholeVerdict, integers};
 use crate::codegen::text::indented;
+use crate::plan::Form;
 
 /// Adds the public functions. Returns whether `predict` sums and decides in integers.
 pub(super) fn write(scope: &Scope) -> bool {
@@ -144,7 +144,9 @@ impl Ensemble<'_> {
         let blended = graph.can_be_unsettled().then(|| blend::write(scope, &spread, addend.tree));
         let write_spread = |returns: Type, value: &dyn Fn() -> String| {
             if let Some(blended) = &blended {
-                scope.private(returns.name(), &spread, &[], || format!("{blended}return {};", value()));
+                scope.private(returns.name(), &spread, &[], || {
+                    format!("{blended}return {};", value())
+                });
             }
         };
         let answers = match (addend.adds, self.sum_type) {
@@ -153,7 +155,8 @@ impl Ensemble<'_> {
                 Answers::Floats(&addend.values)
             }
             (Adds::Vote(_), _) => {
-                let ballot = || scope.header.call("greatest", float, format!("answer, {width}")).to_string();
+                let ballot =
+                    || scope.header.call("greatest", float, format!("answer, {width}")).to_string();
                 write_spread(Type::INDEX, &ballot);
                 Answers::Classes(&addend.values)
             }

@@ -70,7 +70,13 @@ impl<'a> Header<'a> {
     }
 
     /// Adds a small private function unless it is there already, and returns its full name.
-    pub fn once(&self, returns: &str, name: &str, parameters: &str, body: impl FnOnce() -> String) -> String {
+    pub fn once(
+        &self,
+        returns: &str,
+        name: &str,
+        parameters: &str,
+        body: impl FnOnce() -> String,
+    ) -> String {
         let name = self.name(name);
         if self.defined.borrow_mut().insert(name.clone()) {
             self.define(&format!("TREESPEC_INLINE {returns} {name}({parameters})"), &body());
@@ -92,7 +98,10 @@ impl<'a> Header<'a> {
         let name = tables.entry((item_type.to_owned(), items)).or_insert_with_key(|(_, items)| {
             let name = self.name(&format!("{stem}_{number}"));
             let inner = width.map(|width| format!("[{width}]")).unwrap_or_default();
-            put!(self.definitions.borrow_mut(), "static const {item_type} {name}[]{inner} = {items};\n");
+            put!(
+                self.definitions.borrow_mut(),
+                "static const {item_type} {name}[]{inner} = {items};\n"
+            );
             name
         });
         name.clone()
@@ -100,17 +109,26 @@ impl<'a> Header<'a> {
 
     /// A table of `rows`, which are equally long.
     pub fn rows(&self, stem: &str, number: Type, rows: &[Vec<f64>]) -> String {
-        self.table(stem, number.name(), Some(rows[0].len()), rows.iter().map(|row| number.list(row)))
+        self.table(
+            stem,
+            number.name(),
+            Some(rows[0].len()),
+            rows.iter().map(|row| number.list(row)),
+        )
     }
 
     /// Adds one of `helpers.h` for a type, after those that it calls, and returns its full name.
     pub fn helper(&self, name: &str, number: Type) -> String {
         let code = HELPERS.split("//= ").find_map(|item| {
-            item.split_once('\n').filter(|(title, _)| title.trim_end() == name).map(|(_, code)| code)
+            item.split_once('\n')
+                .filter(|(title, _)| title.trim_end() == name)
+                .map(|(_, code)| code)
         });
         let code = code.unwrap_or_else(|| panic!("there is no helper `{name}`"));
         let (number, full_name) = match code.contains("$T") {
-            true => (number, self.name(&format!("{name}_{}", number.name().trim_end_matches("_t")))),
+            true => {
+                (number, self.name(&format!("{name}_{}", number.name().trim_end_matches("_t"))))
+            }
             false => (Type::DOUBLE, self.name(name)),
         };
         if self.defined.borrow_mut().insert(full_name.clone()) {
@@ -159,5 +177,8 @@ pub(super) fn least(integer: Type) -> String {
 
 /// `value` converted to another type.
 pub(super) fn cast(type_name: &str, value: &Expr) -> Expr {
-    Expr::new(Precedence::Prefix, format!("({type_name}){}", value.tighter_than(Precedence::Product)))
+    Expr::new(
+        Precedence::Prefix,
+        format!("({type_name}){}", value.tighter_than(Precedence::Product)),
+    )
 }

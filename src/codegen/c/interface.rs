@@ -58,7 +58,8 @@ impl Function {
                 "Exactly the model's answer times 2 to the power of the fraction bits, with no float.",
             ),
         };
-        let (name, out) = (header.name(name), out.map(|it| format!(", {it} *out")).unwrap_or_default());
+        let (name, out) =
+            (header.name(name), out.map(|it| format!(", {it} *out")).unwrap_or_default());
         match view {
             View::Fields => (comment.to_owned(), format!("{returns} {name}({input}{out})")),
             View::Row => (
@@ -86,13 +87,19 @@ pub(super) fn assemble(header: Header, needs_floats: bool) -> String {
     let guard = format!("TREESPEC_{}", header.name("H"));
     let mut out = about(header.model);
     put!(out, "\n#ifndef {guard}\n#define {guard}\n");
-    put!(out, "#include <float.h>\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n");
+    put!(
+        out,
+        "#include <float.h>\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n"
+    );
     if needs_floats {
         out += FLOAT_CHECKS;
     }
     put!(out, "{STORAGE_CLASSES}");
     out += &header.declarations.into_inner();
-    put!(out, "/* The rest of this file defines the functions above. Its other names may change. */\n");
+    put!(
+        out,
+        "/* The rest of this file defines the functions above. Its other names may change. */\n"
+    );
     out += &header.definitions.into_inner();
     out + "#undef TREESPEC_INLINE\n#undef TREESPEC_OUT_OF_LINE\n\n#endif\n"
 }

@@ -20,28 +20,35 @@ pub(super) fn probabilities(header: &Header, scores: &str) -> String {
 pub(super) fn answer(header: &Header, scores: &str) -> Expr {
     let (float, width) = (header.float, header.schema.width());
     let returns = if header.schema.classes().is_some() { Type::INDEX } else { float };
-    let conclude = header.once(returns.name(), "conclude", &format!("const {} *scores", float.name()), || {
-        let of_scores = |answer: &dyn std::fmt::Display| format!("return {answer};");
-        let of_linked = |answer: &dyn std::fmt::Display| {
-            format!("{} out[{width}];\n{}return {answer};", float.name(), probabilities(header, "scores"))
-        };
-        let greatest = |values| header.call("greatest", float, format!("{values}, {width}"));
-        match &header.conclusion.verdict {
-            Verdict::Number => of_linked(&"out[0]"),
-            Verdict::GreatestScore => of_scores(&greatest("scores")),
-            Verdict::ScoreAbove(boundary) => of_scores(&format!("scores[0] > {}", float.literal(*boundary))),
-            Verdict::GreatestProbability => of_linked(&greatest("out")),
-            Verdict::Cheapest(costs) => {
-                let costs = costs.iter().flatten().map(|&cost| Type::DOUBLE.literal(cost));
-                let costs = header.table("costs", "double", None, costs);
-                of_linked(&header.call("cheapest", float, format!("out, {costs}, {width}")))
+    let conclude =
+        header.once(returns.name(), "conclude", &format!("const {} *scores", float.name()), || {
+            let of_scores = |answer: &dyn std::fmt::Display| format!("return {answer};");
+            let of_linked = |answer: &dyn std::fmt::Display| {
+                format!(
+                    "{} out[{width}];\n{}return {answer};",
+                    float.name(),
+                    probabilities(header, "scores")
+                )
+            };
+            let greatest = |values| header.call("greatest", float, format!("{values}, {width}"));
+            match &header.conclusion.verdict {
+                Verdict::Number => of_linked(&"out[0]"),
+                Verdict::GreatestScore => of_scores(&greatest("scores")),
+                Verdict::ScoreAbove(boundary) => {
+                    of_scores(&format!("scores[0] > {}", float.literal(*boundary)))
+                }
+                Verdict::GreatestProbability => of_linked(&greatest("out")),
+                Verdict::Cheapest(costs) => {
+                    let costs = costs.iter().flatten().map(|&cost| Type::DOUBLE.literal(cost));
+                    let costs = header.table("costs", "double", None, costs);
+                    of_linked(&header.call("cheapest", float, format!("out, {costs}, {width}")))
+                }
+                Verdict::Threshold { positive, .. } => {
+                    let (threshold, other) = (header.name("threshold"), 1 - positive);
+                    of_linked(&format!("out[{positive}] >= {threshold}() ? {positive} : {other}"))
+                }
             }
-            Verdict::Threshold { positive, .. } => {
-                let (threshold, other) = (header.name("threshold"), 1 - positive);
-                of_linked(&format!("out[{positive}] >= {threshold}() ? {positive} : {other}"))
-            }
-        }
-    });
+        });
     Expr::atom(format!("{conclude}({scores})"))
 }
 
@@ -49,23 +56,28 @@ pub(super) fn answer(header: &Header, scores: &str) -> Expr {
 fn statements(header: &Header, stage: &Stage, count: usize) -> String {
     let (float, name) = (header.float, header.float.name());
     let scale = |sign, value: f64| {
-        let scaled = header.call("rounded", float, format!("out[k] {sign} {}", float.literal(value)));
+        let scaled =
+            header.call("rounded", float, format!("out[k] {sign} {}", float.literal(value)));
         for_each(count, &format!("out[k] = {scaled};"))
     };
     let pair = |second: usize, value: &dyn std::fmt::Display| {
         let first = 1 - second;
-        format!("{{\n    double p = {value};\n    out[{first}] = ({name})(1.0 - p);\n    out[{second}] = ({name})p;\n}}\n")
+        format!(
+            "{{\n    double p = {value};\n    out[{first}] = ({name})(1.0 - p);\n    out[{second}] = ({name})p;\n}}\n"
+        )
     };
     match stage {
         Stage::Multiply(factor) => scale('*', *factor),
         Stage::Divide(trees) => scale('/', *trees as f64),
-        Stage::Each(formula) => {
-            for_each(count, &format!("out[k] = ({name})({});", spell(header, *formula, "(double)out[k]")))
-        }
+        Stage::Each(formula) => for_each(
+            count,
+            &format!("out[k] = ({name})({});", spell(header, *formula, "(double)out[k]")),
+        ),
         Stage::Pair(formula) => pair(1, &spell(header, *formula, "(double)out[0]")),
         Stage::Softmax => format!("{};\n", header.call("softmax", float, format!("out, {count}"))),
         Stage::Calibrate { positive, segments } => {
-            let rows: Vec<_> = segments.iter().map(|it| vec![it.start, it.low, it.slope, it.high]).collect();
+            let rows: Vec<_> =
+                segments.iter().map(|it| vec![it.start, it.low, it.slope, it.high]).collect();
             let table = header.rows("segments", Type::DOUBLE, &rows);
             let arguments = format!("(double)out[{positive}], {table}, {}", rows.len());
             pair(*positive, &header.call("calibrate", Type::DOUBLE, arguments))

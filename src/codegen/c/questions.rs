@@ -47,7 +47,9 @@ impl Scope<'_> {
 
     fn compare(&self, &Comparison { column, above, threshold }: &Comparison) -> Expr {
         let (header, sign) = (self.header, if above { ">" } else { "<=" });
-        let against = |left: Expr, bound: String| left.infix(sign, Precedence::Comparison, &Expr::atom(bound));
+        let against = |left: Expr, bound: String| {
+            left.infix(sign, Precedence::Comparison, &Expr::atom(bound))
+        };
         if let Some(count) = header.schema.columns[column].kind.level_count() {
             if threshold < 0.0 || threshold as usize >= count {
                 return match (threshold < 0.0) == above {
@@ -59,7 +61,9 @@ impl Scope<'_> {
             return match above {
                 true => against(self.level(column), last),
                 // Without its sign, a missing level is greater than all others.
-                false => against(cast("unsigned", &self.level(column)), format!("(unsigned){last}")),
+                false => {
+                    against(cast("unsigned", &self.level(column)), format!("(unsigned){last}"))
+                }
             };
         }
         let Storage::Integer(integer) = self.inputs.storage(column) else {
@@ -74,7 +78,8 @@ impl Scope<'_> {
     fn among(&self, column: ColumnId, levels: &[u32]) -> Expr {
         let header = self.header;
         let known = levels.strip_suffix(&[MISSING]).unwrap_or(levels);
-        match (self.inputs.storage(column), known, header.schema.columns[column].kind.level_count()) {
+        match (self.inputs.storage(column), known, header.schema.columns[column].kind.level_count())
+        {
             (Storage::Bool, [0], _) => self.place(column).prefixed("!"),
             (Storage::Bool, [1], _) => self.place(column),
             (Storage::Bool, [_, _], _) => Expr::atom("true"),

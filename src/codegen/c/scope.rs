@@ -64,7 +64,8 @@ impl<'a> Scope<'a> {
         let count = self.header.schema.columns[column].kind.level_count().unwrap_or(0);
         match (self.inputs.storage(column), self.place(column)) {
             (Storage::Float, cell) => {
-                let helper = self.header.schema.catch_all(column).map_or("level", |_| "level_or_last");
+                let helper =
+                    self.header.schema.catch_all(column).map_or("level", |_| "level_or_last");
                 self.header.call(helper, self.header.float, format!("{cell}, {count}"))
             }
             (_, place) => place,
@@ -129,7 +130,9 @@ impl<'a> Scope<'a> {
     /// The statement that ends `predict` with a class's index or a number.
     pub fn return_answer(&self, answer: &Expr) -> String {
         match self.header.schema.classes() {
-            Some(_) => format!("return {};\n", cast(&answer_type(self.header, self.inputs.view), answer)),
+            Some(_) => {
+                format!("return {};\n", cast(&answer_type(self.header, self.inputs.view), answer))
+            }
             None => format!("return {answer};\n"),
         }
     }

@@ -2,8 +2,8 @@
 
 use super::scope::Scope;
 use super::table::TableWalk;
-use crate::codegen::ir::Packed;
 use super::text::{Type, comment_text};
+use crate::codegen::ir::Packed;
 use crate::codegen::ir::graph::{Graph, Question, Step, StepId, UNSETTLED};
 use crate::codegen::ir::lower::{Limits, Lowered};
 use crate::codegen::text::{indented, put};
@@ -27,7 +27,13 @@ pub(super) enum Answers<'a> {
 
 /// Adds the function `name`. A row that the graph leaves unsettled gets the result of the function
 /// `spread`, or else [`SPREAD`].
-pub(super) fn write(scope: &Scope, name: &str, graph: &Graph, answers: Answers, spread: Option<&str>) {
+pub(super) fn write(
+    scope: &Scope,
+    name: &str,
+    graph: &Graph,
+    answers: Answers,
+    spread: Option<&str>,
+) {
     let header = scope.header;
     let spread = spread.filter(|_| graph.can_be_unsettled());
     let is_whole = !matches!(answers, Answers::Floats(_));
@@ -50,19 +56,23 @@ pub(super) fn write(scope: &Scope, name: &str, graph: &Graph, answers: Answers, 
         }
     };
     scope.private(returns.name(), name, &[], || {
-        let spread = spread.map(|spread| format!("found == {SPREAD} ? {} : ", scope.call(spread, &[])));
+        let spread =
+            spread.map(|spread| format!("found == {SPREAD} ? {} : ", scope.call(spread, &[])));
         let found = scope.call(&finder, &[]);
         format!("uint32_t found = {found};\nreturn {}{value};", spread.unwrap_or_default())
     });
 }
 
 fn write_steps(scope: &Scope, name: &str, graph: &Graph, answers: Answers, spread: Option<&str>) {
-    if let (Form::Table, Answers::Classes(values) | Answers::Indexes(values)) = (scope.header.form, answers)
+    if let (Form::Table, Answers::Classes(values) | Answers::Indexes(values)) =
+        (scope.header.form, answers)
         && !graph.can_be_unsettled()
     {
         let packed = Packed::of_graph(&scope.inputs, graph, |answer| values[answer] as u32);
         let table = TableWalk::write(scope, packed, name);
-        return scope.private("uint32_t", name, &[], || format!("{}return {};", table.cells(), table.walk("0")));
+        return scope.private("uint32_t", name, &[], || {
+            format!("{}return {};", table.cells(), table.walk("0"))
+        });
     }
     let lowered = Lowered::new(graph, scope.header.form, &LIMITS);
     let returns = if let Answers::Floats(_) = answers { scope.header.float } else { Type::INDEX };
@@ -150,7 +160,10 @@ impl Steps<'_> {
                 let space = if are_answers { " " } else { "\n" };
                 let (a, b) = (self.select(next[0]), self.select(next[1]));
                 let arguments = format!("{},{space}{a},{space}{b}", self.scope.condition(question));
-                self.scope.header.call("pick", Type::INDEX, arguments.replace('\n', "\n    ")).to_string()
+                self.scope
+                    .header
+                    .call("pick", Type::INDEX, arguments.replace('\n', "\n    "))
+                    .to_string()
             }
         }
     }

@@ -25,7 +25,8 @@ pub(super) fn write(scope: &Scope, tree: &SettledTree) {
         return;
     }
     if has_classes {
-        let bytes = |row: &Vec<f64>| row.iter().map(|p| f64::from((p * 255.0 + 0.5) as u8)).collect();
+        let bytes =
+            |row: &Vec<f64>| row.iter().map(|p| f64::from((p * 255.0 + 0.5) as u8)).collect();
         let bytes: Vec<_> = tree.outputs.iter().map(bytes).collect();
         write_rows(scope, Function::Bytes, Type::Integer(Integer::U8), &bytes);
     } else if let Some(grid) = predictor.grid().filter(|_| predictor.scale == 1.0) {

@@ -22,7 +22,8 @@ impl<'a> TableWalk<'a> {
     pub fn write(scope: &'a Scope<'a>, packed: Packed, name: &'a str) -> Self {
         // Nodes that take no bits are read all the same, and a read takes four bytes.
         let padding = (packed.nodes.entry_bits == 0).then_some(&0);
-        let bytes = scope.header.table("packed", "uint8_t", None, packed.bytes.iter().chain(padding));
+        let bytes =
+            scope.header.table("packed", "uint8_t", None, packed.bytes.iter().chain(padding));
         let walk = Self { scope, packed, name, bytes };
         walk.write_cells();
         walk.write_walk();
@@ -52,7 +53,8 @@ impl<'a> TableWalk<'a> {
         let (scope, cell_type) = (self.scope, self.cell_type().name());
         let parameter = format!("{cell_type} *cells");
         scope.private("void", &format!("{}_cells", self.name), &[&parameter], || {
-            let mut body = if self.packed.cells.is_empty() { "cells[0] = 0;" } else { "" }.to_owned();
+            let mut body =
+                if self.packed.cells.is_empty() { "cells[0] = 0;" } else { "" }.to_owned();
             for (position, &cell) in self.packed.cells.iter().enumerate() {
                 put!(body, "cells[{position}] = {};", cast(cell_type, &self.cell(cell)));
             }
@@ -69,7 +71,11 @@ impl<'a> TableWalk<'a> {
             }
             TableCell::Level(column) => {
                 let count = header.schema.columns[column].kind.level_count().unwrap_or(0);
-                header.call("level_or_count", Type::INDEX, format!("{}, {count}", scope.level(column)))
+                header.call(
+                    "level_or_count",
+                    Type::INDEX,
+                    format!("{}, {count}", scope.level(column)),
+                )
             }
             TableCell::Key { column, missing_is_high } => {
                 let (helper, key) = match header.schema.float {
@@ -101,7 +107,8 @@ position += (child - {}) * {entry_bits};",
             answers - 1,
         );
         let name = self.walk_name();
-        let signature = format!("TREESPEC_INLINE uint32_t {name}(const {cell_type} *cells, uint32_t position)");
+        let signature =
+            format!("TREESPEC_INLINE uint32_t {name}(const {cell_type} *cells, uint32_t position)");
         self.scope.header.define(&signature, &format!("for (;;) {{\n{}}}", indented(&step)));
     }
 
@@ -114,14 +121,20 @@ position += (child - {}) * {entry_bits};",
         match width {
             // An empty field may stand past the end of the table.
             0 => "0u".to_owned(),
-            _ => format!("({} & {:#x})", self.bits_at(&format!("{position} + {offset}")), (1_u32 << width) - 1),
+            _ => format!(
+                "({} & {:#x})",
+                self.bits_at(&format!("{position} + {offset}")),
+                (1_u32 << width) - 1
+            ),
         }
     }
 
     /// The same for a node, whose first bits have been read already.
     fn node_field(&self, field: BitField) -> String {
         match field.offset + field.width {
-            ..=BITS_PER_READ => format!("(node >> {} & {:#x})", field.offset, (1_u32 << field.width) - 1),
+            ..=BITS_PER_READ => {
+                format!("(node >> {} & {:#x})", field.offset, (1_u32 << field.width) - 1)
+            }
             _ => self.read("position", field),
         }
     }
@@ -130,7 +143,10 @@ position += (child - {}) * {entry_bits};",
     fn wide(field: BitField, bits: u32, read: impl Fn(BitField) -> String) -> String {
         let width = field.width.min(bits);
         let part = |shift: u32| {
-            let part = read(BitField { offset: field.offset + shift, width: BITS_PER_READ.min(width - shift) });
+            let part = read(BitField {
+                offset: field.offset + shift,
+                width: BITS_PER_READ.min(width - shift),
+            });
             if shift == 0 { part } else { format!("(uint{bits}_t){part} << {shift}") }
         };
         match &(0..width.max(1)).step_by(BITS_PER_READ as usize).map(part).collect::<Vec<_>>()[..] {
@@ -141,9 +157,11 @@ position += (child - {}) * {entry_bits};",
 
     fn test(&self) -> String {
         let packed = &self.packed;
-        let threshold = |bits| Self::wide(packed.nodes.fields[3], bits, |part| self.node_field(part));
+        let threshold =
+            |bits| Self::wide(packed.nodes.fields[3], bits, |part| self.node_field(part));
         let at_most = || {
-            let bits = if matches!(packed.cell_type, Integer::U32 | Integer::I64) { 64 } else { 32 };
+            let bits =
+                if matches!(packed.cell_type, Integer::U32 | Integer::I64) { 64 } else { 32 };
             let least = integer_literal(packed.least_threshold.into());
             // The sum is made without a sign, since only then may it wrap.
             format!("cells[cell] <= (int{bits}_t)({} + (uint{bits}_t){least})", threshold(bits))
@@ -173,8 +191,13 @@ position += (child - {}) * {entry_bits};",
         let (is_whole, name) = (matches!(sum_type, Type::Integer(_)), sum_type.name());
         let addition = match sums.addends[0].adds {
             Adds::Number(_) => {
-                let value = packed.values.as_ref().map(|values| listed("values", values) + "[found]");
-                format!("sums[{}] += {};", extra(), value.unwrap_or_else(|| format!("({name})found")))
+                let value =
+                    packed.values.as_ref().map(|values| listed("values", values) + "[found]");
+                format!(
+                    "sums[{}] += {};",
+                    extra(),
+                    value.unwrap_or_else(|| format!("({name})found"))
+                )
             }
             Adds::Vote(_) => {
                 let weight = match sums.common_weight() {
@@ -185,16 +208,22 @@ position += (child - {}) * {entry_bits};",
                 format!("sums[found] += {weight};\n{after_vote}")
             }
             Adds::Row if is_whole => {
-                let (BitTable { start, entry_bits, fields: [field] }, width) = (packed.rows, sums.base.len());
+                let (BitTable { start, entry_bits, fields: [field] }, width) =
+                    (packed.rows, sums.base.len());
                 let position = format!("{start} + (found * {width} + (uint32_t)k) * {entry_bits}");
                 let value = Self::wide(field, 32, |part| self.read(&position, part));
-                "(void)found;\n".to_owned() + &for_each(width, &format!("sums[k] += ({name}){value};"))
+                "(void)found;\n".to_owned()
+                    + &for_each(width, &format!("sums[k] += ({name}){value};"))
             }
             Adds::Row => ensemble.add_row("found"),
         };
         let first_node = format!("{} * {}", self.read(&entry, root), packed.nodes.entry_bits);
-        let each_tree = indented(&format!("uint32_t found = {};\n{addition}", self.walk(&first_node)));
+        let each_tree =
+            indented(&format!("uint32_t found = {};\n{addition}", self.walk(&first_node)));
         let trees = sums.addends.len();
-        format!("{}for (uint32_t tree = 0; tree < {trees}; tree++) {{\n{each_tree}}}\n", self.cells())
+        format!(
+            "{}for (uint32_t tree = 0; tree < {trees}; tree++) {{\n{each_tree}}}\n",
+            self.cells()
+        )
     }
 }

@@ -87,7 +87,10 @@ pub(super) fn string_literal(text: &str) -> String {
 pub(super) fn comment_text(text: &str) -> String {
     let mut safe = String::new();
     for c in printable(text).chars() {
-        if matches!((safe.chars().next_back(), c), (Some('*'), '/') | (Some('/'), '*') | (Some('?'), '?')) {
+        if matches!(
+            (safe.chars().next_back(), c),
+            (Some('*'), '/') | (Some('/'), '*') | (Some('?'), '?')
+        ) {
             safe.push(' ');
         }
         safe.push(c);

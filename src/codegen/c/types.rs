@@ -38,7 +38,9 @@ pub(super) fn write(header: &Header) {
         write_enum(header, names, labels, &about, false);
     }
     for (id, column) in schema.inputs().iter().enumerate() {
-        if let (Some(names), Kind::Category { levels, .. }) = (&header.names.enums[id], &column.kind) {
+        if let (Some(names), Kind::Category { levels, .. }) =
+            (&header.names.enums[id], &column.kind)
+        {
             let about = format!("The labels of `{}`.", comment_text(&column.name));
             write_enum(header, names, levels, &about, true);
             write_from_label(header, names, id);
@@ -48,7 +50,13 @@ pub(super) fn write(header: &Header) {
     write_constants(header);
 }
 
-fn write_enum(header: &Header, names: &EnumNames, labels: &[String], about: &str, can_be_missing: bool) {
+fn write_enum(
+    header: &Header,
+    names: &EnumNames,
+    labels: &[String],
+    about: &str,
+    can_be_missing: bool,
+) {
     let name = header.name(&names.name);
     let mut lines = Vec::from_iter(can_be_missing.then(|| format!("    {name}_missing = -1")));
     let constants = names.variants.iter().zip(labels).enumerate();
@@ -63,7 +71,8 @@ fn write_enum(header: &Header, names: &EnumNames, labels: &[String], about: &str
     );
 
     let texts = labels.iter().map(|label| string_literal(label));
-    let table = header.table("labels", "char *const", None, ["NULL".to_owned()].into_iter().chain(texts));
+    let table =
+        header.table("labels", "char *const", None, ["NULL".to_owned()].into_iter().chain(texts));
     let body = format!(
         "unsigned entry = (unsigned)value + 1;\nreturn {table}[entry <= {} ? entry : 0];",
         labels.len()
@@ -73,13 +82,15 @@ fn write_enum(header: &Header, names: &EnumNames, labels: &[String], about: &str
 }
 
 fn write_from_label(header: &Header, names: &EnumNames, column: ColumnId) {
-    let (name, Spellings { exact, loose, unseen }) = (header.name(&names.name), Spellings::of(header.schema, column));
+    let (name, Spellings { exact, loose, unseen }) =
+        (header.name(&names.name), Spellings::of(header.schema, column));
     let body = if exact.is_empty() && loose.is_empty() {
         format!("(void)label;\nreturn {name}_missing;")
     } else {
         let entry = |(text, level): (&String, _)| format!("{{{}, {level}}}", string_literal(text));
         let item_type = header.helper("spelling", Type::DOUBLE);
-        let table = header.table("spellings", &item_type, None, exact.iter().chain(&loose).map(entry));
+        let table =
+            header.table("spellings", &item_type, None, exact.iter().chain(&loose).map(entry));
         let arguments = format!("label, {table}, {}, {}, {unseen}", exact.len(), loose.len());
         format!("return ({name}){};", header.call("find_label", Type::DOUBLE, arguments))
     };
@@ -116,11 +127,19 @@ fn write_constants(header: &Header) {
         header.publish(comment, &signature, &format!("return {value};"));
     };
     let (id, number) = (string_literal(&model_id(header.model)), format!("{} ", float.name()));
-    constant("A hash of the model's columns, trees and answers, for logs.", "const char *", "model_id", id);
+    constant(
+        "A hash of the model's columns, trees and answers, for logs.",
+        "const char *",
+        "model_id",
+        id,
+    );
     let nan = header.call("nan", float, "").to_string();
     constant("NaN, for a number that is missing.", &number, "missing", nan);
     if let Verdict::Threshold { positive, at_least } = header.conclusion.verdict {
-        let comment = format!("The answer is {} if its probability is at least this.", header.class(positive));
+        let comment = format!(
+            "The answer is {} if its probability is at least this.",
+            header.class(positive)
+        );
         constant(&comment, &number, "threshold", float.literal(at_least));
     }
 }

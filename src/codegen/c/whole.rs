@@ -39,7 +39,8 @@ pub(super) fn predict(ensemble: Ensemble, whole: &Whole) -> String {
         let Some(&Some(Certainty::SumAbove(half))) = certainties.last() else {
             return ensemble.summed() + &ending;
         };
-        let has_won = leave_if(&format!("sums[found] > {half}"), &scope.return_answer(&Expr::atom("found")));
+        let has_won =
+            leave_if(&format!("sums[found] > {half}"), &scope.return_answer(&Expr::atom("found")));
         return body + &table.sum(ensemble, &has_won) + &ending;
     }
     for (number, certainty) in certainties.into_iter().enumerate() {
@@ -97,9 +98,13 @@ pub(super) fn scores(ensemble: Ensemble, whole: &Whole) -> String {
 pub(super) fn write_extras(ensemble: Ensemble, whole: &Whole) {
     let (scope, header) = (ensemble.scope, ensemble.scope.header);
     if let WholeVerdict::Number { unit } = whole.verdict {
-        write_fixed(scope, unit, || format!("{}return {};", ensemble.summed(), fixed(whole, unit).0));
+        write_fixed(scope, unit, || {
+            format!("{}return {};", ensemble.summed(), fixed(whole, unit).0)
+        });
     }
-    let (Some(total), Some(classes)) = (whole.share_total(&header.conclusion), header.schema.classes()) else {
+    let (Some(total), Some(classes)) =
+        (whole.share_total(&header.conclusion), header.schema.classes())
+    else {
         return;
     };
     let offset = whole.offset;
@@ -111,7 +116,10 @@ pub(super) fn write_extras(ensemble: Ensemble, whole: &Whole) {
             share(format!("{} - ({wide})sums[0]", both - offset)),
             share(format!("({wide})sums[0] + {offset}")),
         ),
-        None => for_each(classes.len(), &format!("out[k] = {};", share(format!("({wide})sums[k] + {offset}")))),
+        None => for_each(
+            classes.len(),
+            &format!("out[k] = {};", share(format!("({wide})sums[k] + {offset}"))),
+        ),
     };
     scope.public(Function::Bytes, || ensemble.summed() + &bytes);
 }

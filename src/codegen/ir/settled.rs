@@ -28,7 +28,8 @@ impl SettledTree {
             predictor.add(Role::Answer, &leaf_answer(predictor.float, tree, leaf), &mut scores);
             let mut output = vec![0.0; tree.width()];
             let class = predictor.conclude(&scores, &mut output);
-            answers[leaf] = if inputs.schema.classes().is_some() { class as f64 } else { output[0] };
+            answers[leaf] =
+                if inputs.schema.classes().is_some() { class as f64 } else { output[0] };
             let outcome = distinct.insert(scores);
             outcomes[leaf] = outcome.into();
             if outcome as usize == outputs.len() {
@@ -36,7 +37,8 @@ impl SettledTree {
                 classes.push(class);
             }
         }
-        let by_outcome = Some(merged(inputs, tree, &outcomes)).filter(|it| !it.0.can_be_unsettled())?;
+        let by_outcome =
+            Some(merged(inputs, tree, &outcomes)).filter(|it| !it.0.can_be_unsettled())?;
         Some(Self { by_answer: merged(inputs, tree, &answers), by_outcome, outputs, classes })
     }
 }

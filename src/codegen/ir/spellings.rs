@@ -27,15 +27,18 @@ impl Spellings {
         let (Kind::Category { levels, .. }, Some(index)) =
             (&schema.columns[column].kind, schema.label_index(column))
         else {
-            let words = (0..).zip(TRUTHS).flat_map(|(level, words)| words.map(|it| (it.into(), level)));
+            let words =
+                (0..).zip(TRUTHS).flat_map(|(level, words)| words.map(|it| (it.into(), level)));
             return Self { exact: BTreeMap::new(), loose: words.collect(), unseen };
         };
         let can_be_held = |(text, _): &(String, i32)| !text.contains('\0');
         let loose = index.loose.iter().map(|(key, &level)| (key.clone(), level as i32));
         let loose: BTreeMap<_, _> = loose.filter(can_be_held).collect();
         let texts = levels.iter().chain(&index.markers).map(|text| text.trim());
-        let exact = texts.map(|text| (text.to_owned(), index.find(text).map_or(NO_LEVEL, |level| level as i32)));
-        let is_needed = |(text, level): &(String, i32)| loose.get(&loose_key(text)).unwrap_or(&unseen) != level;
+        let exact = texts
+            .map(|text| (text.to_owned(), index.find(text).map_or(NO_LEVEL, |level| level as i32)));
+        let is_needed =
+            |(text, level): &(String, i32)| loose.get(&loose_key(text)).unwrap_or(&unseen) != level;
         Self { exact: exact.filter(can_be_held).filter(is_needed).collect(), loose, unseen }
     }
 }

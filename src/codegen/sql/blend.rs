@@ -31,7 +31,8 @@ struct Part {
 pub(super) fn answers(columns: &Columns, tree: &Tree, found: &Value) -> Vec<Value> {
     let query = columns.query;
     let bind = |part: Part| -> Vec<_> {
-        let guarded = part.outputs.iter().map(|sql| format!("CASE WHEN {found} = {SPREAD} THEN {sql} END"));
+        let guarded =
+            part.outputs.iter().map(|sql| format!("CASE WHEN {found} = {SPREAD} THEN {sql} END"));
         guarded.map(|sql| query.bind("blend", sql, part.reads.iter().chain([found]))).collect()
     };
     let mut parts: Vec<_> = (0..tree.len()).map(|_| Part::default()).collect();
@@ -49,12 +50,15 @@ pub(super) fn answers(columns: &Columns, tree: &Tree, found: &Value) -> Vec<Valu
 fn of_node(columns: &Columns, tree: &Tree, node: NodeId, parts: &mut [Part]) -> Part {
     let query = columns.query;
     let Some(split) = tree.split(node) else {
-        let outputs = leaf_answer(query.float, tree, node).into_iter().map(|it: f64| query.number(it));
+        let outputs =
+            leaf_answer(query.float, tree, node).into_iter().map(|it: f64| query.number(it));
         return Part { outputs: outputs.collect(), ..Part::default() };
     };
     let mut part = Part::default();
-    let spell = |branch: u32| if branch == UNSETTLED { SPREAD.to_string() } else { branch.to_string() };
-    let mut taken = chain::case(columns, &columns.inputs.branch_graph(split), &spell, &mut part.reads);
+    let spell =
+        |branch: u32| if branch == UNSETTLED { SPREAD.to_string() } else { branch.to_string() };
+    let mut taken =
+        chain::case(columns, &columns.inputs.branch_graph(split), &spell, &mut part.reads);
     if split.branches > MOST_INLINE_BRANCHES {
         part.reads = vec![query.bind("branch", taken, &part.reads)];
         taken = part.reads[0].to_string();
@@ -64,7 +68,10 @@ fn of_node(columns: &Columns, tree: &Tree, node: NodeId, parts: &mut [Part]) -> 
     let mut terms = vec![Vec::<String>::new(); tree.width()];
     for (branch, child) in tree.children(node).enumerate() {
         let share = if let Missing::Blend(shares) = &split.missing { shares[branch] } else { 0.0 };
-        let factor = format!("CASE {taken} WHEN {branch} THEN 1 WHEN {SPREAD} THEN {} ELSE 0 END", query.number(share));
+        let factor = format!(
+            "CASE {taken} WHEN {branch} THEN 1 WHEN {SPREAD} THEN {} ELSE 0 END",
+            query.number(share)
+        );
         let child = std::mem::take(&mut parts[child]);
         for (terms, output) in terms.iter_mut().zip(child.outputs) {
             terms.push(format!("{output} * {factor}"));

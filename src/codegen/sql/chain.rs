@@ -4,8 +4,8 @@
 //! next `WHEN`, and only the smaller one nests. The depth is then at most log2 of the leaves.
 
 use super::inputs::Columns;
-use crate::codegen::ir::NO_LEVEL;
 use super::query::Value;
+use crate::codegen::ir::NO_LEVEL;
 use crate::codegen::ir::graph::{Check, Comparison, Graph, MISSING, Question, Step, StepId};
 use crate::codegen::text::{indented, put};
 use crate::data::ColumnId;
@@ -17,7 +17,12 @@ const MOST_LISTED_LEVELS: usize = 4;
 
 /// The expression that gives `spell` of the answer which a row reaches. The values that it reads are
 /// added to `reads`.
-pub(super) fn case(columns: &Columns, graph: &Graph, spell: &dyn Fn(u32) -> String, reads: &mut Vec<Value>) -> String {
+pub(super) fn case(
+    columns: &Columns,
+    graph: &Graph,
+    spell: &dyn Fn(u32) -> String,
+    reads: &mut Vec<Value>,
+) -> String {
     let mut sizes = Vec::<usize>::with_capacity(graph.steps.len());
     for step in &graph.steps {
         sizes.push(step.next().iter().fold(1, |sum, &next| sizes[next].saturating_add(sum)));
@@ -49,7 +54,12 @@ impl Chain<'_> {
             let largest = (0..next.len()).max_by_key(|&branch| self.sizes[next[branch]]);
             let largest = largest.expect("a question has branches");
             for branch in (0..next.len()).filter(|&branch| branch != largest) {
-                put!(arms, "WHEN {} THEN {}", self.takes(question, branch), self.expression(next[branch]));
+                put!(
+                    arms,
+                    "WHEN {} THEN {}",
+                    self.takes(question, branch),
+                    self.expression(next[branch])
+                );
             }
             id = next[largest];
         }
@@ -69,14 +79,22 @@ impl Chain<'_> {
                 };
                 let mut sql = "CASE".to_owned();
                 for test in tests {
-                    sql += &format!(" WHEN {} THEN {}", holds(&test.applies, false), holds(&test.says, branch != 0));
+                    sql += &format!(
+                        " WHEN {} THEN {}",
+                        holds(&test.applies, false),
+                        holds(&test.says, branch != 0)
+                    );
                 }
                 format!("{sql} ELSE {} END", constant(*otherwise == (branch == 0)))
             }
         }
     }
 
-    fn compare(&mut self, &Comparison { column, above, threshold }: &Comparison, holds: bool) -> String {
+    fn compare(
+        &mut self,
+        &Comparison { column, above, threshold }: &Comparison,
+        holds: bool,
+    ) -> String {
         let schema = self.columns.inputs.schema;
         if let Some(count) = schema.columns[column].kind.level_count() {
             let (level, last) = (self.read(column), threshold.floor().clamp(-1.0, count as f64));

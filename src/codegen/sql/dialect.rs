@@ -51,10 +51,15 @@ impl Dialect {
     /// A string. Control characters and white space are escaped, so that no editor changes them.
     pub(super) fn string(self, text: &str) -> String {
         let is_plain = |c: char| {
-            c == ' ' || !(c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}'))
+            c == ' '
+                || !(c.is_whitespace()
+                    || c.is_control()
+                    || matches!(c, '\u{200b}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}'))
         };
-        let has_escapes = self == Self::Spark || self == Self::Postgres && text.contains(|c| c == '\\' || !is_plain(c));
-        let mut literal = String::from(if has_escapes && self == Self::Postgres { "E'" } else { "'" });
+        let has_escapes = self == Self::Spark
+            || self == Self::Postgres && text.contains(|c| c == '\\' || !is_plain(c));
+        let mut literal =
+            String::from(if has_escapes && self == Self::Postgres { "E'" } else { "'" });
         for c in text.chars() {
             match (c, self) {
                 ('\\' | '\'', _) if has_escapes => literal.extend(['\\', c]),
@@ -76,7 +81,9 @@ impl Dialect {
         let digits = match value {
             _ if value.is_finite() && is_short => format!("{value}e0"),
             _ if value.is_finite() => format!("{value:.16e}"),
-            _ if self == Self::Sqlite => return if value < 0.0 { "-9e999" } else { "9e999" }.into(),
+            _ if self == Self::Sqlite => {
+                return if value < 0.0 { "-9e999" } else { "9e999" }.into();
+            }
             f64::INFINITY => "Infinity".into(),
             f64::NEG_INFINITY => "-Infinity".into(),
             _ => "NaN".into(),
@@ -110,7 +117,9 @@ impl Dialect {
         let double = self.as_double(column);
         match self {
             // Any column may hold text, and a cast would read `NA` as 0.
-            Self::Sqlite => format!("CASE WHEN CAST({column} AS NUMERIC) = {column} THEN {double} END"),
+            Self::Sqlite => {
+                format!("CASE WHEN CAST({column} AS NUMERIC) = {column} THEN {double} END")
+            }
             _ => self.without_nan(double),
         }
     }
@@ -212,7 +221,9 @@ mod tests {
         assert_eq!(ALL.map(|dialect| dialect.string("it's \\\n${x}")), expected);
         assert_eq!(Dialect::Sqlite.identifier("a\"`").unwrap(), "\"a\"\"`\"");
         assert_eq!(Dialect::Spark.identifier("a\"`").unwrap(), "`a\"```");
-        assert!(Dialect::Spark.identifier("${x}").is_err() && Dialect::DuckDb.identifier("").is_err());
+        assert!(
+            Dialect::Spark.identifier("${x}").is_err() && Dialect::DuckDb.identifier("").is_err()
+        );
     }
 
     #[test]

@@ -4,8 +4,8 @@
 //! IEEE 754 gives where an engine would raise an error.
 
 use super::inputs::Columns;
-use crate::codegen::ir::NO_LEVEL;
 use super::query::{Query, Value};
+use crate::codegen::ir::NO_LEVEL;
 use crate::expr::{Binary, Term, Unary};
 
 pub(super) fn value(columns: &Columns, term: &Term) -> Value {
@@ -13,12 +13,18 @@ pub(super) fn value(columns: &Columns, term: &Term) -> Value {
     match term {
         &Term::Variable(id) if columns.inputs.schema.columns[id].kind.level_count().is_some() => {
             let level = columns.value(id);
-            query.bind("level", query.dialect.as_double(format!("NULLIF({level}, {NO_LEVEL})")), [level])
+            query.bind(
+                "level",
+                query.dialect.as_double(format!("NULLIF({level}, {NO_LEVEL})")),
+                [level],
+            )
         }
         &Term::Variable(id) => columns.value(id).clone(),
         &Term::Constant(constant) => query.bind("constant", query.number(constant), []),
         Term::Unary(operator, a) => unary(query, *operator, value(columns, a)),
-        Term::Binary(operator, a, b) => binary(query, *operator, value(columns, a), value(columns, b)),
+        Term::Binary(operator, a, b) => {
+            binary(query, *operator, value(columns, a), value(columns, b))
+        }
         Term::OneOf(a, choices) => {
             let a = value(columns, a);
             let arms = choices.iter().map(|&it| format!("WHEN {a} = {} THEN 1 ", query.number(it)));
@@ -66,7 +72,9 @@ fn binary(query: &Query, operator: Binary, a: Value, b: Value) -> Value {
     let exact = |sql| query.bind("part", sql, [&a, &b]);
     let arithmetic = |sql| query.rounded(exact(dialect.without_nan(sql)));
     let compare = |sign| exact(truth(query, format!("{a} {sign} {b}")));
-    let extreme = |sign| exact(format!("CASE WHEN {b} {sign} {a} THEN {b} WHEN {b} IS NOT NULL THEN {a} END"));
+    let extreme = |sign| {
+        exact(format!("CASE WHEN {b} {sign} {a} THEN {b} WHEN {b} IS NOT NULL THEN {a} END"))
+    };
     match operator {
         Binary::Add => arithmetic(format!("{a} + {b}")),
         Binary::Subtract => arithmetic(format!("{a} - {b}")),
@@ -81,7 +89,9 @@ fn binary(query: &Query, operator: Binary, a: Value, b: Value) -> Value {
                 "CASE WHEN ABS({a}) < ABS({b}) THEN {a} WHEN ABS({a}) < {infinity} AND {b} <> 0 THEN {} END",
                 dialect.remainder(&a, &b),
             ));
-            let sql = format!("CASE WHEN {rest} <> 0 AND ({rest} < 0) <> ({b} < 0) THEN {rest} + {b} ELSE {rest} END");
+            let sql = format!(
+                "CASE WHEN {rest} <> 0 AND ({rest} < 0) <> ({b} < 0) THEN {rest} + {b} ELSE {rest} END"
+            );
             query.rounded(query.bind("part", sql, [&rest, &b]))
         }
         Binary::Min => extreme("<"),

@@ -35,15 +35,22 @@ impl<'a> Columns<'a> {
         let reserved = Reserved { is_keyword: |_| false, types: "", variants: "" };
         let stems = Names::new(schema, &BTreeMap::new(), reserved)?.fields;
         let read: Vec<_> = (0..schema.columns.len()).filter(|&id| inputs.is_read[id]).collect();
-        let (values, binds_filled) = (vec![None; schema.columns.len()], read.len() <= MOST_FILLED_COLUMNS);
-        let mut columns = Self { query, inputs, stems, values, filled: RefCell::default(), binds_filled };
+        let (values, binds_filled) =
+            (vec![None; schema.columns.len()], read.len() <= MOST_FILLED_COLUMNS);
+        let mut columns =
+            Self { query, inputs, stems, values, filled: RefCell::default(), binds_filled };
         for id in read {
             let (column, stem) = (&schema.columns[id], &columns.stems[id]);
-            let place = || query.dialect.identifier(&column.name).map(|name| format!("{SOURCE}.{name}"));
+            let place =
+                || query.dialect.identifier(&column.name).map(|name| format!("{SOURCE}.{name}"));
             let value = match (&column.formula, &column.kind) {
                 (Some(formula), Kind::Bool) => {
                     let truth = formulas::value(&columns, formula);
-                    query.bind(stem, format!("COALESCE(CAST({truth} AS INTEGER), {NO_LEVEL})"), [&truth])
+                    query.bind(
+                        stem,
+                        format!("COALESCE(CAST({truth} AS INTEGER), {NO_LEVEL})"),
+                        [&truth],
+                    )
                 }
                 (Some(formula), _) => formulas::value(&columns, formula),
                 (None, Kind::Number | Kind::Integer(_)) => columns.read_number(id, &place()?),
@@ -61,7 +68,8 @@ impl<'a> Columns<'a> {
     /// A number in which a missing value is above every threshold, or else below them all, and the
     /// value that this reads. It spares each comparison a test for NULL.
     pub fn filled(&self, column: ColumnId, is_high: bool) -> (String, Value) {
-        let (value, infinity) = (self.value(column), if is_high { f64::INFINITY } else { f64::NEG_INFINITY });
+        let (value, infinity) =
+            (self.value(column), if is_high { f64::INFINITY } else { f64::NEG_INFINITY });
         let sql = || format!("COALESCE({value}, {})", self.query.number(infinity));
         if !self.binds_filled {
             return (sql(), value.clone());
@@ -84,8 +92,13 @@ impl<'a> Columns<'a> {
         if markers.is_empty() {
             return number;
         }
-        let is_known: Vec<_> = markers.iter().map(|&it| format!("{number} <> {}", query.number(it))).collect();
-        query.bind(stem, format!("CASE WHEN {} THEN {number} END", is_known.join(" AND ")), [&number])
+        let is_known: Vec<_> =
+            markers.iter().map(|&it| format!("{number} <> {}", query.number(it))).collect();
+        query.bind(
+            stem,
+            format!("CASE WHEN {} THEN {number} END", is_known.join(" AND ")),
+            [&number],
+        )
     }
 
     /// Matches a label by the rule of [`crate::data::LabelIndex`].
@@ -101,15 +114,19 @@ impl<'a> Columns<'a> {
         let key = query.bind(stem, dialect.ascii_lower_case(&bare), [&text]);
 
         let Spellings { exact, loose, unseen } = Spellings::of(self.inputs.schema, column);
-        let searches = [(&text, exact), (&key, loose)].into_iter().filter(|(_, all)| !all.is_empty());
+        let searches =
+            [(&text, exact), (&key, loose)].into_iter().filter(|(_, all)| !all.is_empty());
         let searches = searches.map(|(value, spellings)| {
-            let entries = spellings.iter().map(|(text, level)| (dialect.string(text), level.to_string()));
+            let entries =
+                spellings.iter().map(|(text, level)| (dialect.string(text), level.to_string()));
             search(value, &entries.collect::<Vec<_>>()) + ", "
         });
         let level = match String::from_iter(searches) {
             none if none.is_empty() => NO_LEVEL.to_string(),
             searches if unseen == NO_LEVEL => format!("COALESCE({searches}{NO_LEVEL})"),
-            searches => format!("COALESCE({searches}CASE WHEN {text} IS NULL THEN {NO_LEVEL} ELSE {unseen} END)"),
+            searches => format!(
+                "COALESCE({searches}CASE WHEN {text} IS NULL THEN {NO_LEVEL} ELSE {unseen} END)"
+            ),
         };
         query.bind(stem, level, [&text, &key])
     }

@@ -13,16 +13,24 @@ pub(super) fn conclude(query: &Query, model: &Model, scores: Vec<Value>) -> Answ
         format!("CASE WHEN {condition} THEN {} ELSE {} END", label(class), label(1 - class))
     };
     let (sql, reads) = match verdict {
-        Verdict::Number => return Answers { prediction: values[0].clone(), probabilities: Vec::new() },
+        Verdict::Number => {
+            return Answers { prediction: values[0].clone(), probabilities: Vec::new() };
+        }
         Verdict::GreatestScore => (first_greatest(query, &scores, &label), scores),
         Verdict::GreatestProbability => (first_greatest(query, &values, &label), values.clone()),
-        Verdict::ScoreAbove(boundary) => (either(format!("{} > {}", scores[0], query.number(boundary)), 1), scores),
-        Verdict::Threshold { positive, at_least } => {
-            (either(format!("{} >= {}", values[positive], query.number(at_least)), positive), values.clone())
+        Verdict::ScoreAbove(boundary) => {
+            (either(format!("{} > {}", scores[0], query.number(boundary)), 1), scores)
         }
+        Verdict::Threshold { positive, at_least } => (
+            either(format!("{} >= {}", values[positive], query.number(at_least)), positive),
+            values.clone(),
+        ),
         Verdict::Cheapest(costs) => {
             let saving = |predicted: usize| {
-                let terms = values.iter().zip(&costs).map(|(p, row)| format!("{p} * {}", query.number(row[predicted])));
+                let terms = values
+                    .iter()
+                    .zip(&costs)
+                    .map(|(p, row)| format!("{p} * {}", query.number(row[predicted])));
                 query.bind("saving", format!("-({})", Vec::from_iter(terms).join(" + ")), &values)
             };
             let savings: Vec<_> = (0..values.len()).map(saving).collect();
@@ -33,8 +41,13 @@ pub(super) fn conclude(query: &Query, model: &Model, scores: Vec<Value>) -> Answ
 }
 
 /// The expression that gives `spell` of the position of the first of the greatest values.
-pub(super) fn first_greatest(query: &Query, values: &[Value], spell: &dyn Fn(usize) -> String) -> String {
-    let arms = values.iter().enumerate().map(|(at, value)| format!(" WHEN {value} THEN {}", spell(at)));
+pub(super) fn first_greatest(
+    query: &Query,
+    values: &[Value],
+    spell: &dyn Fn(usize) -> String,
+) -> String {
+    let arms =
+        values.iter().enumerate().map(|(at, value)| format!(" WHEN {value} THEN {}", spell(at)));
     format!("CASE {}{} END", greatest(query, values), String::from_iter(arms))
 }
 
@@ -44,7 +57,10 @@ fn greatest(query: &Query, values: &[Value]) -> String {
 
 fn apply(query: &Query, stage: &Stage, values: &[Value]) -> Vec<Value> {
     let each = |sql: &dyn Fn(&Value) -> String| -> Vec<_> {
-        values.iter().map(|value| query.rounded(query.bind("linked", sql(value), [value]))).collect()
+        values
+            .iter()
+            .map(|value| query.rounded(query.bind("linked", sql(value), [value])))
+            .collect()
     };
     let pair = |position: usize, sql: String| {
         let p = query.bind("linked", sql, values);
@@ -59,10 +75,18 @@ fn apply(query: &Query, stage: &Stage, values: &[Value]) -> Vec<Value> {
         Stage::Pair(formula) => pair(1, spell(query, *formula, &values[0])),
         Stage::Softmax => {
             let most = query.bind("greatest", greatest(query, values), values);
-            let odds = |value| query.bind("odds", exp(query, &format!("{value} - {most}")), [value, &most]);
+            let odds = |value| {
+                query.bind("odds", exp(query, &format!("{value} - {most}")), [value, &most])
+            };
             let odds: Vec<_> = values.iter().map(odds).collect();
-            let total = query.bind("total", odds.iter().map(Value::to_string).collect::<Vec<_>>().join(" + "), &odds);
-            let share = |odds| query.rounded(query.bind("linked", format!("{odds} / {total}"), [odds, &total]));
+            let total = query.bind(
+                "total",
+                odds.iter().map(Value::to_string).collect::<Vec<_>>().join(" + "),
+                &odds,
+            );
+            let share = |odds| {
+                query.rounded(query.bind("linked", format!("{odds} / {total}"), [odds, &total]))
+            };
             odds.iter().map(share).collect()
         }
         Stage::Calibrate { positive, segments } => {
@@ -82,7 +106,9 @@ fn apply(query: &Query, stage: &Stage, values: &[Value]) -> Vec<Value> {
 /// PostgreSQL raises an error where the result would be out of range.
 fn exp(query: &Query, power: &str) -> String {
     let (zero, infinity) = (query.number(0.0), query.number(f64::INFINITY));
-    format!("CASE WHEN {power} < -708 THEN {zero} WHEN {power} > 709 THEN {infinity} ELSE EXP({power}) END")
+    format!(
+        "CASE WHEN {power} < -708 THEN {zero} WHEN {power} > 709 THEN {infinity} ELSE EXP({power}) END"
+    )
 }
 
 fn spell(query: &Query, formula: Formula, s: &Value) -> String {
@@ -94,7 +120,8 @@ fn spell(query: &Query, formula: Formula, s: &Value) -> String {
         Formula::Softplus => {
             // Below this, adding 1 would round away digits that two terms of the series keep.
             let y = exp(query, &format!("-ABS({s})"));
-            let logarithm = format!("CASE WHEN {s} < -11 THEN {y} * (1 - {y} / 2) ELSE LN(1 + {y}) END");
+            let logarithm =
+                format!("CASE WHEN {s} < -11 THEN {y} * (1 - {y} / 2) ELSE LN(1 + {y}) END");
             format!("CASE WHEN {s} > 0 THEN {s} ELSE 0 END + {logarithm}")
         }
         Formula::SignedSquare => format!("{s} * ABS({s})"),

@@ -28,7 +28,8 @@ pub(crate) fn select(model: &Model, dialect: Dialect, table: &str) -> Result<Str
     // Any column may be NULL, whatever its type in the spec.
     let inputs = Inputs::new(&model.schema, &model.predictor, View::Row);
     check_case(&inputs, dialect)?;
-    let table: Vec<_> = table.split('.').map(|part| dialect.identifier(part)).collect::<Result<_>>()?;
+    let table: Vec<_> =
+        table.split('.').map(|part| dialect.identifier(part)).collect::<Result<_>>()?;
     let query = Query::new(dialect, model.schema.float);
     let columns = Columns::new(&query, inputs)?;
     let answers = match sums::of_one_tree(&columns, &model.predictor) {
@@ -36,7 +37,8 @@ pub(crate) fn select(model: &Model, dialect: Dialect, table: &str) -> Result<Str
         None => link::conclude(&query, model, sums::scores(&columns, &model.predictor)),
     };
     let labels = model.schema.classes().unwrap_or_default();
-    let names = ["prediction".to_owned()].into_iter().chain(labels.iter().map(|it| format!("proba_{it}")));
+    let names =
+        ["prediction".to_owned()].into_iter().chain(labels.iter().map(|it| format!("proba_{it}")));
     let names: Vec<_> = names.map(|name| dialect.identifier(&name)).collect::<Result<_>>()?;
     Ok(about(model, dialect) + &query.statement(&table.join("."), &names, &answers)?)
 }
@@ -68,7 +70,9 @@ fn about(model: &Model, dialect: Dialect) -> String {
     ];
     lines.extend(metric_lines(model));
     if dialect == Dialect::Postgres {
-        lines.push("Run it after `SET jit = off`: compiling it takes longer than running it.".into());
+        lines.push(
+            "Run it after `SET jit = off`: compiling it takes longer than running it.".into(),
+        );
     }
     let mut comment = String::new();
     for line in lines {

@@ -55,14 +55,20 @@ impl Query {
     }
 
     /// Gives a name to `sql`, in the layer above all the values that it `reads`.
-    pub fn bind<'v>(&self, stem: &str, sql: String, reads: impl IntoIterator<Item = &'v Value>) -> Value {
+    pub fn bind<'v>(
+        &self,
+        stem: &str,
+        sql: String,
+        reads: impl IntoIterator<Item = &'v Value>,
+    ) -> Value {
         let mut definitions = self.definitions.borrow_mut();
         let reads: Vec<_> = reads.into_iter().map(|value| value.id).collect();
         let layer = reads.iter().map(|&id| definitions[id].layer + 1).max().unwrap_or(0);
         for id in reads {
             definitions[id].needed_until = definitions[id].needed_until.max(layer - 1);
         }
-        let (id, name) = (definitions.len(), Rc::from(format!("_{stem:.40}_{}", definitions.len())));
+        let (id, name) =
+            (definitions.len(), Rc::from(format!("_{stem:.40}_{}", definitions.len())));
         definitions.push(Definition { name: Rc::clone(&name), sql, layer, needed_until: layer });
         Value { id, name }
     }
@@ -96,14 +102,16 @@ impl Query {
     /// The item of a constant list at the `position` that a column holds.
     pub fn item(&self, items: &[String], position: &Value) -> String {
         self.dialect.item(items, position).unwrap_or_else(|| {
-            let entries: Vec<_> = (0..).map(|at: usize| at.to_string()).zip(items.iter().cloned()).collect();
+            let entries: Vec<_> =
+                (0..).map(|at: usize| at.to_string()).zip(items.iter().cloned()).collect();
             search(position, &entries)
         })
     }
 
     /// The whole statement. `names` are those of the prediction and then of the probabilities.
     pub fn statement(&self, table: &str, names: &[String], answers: &Answers) -> Result<String> {
-        let outputs: Vec<_> = [&answers.prediction].into_iter().chain(&answers.probabilities).collect();
+        let outputs: Vec<_> =
+            [&answers.prediction].into_iter().chain(&answers.probabilities).collect();
         let mut definitions = self.definitions.borrow_mut();
         let top = definitions.iter().map(|it| it.layer).max().unwrap_or(0);
         outputs.iter().for_each(|output| definitions[output.id].needed_until = top);
@@ -112,15 +120,21 @@ impl Query {
         let (with, last) = (format!("WITH {}", layers.join(",\n")), format!("_layer_{top}"));
         let named = |value: &dyn Fn(usize, &Value) -> String| -> String {
             let columns = outputs.iter().zip(names).enumerate();
-            columns.map(|(at, (output, name))| format!(",\n    {} AS {name}", value(at, output))).collect()
+            columns
+                .map(|(at, (output, name))| format!(",\n    {} AS {name}", value(at, output)))
+                .collect()
         };
         let plain = named(&|_, output| output.to_string());
 
         // Each engine has its own way to give back the table's columns without knowing them.
         Ok(match self.dialect {
             Dialect::DuckDb => {
-                let own = definitions.iter().filter(|it| it.needed_until == top).map(|it| &*it.name);
-                format!("{with}\nSELECT * EXCLUDE ({}){plain}\nFROM {last}\n", Vec::from_iter(own).join(", "))
+                let own =
+                    definitions.iter().filter(|it| it.needed_until == top).map(|it| &*it.name);
+                format!(
+                    "{with}\nSELECT * EXCLUDE ({}){plain}\nFROM {last}\n",
+                    Vec::from_iter(own).join(", ")
+                )
             }
             Dialect::Spark => format!("{with}\nSELECT _row.*{plain}\nFROM {last}\n"),
             Dialect::Postgres => format!(
@@ -134,8 +148,15 @@ impl Query {
             // Without lateral joins, a subquery gives one value, so the answers travel as JSON.
             // QUOTE keeps every digit of a number.
             Dialect::Sqlite => {
-                let exact = answers.probabilities.iter().map(|it| format!(" || ',' || JSON_QUOTE(QUOTE({it}))"));
-                let list = format!("'[[' || JSON_QUOTE({}){} || ']]'", answers.prediction, String::from_iter(exact));
+                let exact = answers
+                    .probabilities
+                    .iter()
+                    .map(|it| format!(" || ',' || JSON_QUOTE(QUOTE({it}))"));
+                let list = format!(
+                    "'[[' || JSON_QUOTE({}){} || ']]'",
+                    answers.prediction,
+                    String::from_iter(exact)
+                );
                 let unpacked = named(&|at, _| {
                     let item = format!("JSON_EXTRACT(_scored.value, '$[{at}]')");
                     if at == 0 { item } else { format!("CAST({item} AS REAL)") }
@@ -151,9 +172,14 @@ impl Query {
     fn layer(&self, definitions: &[Definition], layer: usize, table: &str) -> Result<String> {
         let earlier = definitions.iter().filter(|it| it.layer < layer);
         let names_where = |keep: &dyn Fn(usize) -> bool| -> Vec<_> {
-            earlier.clone().filter(|it| keep(it.needed_until)).map(|it| it.name.to_string()).collect()
+            earlier
+                .clone()
+                .filter(|it| keep(it.needed_until))
+                .map(|it| it.name.to_string())
+                .collect()
         };
-        let (kept, dropped) = (names_where(&|until| until >= layer), names_where(&|until| until + 1 == layer));
+        let (kept, dropped) =
+            (names_where(&|until| until >= layer), names_where(&|until| until + 1 == layer));
         let new = definitions.iter().filter(|it| it.layer == layer);
         self.check_width(kept.len() + new.clone().count())?;
         let passed = match (self.dialect, layer) {
@@ -175,7 +201,8 @@ impl Query {
             (Dialect::Sqlite, Some(below)) => format!("FROM _layer_{below} LIMIT 1 OFFSET 0"),
         };
         // A line break in the first layer may be part of a column's name, which must stay as it is.
-        let indent = |column: String| if layer == 0 { column } else { column.replace('\n', "\n    ") };
+        let indent =
+            |column: String| if layer == 0 { column } else { column.replace('\n', "\n    ") };
         let columns = Vec::from_iter(columns.map(indent)).join(",\n    ");
         Ok(format!("_layer_{layer} AS (SELECT\n    {columns}\n{source})"))
     }
@@ -185,7 +212,8 @@ impl Query {
         if columns <= most {
             return Ok(());
         }
-        let message = format!("the query needs {columns} columns at once, and {dialect} allows {most}");
+        let message =
+            format!("the query needs {columns} columns at once, and {dialect} allows {most}");
         Err(Diagnostic::error(message).help("use a model with fewer inputs or classes").into())
     }
 }
@@ -193,10 +221,13 @@ impl Query {
 /// The value for a `key` among `entries`, which are sorted by their keys, or else NULL.
 pub(super) fn search(key: &Value, entries: &[(String, String)]) -> String {
     if entries.len() <= FAN_OUT {
-        let arms: String = entries.iter().map(|(key, value)| format!(" WHEN {key} THEN {value}")).collect();
+        let arms: String =
+            entries.iter().map(|(key, value)| format!(" WHEN {key} THEN {value}")).collect();
         return format!("CASE {key}{arms} END");
     }
     let groups = entries.chunks(entries.len().div_ceil(FAN_OUT).max(FAN_OUT / 2));
-    let arms = groups.map(|group| format!("WHEN {key} <= {} THEN {}\n", group[group.len() - 1].0, search(key, group)));
+    let arms = groups.map(|group| {
+        format!("WHEN {key} <= {} THEN {}\n", group[group.len() - 1].0, search(key, group))
+    });
     format!("CASE\n{}END", indented(&String::from_iter(arms)))
 }

@@ -25,7 +25,9 @@ pub(super) fn of_one_tree(columns: &Columns, predictor: &Predictor) -> Option<An
     let leaf = bind_tree(columns, graph, &|answer| positions[answer].to_string(), &[]);
     let of_leaf = |stem, items: Vec<String>| query.bind(stem, query.item(&items, &leaf), [&leaf]);
     let classes = tree.classes.iter().map(|&class| query.dialect.string(&labels[class]));
-    let probability = |class: usize| of_leaf("proba", tree.outputs.iter().map(|row| query.number(row[class])).collect());
+    let probability = |class: usize| {
+        of_leaf("proba", tree.outputs.iter().map(|row| query.number(row[class])).collect())
+    };
     Some(Answers {
         prediction: of_leaf("prediction", classes.collect()),
         probabilities: (0..labels.len()).map(probability).collect(),
@@ -33,9 +35,15 @@ pub(super) fn of_one_tree(columns: &Columns, predictor: &Predictor) -> Option<An
 }
 
 /// The column for a graph's answer. It stands in a later layer than any of `after`.
-fn bind_tree(columns: &Columns, graph: &Graph, spell: &dyn Fn(usize) -> String, after: &[Value]) -> Value {
+fn bind_tree(
+    columns: &Columns,
+    graph: &Graph,
+    spell: &dyn Fn(usize) -> String,
+    after: &[Value],
+) -> Value {
     let mut reads = after.to_vec();
-    let spell = |answer| if answer == UNSETTLED { SPREAD.to_string() } else { spell(answer as usize) };
+    let spell =
+        |answer| if answer == UNSETTLED { SPREAD.to_string() } else { spell(answer as usize) };
     let sql = chain::case(columns, graph, &spell, &mut reads);
     columns.query.bind("tree", sql, &reads)
 }
@@ -47,7 +55,8 @@ pub(super) fn scores(columns: &Columns, predictor: &Predictor) -> Vec<Value> {
     let in_float = |term: String| {
         query.dialect.as_single(&term).filter(|_| query.float == Float::F32).unwrap_or(term)
     };
-    let mut totals: Vec<_> = sums.base.iter().map(|&base| query.bind("base", query.number(base), [])).collect();
+    let mut totals: Vec<_> =
+        sums.base.iter().map(|&base| query.bind("base", query.number(base), [])).collect();
     for (number, group) in sums.addends.chunks(MOST_TREES).enumerate() {
         let mut sql: Vec<_> = totals.iter().map(|total| in_float(total.to_string())).collect();
         let mut reads = totals.clone();
@@ -57,18 +66,27 @@ pub(super) fn scores(columns: &Columns, predictor: &Predictor) -> Vec<Value> {
                 sql[score] += &format!("\n+ {}", in_float(term));
             }
         }
-        let as_double = |sum| if query.float == Float::F32 { query.dialect.as_double(sum) } else { sum };
+        let as_double =
+            |sum| if query.float == Float::F32 { query.dialect.as_double(sum) } else { sum };
         totals = sql.into_iter().map(|sum| query.bind("score", as_double(sum), &reads)).collect();
     }
     totals
 }
 
 /// What a tree adds, and to which score. The values that the terms read are added to `reads`.
-fn terms(columns: &Columns, sums: &Sums, addend: &Addend, after: &[Value], reads: &mut Vec<Value>) -> Vec<(usize, String)> {
+fn terms(
+    columns: &Columns,
+    sums: &Sums,
+    addend: &Addend,
+    after: &[Value],
+    reads: &mut Vec<Value>,
+) -> Vec<(usize, String)> {
     let (query, graph) = (columns.query, &addend.lookup.graph);
     let can_blend = graph.can_be_unsettled();
     let found = match addend.adds {
-        Adds::Number(_) if !can_blend => bind_tree(columns, graph, &|it| query.number(addend.values[it]), after),
+        Adds::Number(_) if !can_blend => {
+            bind_tree(columns, graph, &|it| query.number(addend.values[it]), after)
+        }
         Adds::Vote(_) => bind_tree(columns, graph, &|it| addend.values[it].to_string(), after),
         _ => bind_tree(columns, graph, &|answer| answer.to_string(), after),
     };
@@ -77,13 +95,16 @@ fn terms(columns: &Columns, sums: &Sums, addend: &Addend, after: &[Value], reads
     let of_leaf = |output: usize, value: &dyn Fn(f64) -> f64| {
         let items: Vec<_> = addend.values.iter().map(|&it| query.number(value(it))).collect();
         let settled = query.item(&items, &found);
-        blended.get(output).map_or(settled.clone(), |blended| format!("COALESCE({blended}, {settled})"))
+        blended
+            .get(output)
+            .map_or(settled.clone(), |blended| format!("COALESCE({blended}, {settled})"))
     };
     match addend.adds {
         Adds::Number(score) if can_blend => vec![(score, of_leaf(0, &|value| value))],
         Adds::Number(score) => vec![(score, found.to_string())],
         Adds::Row => {
-            let term = |score: usize| (score, of_leaf(score, &|row| sums.rows[row as usize][score]));
+            let term =
+                |score: usize| (score, of_leaf(score, &|row| sums.rows[row as usize][score]));
             (0..sums.base.len()).map(term).collect()
         }
         Adds::Vote(weight) => {
@@ -95,7 +116,8 @@ fn terms(columns: &Columns, sums: &Sums, addend: &Addend, after: &[Value], reads
                 reads.push(class.clone());
             }
             let weight = query.number(weight);
-            let term = |score| (score, format!("CASE {class} WHEN {score} THEN {weight} ELSE 0 END"));
+            let term =
+                |score| (score, format!("CASE {class} WHEN {score} THEN {weight} ELSE 0 END"));
             (0..sums.base.len()).map(term).collect()
         }
     }

@@ -56,15 +56,25 @@ impl Program {
             fs::write(program.folder.path().join(format!("m{number}.h")), &header).unwrap();
             let extras = Extras::of(&model, &header);
             // The second inclusion tries the guard.
-            put!(source, "#include \"m{number}.h\"\n#include \"m{number}.h\"\n{}", driver(&model, extras));
-            put!(main, "for (int row = 0; row < {}; row++) run_m{number}();\nlabels_m{number}();", rows.len());
+            put!(
+                source,
+                "#include \"m{number}.h\"\n#include \"m{number}.h\"\n{}",
+                driver(&model, extras)
+            );
+            put!(
+                main,
+                "for (int row = 0; row < {}; row++) run_m{number}();\nlabels_m{number}();",
+                rows.len()
+            );
 
             let mut outputs = Vec::new();
             for row in rows {
                 let fields = as_fields(&model, &row);
                 let of_fields = expected(&model, &fields);
                 outputs.extend(expected(&model, &row).iter().chain(&of_fields));
-                outputs.extend(of_fields[1..].iter().filter(|_| extras.bytes).map(|p| (p * 255.0).round()));
+                outputs.extend(
+                    of_fields[1..].iter().filter(|_| extras.bytes).map(|p| (p * 255.0).round()),
+                );
                 outputs.extend(extras.fixed.then_some(of_fields[0]));
                 input.extend(row.iter().chain(&fields).flat_map(|cell| cell.to_ne_bytes()));
             }
@@ -72,7 +82,11 @@ impl Program {
             outputs.extend(labels.map(|(_, level)| level.map_or(-1.0, f64::from)));
             program.outputs.extend(outputs.into_iter().map(|value| (number, value)));
         }
-        fs::write(program.folder.path().join("main.c"), format!("{source}int main(void) {{\n{main}}}\n")).unwrap();
+        fs::write(
+            program.folder.path().join("main.c"),
+            format!("{source}int main(void) {{\n{main}}}\n"),
+        )
+        .unwrap();
         fs::write(program.folder.path().join("input"), input).unwrap();
         program
     }
@@ -91,7 +105,11 @@ impl Program {
         assert_eq!(output.stdout.len(), 8 * self.outputs.len());
         for (bytes, &(model, wanted)) in output.stdout.chunks(8).zip(&self.outputs) {
             let given = f64::from_ne_bytes(bytes.try_into().unwrap());
-            assert_eq!(given.to_bits(), wanted.to_bits(), "{compiler} {flags}, model {model}: {given} for {wanted}");
+            assert_eq!(
+                given.to_bits(),
+                wanted.to_bits(),
+                "{compiler} {flags}, model {model}: {given} for {wanted}"
+            );
         }
     }
 }
@@ -133,12 +151,18 @@ fn driver(model: &Model, extras: Extras) -> String {
         }
     }
     let list = |call: String, item_type| {
-        format!("{{ {item_type} out[{width}]; {call}; for (int k = 0; k < {width}; k++) put((double)out[k]); }}\n")
+        format!(
+            "{{ {item_type} out[{width}]; {call}; for (int k = 0; k < {width}; k++) put((double)out[k]); }}\n"
+        )
     };
     let mut calls = String::new();
     for (suffix, argument) in [("_row", "row"), ("", "&x")] {
         put!(calls, "put((double){m}_predict{suffix}({argument}));");
-        calls.extend(schema.classes().map(|_| list(format!("{m}_predict_proba{suffix}({argument}, out)"), float)));
+        calls.extend(
+            schema
+                .classes()
+                .map(|_| list(format!("{m}_predict_proba{suffix}({argument}, out)"), float)),
+        );
     }
     calls.extend(extras.bytes.then(|| list(format!("{m}_predict_proba_u8(&x, out)"), "uint8_t")));
     if extras.fixed {
@@ -194,8 +218,11 @@ fn a_header_compiles_alone_and_refuses_fast_math() {
     fs::write(folder.path().join("m.c"), c::header(&samples::random(7)).unwrap()).unwrap();
     for compiler in ["gcc", "clang"] {
         silently(compiler, folder.path(), &format!("{WARNINGS} -std=c99 -ffreestanding -c m.c"));
-        let fast = Command::new(compiler).args(["-ffast-math", "-c", "m.c"]).current_dir(&folder).output();
-        assert!(String::from_utf8_lossy(&fast.unwrap().stderr).contains("changes this model's answers"));
+        let fast =
+            Command::new(compiler).args(["-ffast-math", "-c", "m.c"]).current_dir(&folder).output();
+        assert!(
+            String::from_utf8_lossy(&fast.unwrap().stderr).contains("changes this model's answers")
+        );
         silently(compiler, folder.path(), "-ffast-math -DTREESPEC_INEXACT -c m.c");
     }
 }

@@ -35,7 +35,13 @@ fn raw_labels(model: &Model, column: ColumnId) -> Vec<(String, Option<u32>)> {
         return Vec::new();
     };
     let spellings = levels.iter().flat_map(|label| {
-        [label.clone(), label.to_uppercase(), format!("{label}.0"), format!("{label}.."), format!("x{label}")]
+        [
+            label.clone(),
+            label.to_uppercase(),
+            format!("{label}.0"),
+            format!("{label}.."),
+            format!("x{label}"),
+        ]
     });
     let level = |text: &str| index.find(text.trim()).or(model.schema.catch_all(column));
     let padded = |text: String| (format!("\u{feff} {text}\u{a0}\t"), level(&text));

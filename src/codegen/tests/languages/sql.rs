@@ -11,8 +11,8 @@ use crate::codegen::ir::{Inputs, Sums, View};
 use crate::codegen::sql::{Dialect, select};
 use crate::codegen::tests::{shapes, trained};
 use crate::data::Kind;
-use crate::model::samples::{self, probes};
 use crate::model::Model;
+use crate::model::samples::{self, probes};
 use crate::support::Float;
 use crate::{Spec, Table};
 
@@ -73,7 +73,8 @@ impl Case {
     fn check(&self, dialect: Dialect, names: &[String], rows: &[Vec<Value>]) -> Result<(), String> {
         let Model { schema, predictor, .. } = &self.model;
         let classes = schema.classes().unwrap_or_default();
-        let given = ["row_number"].into_iter().chain(schema.inputs().iter().map(|it| it.name.as_str()));
+        let given =
+            ["row_number"].into_iter().chain(schema.inputs().iter().map(|it| it.name.as_str()));
         let added = classes.iter().map(|label| format!("proba_{label}"));
         let wanted: Vec<_> = given.chain(["prediction"]).map(str::to_owned).chain(added).collect();
         assert_eq!((names, rows.len()), (&wanted[..], self.inputs.len()));
@@ -93,12 +94,15 @@ impl Case {
                 let given: f64 = given.as_str().and_then(|it| it.parse().ok()).unwrap_or(f64::NAN);
                 given == *wanted || (given - wanted).abs() <= tolerance * wanted.abs().max(1.0)
             };
-            let is_tie = |class: usize| (wanted[1 + class] - wanted[1 + wanted[0] as usize]).abs() <= tolerance;
+            let is_tie = |class: usize| {
+                (wanted[1 + class] - wanted[1 + wanted[0] as usize]).abs() <= tolerance
+            };
             let has_class = match classes.iter().position(|label| answers[0] == *label) {
                 Some(class) => class as f64 == wanted[0] || adds_otherwise && is_tie(class),
                 None => classes.is_empty(),
             };
-            if !(has_class && answers.iter().zip(&wanted).skip(classes.len().min(1)).all(is_close)) {
+            if !(has_class && answers.iter().zip(&wanted).skip(classes.len().min(1)).all(is_close))
+            {
                 return Err(format!("{} for {wanted:?} on {inputs:?}", json!(answers)));
             }
         }
@@ -108,8 +112,10 @@ impl Case {
 
 /// A tree of 2,000 leaves, and 100 trees of depth 6.
 fn large_models() -> [Model; 2] {
-    let noise = |factor: u64| (0..3_000).map(move |row: u64| (row * row * factor % 10_007) as f64 / 7.0);
-    let rows = Table::new().numbers("a", noise(3)).numbers("b", noise(7_919)).numbers("y", noise(541));
+    let noise =
+        |factor: u64| (0..3_000).map(move |row: u64| (row * row * factor % 10_007) as f64 / 7.0);
+    let rows =
+        Table::new().numbers("a", noise(3)).numbers("b", noise(7_919)).numbers("y", noise(541));
     let spec = "data.target = 'y'\nstop.max_leaves = 2000\n[[prune]]\nmethod = 'none'";
     let tree = Spec::from_toml(spec).rows(rows).train().unwrap().model.inner;
     assert_eq!(tree.predictor.leaf_count(), 2_000);
@@ -119,7 +125,10 @@ fn large_models() -> [Model; 2] {
 
 /// Names and labels that mean something in some dialect.
 fn awkward() -> Model {
-    let texts = ["it's", "a\"b`c", "\\", "x\ny", "-- a", "/*", "%s ?", ":a;", "select", "日本", "É", "é", "true"];
+    let texts = [
+        "it's", "a\"b`c", "\\", "x\ny", "-- a", "/*", "%s ?", ":a;", "select", "日本", "É", "é",
+        "true",
+    ];
     let labels = || texts.iter().map(|&text| text.to_owned());
     let levels: Vec<_> = labels().chain(["${x}".into(), "AB".into(), "ab".into()]).collect();
     let category = Kind::Category { levels, ordered: false };
@@ -130,17 +139,29 @@ fn awkward() -> Model {
 fn check_on(dialect: Dialect, engine: &str, models: Vec<Model>) {
     let cases: Vec<_> = models.into_iter().map(Case::at_every_edge).collect();
     let folder = TempDir::new().unwrap();
-    let [requests, results] = ["requests.json", "results.json"].map(|name| folder.path().join(name));
-    fs::write(&requests, Value::from_iter(cases.iter().map(|case| case.request(dialect))).to_string()).unwrap();
+    let [requests, results] =
+        ["requests.json", "results.json"].map(|name| folder.path().join(name));
+    fs::write(
+        &requests,
+        Value::from_iter(cases.iter().map(|case| case.request(dialect))).to_string(),
+    )
+    .unwrap();
     let python = std::env::var("PYTHON").unwrap_or_else(|_| "python3".into());
-    let status = Command::new(python).args(["tests/sql_engines.py", engine]).args([&requests, &results]).status();
+    let status = Command::new(python)
+        .args(["tests/sql_engines.py", engine])
+        .args([&requests, &results])
+        .status();
     assert!(status.unwrap().success());
 
-    let results: Vec<(Vec<String>, Vec<Vec<Value>>)> = serde_json::from_slice(&fs::read(results).unwrap()).unwrap();
+    let results: Vec<(Vec<String>, Vec<Vec<Value>>)> =
+        serde_json::from_slice(&fs::read(results).unwrap()).unwrap();
     assert_eq!(results.len(), cases.len());
-    let faults = cases.iter().zip(results).enumerate().filter_map(|(number, (case, (names, rows)))| {
-        case.check(dialect, &names, &rows).err().map(|fault| format!("model {number}: {fault}\n"))
-    });
+    let faults =
+        cases.iter().zip(results).enumerate().filter_map(|(number, (case, (names, rows)))| {
+            case.check(dialect, &names, &rows)
+                .err()
+                .map(|fault| format!("model {number}: {fault}\n"))
+        });
     let faults = String::from_iter(faults);
     assert!(faults.is_empty(), "{faults}");
 }
