@@ -182,8 +182,6 @@ fn bags_have_the_size_of_the_rows_and_their_copies_stay_together() {
         all.sort_by_key(|draw| draw.row);
         assert_eq!(all, bag.draws);
     }
-    assert_eq!(bootstrap.subsample(0.25, &mut rng(0)).len(), 250);
-    assert_eq!(bootstrap.subsample(1e-9, &mut rng(0)).len(), 1);
 }
 
 #[test]

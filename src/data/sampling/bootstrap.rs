@@ -69,17 +69,4 @@ impl<'a> Bootstrap<'a> {
         out_of_bag.truncate(left);
         Bag { draws, out_of_bag }
     }
-
-    /// A `share` of the blocks, and at least one, without replacement. The draws ascend.
-    pub fn subsample(&self, share: f64, rng: &mut impl Rng) -> Vec<Draw> {
-        let mut wanted = ((f64::from(self.blocks) * share).round() as u32).max(1);
-        let choose = |left: u32| {
-            let is_chosen = rng.random_range(0..left) < wanted;
-            wanted -= u32::from(is_chosen);
-            is_chosen
-        };
-        let is_chosen: Vec<_> = (1..=self.blocks).rev().map(choose).collect();
-        let draws = self.rows.draws.iter().zip(&self.block_of);
-        draws.filter(|&(_, &block)| is_chosen[block as usize]).map(|(&draw, _)| draw).collect()
-    }
 }

@@ -4,31 +4,37 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rand::RngExt;
 use rayon::prelude::*;
 
-use super::objective::{self, Gradients};
+use super::objective::{self, Gradients, Thinning};
 use super::{Combined, OverBudget, Training, monotone};
-use crate::data::{Bootstrap, Dataset, Draw, Rows, Schema, Target};
-use crate::model::{Member, Predictor, Role, StepReport, Tree};
+use crate::data::{Dataset, Draw, Rows, Schema, Target};
+use crate::model::{Link, Member, Predictor, Role, StepReport, Tree};
 use crate::plan::{Boosting, Loss};
 use crate::predict::Batch;
-use crate::train::grow::{Gradient, Grower, StepGrower, Workspace};
+use crate::train::grow::{Blocks, Gradient, Grower, Lottery, StepGrower, Workspace};
 use crate::train::prune::sum_reports;
 
 pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined, OverBudget> {
     let Training { plan, train, validation, progress, .. } = training;
     let grower = Grower::new(train.data, plan);
-    let base = objective::base(train);
-    let start =
-        |data: &Dataset| base.iter().map(|&score| vec![score; data.len()]).collect::<Vec<_>>();
+    let (base, link) = (objective::base(train), objective::link(&train.data.schema));
+    let start = |data: &Dataset| {
+        base.iter().map(|&score| vec![objective::held(link, score); data.len()]).collect::<Vec<_>>()
+    };
     let (mut scores, mut held_out_scores) =
         (start(train.data), validation.map_or_else(Vec::new, |rows| start(rows.data)));
     held_out_scores.resize(base.len(), Vec::new());
+    // Like bins, thinning trades a little exactness for speed, so it comes with them.
+    let thins = link != Link::Identity && plan.growing.max_bins.is_some();
     let mut booster = Booster {
         training,
         boosting,
 
-        steps: StepGrower::new(&grower, boosting),
+        link,
+        steps: StepGrower::new(&grower, boosting, base.len()),
+        thinned: thins.then(|| grower.blocks()).filter(|blocks| blocks.are_small()),
         derivatives: Gradients::new(train),
         held_out_derivatives: validation.map(Gradients::new),
         step_schema: Arc::new(Schema {
@@ -37,7 +43,7 @@ pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined,
         }),
         idle: Mutex::default(),
     };
-    let subsample = (boosting.subsample < 1.0).then(|| Bootstrap::new(train));
+    let mut weights = booster.derivatives.weights.clone();
 
     progress.expect(boosting.trees * base.len());
     let (mut members, mut reports, mut nodes) = (Vec::new(), Vec::new(), 0);
@@ -45,14 +51,14 @@ pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined,
     booster.update(&scores, &held_out_scores);
     for round in 0..boosting.trees {
         let first_stream = round * (base.len() + 1);
-        let drawn = subsample
-            .as_ref()
-            .map(|rows| rows.subsample(boosting.subsample, &mut training.stream(first_stream)));
-        let draws = drawn.as_deref().unwrap_or(train.draws);
+        if boosting.subsample < 1.0 {
+            let lottery = Lottery::new(training.stream(first_stream).random());
+            booster.subsample(grower.blocks(), lottery, &mut weights);
+        }
         let slots = scores.par_iter_mut().zip(&mut held_out_scores).enumerate().with_max_len(1);
         let grown: Vec<_> = slots
             .map(|(slot, (scores, held_out))| {
-                booster.add_tree(slot, first_stream + slot + 1, draws, scores, held_out)
+                booster.add_tree(slot, first_stream + slot + 1, &weights, scores, held_out)
             })
             .collect();
         for (slot, (tree, report)) in grown.into_iter().enumerate() {
@@ -85,7 +91,7 @@ pub(super) fn train(training: Training, boosting: &Boosting) -> Result<Combined,
         members,
         scale: 1.0,
         decision: None,
-        link: objective::link(schema),
+        link,
         loss: plan.loss.clone(),
     };
     Ok(Combined { predictor, pruning, left_out: None })
@@ -95,7 +101,10 @@ struct Booster<'a> {
     training: Training<'a>,
     boosting: &'a Boosting,
 
+    link: Link,
     steps: StepGrower<'a>,
+    /// Present if rows with small residuals are thinned out.
+    thinned: Option<&'a Blocks>,
     derivatives: Gradients<'a>,
     held_out_derivatives: Option<Gradients<'a>>,
     /// The data's columns with a numeric target, which is how members see them.
@@ -112,44 +121,68 @@ impl Booster<'_> {
         }
     }
 
+    /// Gives the rows that a round draws their weights, and the others 0.
+    fn subsample(&self, blocks: &Blocks, lottery: Lottery, drawn: &mut [f64]) {
+        let (share, weights) = (self.boosting.subsample, &self.derivatives.weights);
+        let rows = (drawn, weights, &blocks.of_row).into_par_iter().with_min_len(8192);
+        rows.for_each(|(drawn, &weight, &block)| {
+            *drawn = weight * f64::from(lottery.share(block) < share);
+        });
+    }
+
     /// Grows and prunes the next tree for one slot, and adds it to the slot's scores.
     fn add_tree(
         &self,
         slot: usize,
         stream: usize,
-        draws: &[Draw],
+        weights: &[f64],
         scores: &mut [f64],
         held_out_scores: &mut [f64],
     ) -> (Tree, Vec<StepReport>) {
         let Training { plan, train, validation, progress, .. } = self.training;
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut workspace, mut gradients) = idle().pop().unwrap_or_default();
-        workspace.is_one_of_many = train.data.schema.width() > 2;
-        self.derivatives.gradients(slot, scores, &mut gradients);
-        let grow = |draws: &[Draw], gradients: &mut [Gradient], workspace: &mut Workspace| {
-            let rng = &mut self.training.stream(stream);
-            self.steps.grow(draws, gradients, rng, workspace)
-        };
-        let (mut tree, mut reports) = (grow(draws, &mut gradients, &mut workspace), Vec::new());
+        let [seed, thinning_seed] = self.training.stream(stream).random();
+        let lottery = Lottery::new(thinning_seed);
+        let thinning = self.thinned.map(|blocks| Thinning { blocks: &blocks.of_row, lottery });
+        self.derivatives.compute(slot, scores, weights, thinning, &mut gradients);
+        if !gradients.iter().any(|[_, hessian]| *hessian > 0.0) {
+            // No row was drawn, so all are.
+            self.derivatives.compute(slot, scores, &self.derivatives.weights, None, &mut gradients);
+        }
+        let mut tree = self.steps.grow(&gradients, seed, &mut workspace);
 
+        let mut reports = Vec::new();
         if !plan.pruning.is_empty() {
-            let held_out =
-                validation.zip(self.held_out_derivatives.as_ref()).map(|(rows, derivatives)| {
-                    let mut gradients = Vec::new();
-                    derivatives.gradients(slot, held_out_scores, &mut gradients);
-                    self.as_regression(rows, &gradients)
-                });
-            let (data, draws) = &self.as_regression(Rows { draws, ..train }, &gradients);
+            let held_out = validation.zip(self.held_out_derivatives.as_ref()).map(|(rows, own)| {
+                let mut gradients = Vec::new();
+                own.compute(slot, held_out_scores, &own.weights, None, &mut gradients);
+                self.as_regression(rows, &gradients)
+            });
+            let (data, draws) = &self.as_regression(train, &gradients);
             let validation = held_out.as_ref().map(|(data, draws)| Rows { data, draws });
             let training = Training { train: Rows { data, draws }, validation, ..self.training };
-            let regrow =
-                |draws: &[Draw]| grow(draws, &mut gradients.clone(), &mut Workspace::default());
+            let regrow = |draws: &[Draw]| {
+                let mut kept = vec![[0.0; 2]; gradients.len()];
+                draws
+                    .iter()
+                    .for_each(|draw| kept[draw.row as usize] = gradients[draw.row as usize]);
+                self.steps.grow(&kept, seed, &mut Workspace::default())
+            };
             (tree, reports) = training.prune(tree, &plan.pruning, draws, &regrow);
         }
         monotone::enforce(&mut tree, &plan.growing);
         tree.outputs_mut().iter_mut().for_each(|step| *step *= self.boosting.learning_rate);
 
-        if !workspace.add_outputs(&tree, scores) {
+        let steps: Vec<_> =
+            tree.outputs().iter().map(|&step| objective::held(self.link, step)).collect();
+        let is_added = match self.link {
+            Link::Identity => {
+                workspace.row_leaves.update(scores, &steps, |score, step| score + step)
+            }
+            _ => workspace.row_leaves.update(scores, &steps, objective::multiply_odds),
+        };
+        if !is_added {
             self.add_outputs(&tree, train.data, scores);
         }
         if let Some(rows) = validation {
@@ -160,10 +193,16 @@ impl Booster<'_> {
         (tree, reports)
     }
 
+    /// Adds a tree to the scores of any rows, by predicting them.
     fn add_outputs(&self, tree: &Tree, data: &Dataset, scores: &mut [f64]) {
         let alone = Predictor::single(data.schema.float, tree.clone(), Loss::SquaredError);
-        let outputs = Batch::new(&self.step_schema, &alone).dataset(data).outputs;
-        scores.iter_mut().zip(outputs).for_each(|(score, output)| *score += output);
+        let steps = Batch::new(&self.step_schema, &alone).dataset(data).outputs;
+        for (score, step) in scores.iter_mut().zip(steps) {
+            *score = match self.link {
+                Link::Identity => *score + step,
+                link => objective::multiply_odds(*score, objective::held(link, step)),
+            };
+        }
     }
 
     /// The rows as a pruner should see them: each one's target is its Newton step, and its weight
@@ -181,7 +220,7 @@ impl Booster<'_> {
             rows.draws.iter().map(|&draw| Draw { weight: gradients[draw.row as usize][1], ..draw });
         (
             Dataset { schema: Arc::clone(&self.step_schema), targets, ..rows.data.clone() },
-            draws.collect(),
+            draws.filter(|draw| draw.weight > 0.0).collect(),
         )
     }
 }

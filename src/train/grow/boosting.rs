@@ -1,6 +1,6 @@
 //! Gradient boosting's trees: regression on the Newton step (Chen and Guestrin 2016).
 
-use rand::RngExt;
+use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::Grower;
@@ -8,70 +8,51 @@ use super::algorithm::SEARCHES;
 use super::columns::Sample;
 use super::criterion::{Gradient, SplitObjective};
 use super::search::GrowContext;
-use super::splitter::{CodeMatrix, Workspace};
-use super::splitter::{ColumnDraw, grow_by_rows};
-use crate::data::{Draw, Task};
+use super::splitter::{CodeMatrix, ColumnDraw, HistogramGrower, Workspace, grow_by_rows};
+use crate::data::Task;
 use crate::model::Tree;
-use crate::plan::{Boosting, MaxFeatures};
+use crate::plan::Boosting;
 
 pub(crate) struct StepGrower<'a> {
     context: &'a GrowContext<'a>,
-    objective: SplitObjective,
-    max_features: MaxFeatures,
+    boosting: &'a Boosting,
     /// Present where histograms alone can grow the tree.
-    matrix: Option<CodeMatrix>,
+    by_histograms: Option<HistogramGrower<'a>>,
 }
 
 impl<'a> StepGrower<'a> {
-    pub fn new(grower: &'a Grower<'a>, boosting: &Boosting) -> Self {
-        let context = &grower.context;
+    /// `at_once` is how many trees will grow at the same time.
+    pub fn new(grower: &'a Grower<'a>, boosting: &'a Boosting, at_once: usize) -> Self {
+        let (context, plan) = (&grower.context, grower.context.plan);
         // Histograms do not hold the squares that impurity and pruning need.
-        let sums_suffice = context.plan.growing.stop.min_impurity == 0.0
-            && context.plan.pruning.is_empty()
-            && context.plan.growing.missing.learns();
-        let objective =
-            SplitObjective::Newton { l2: boosting.l2, min_weight: boosting.min_child_weight };
-        Self {
-            context,
-            objective,
-            max_features: boosting.max_features,
-            matrix: sums_suffice.then(|| CodeMatrix::new(context)).flatten(),
-        }
+        let sums_suffice = plan.growing.stop.min_impurity == 0.0
+            && plan.pruning.is_empty()
+            && plan.growing.missing.learns();
+        let threads = rayon::current_num_threads().div_ceil(at_once);
+        let matrix = sums_suffice.then(|| CodeMatrix::new(context)).flatten();
+        let by_histograms =
+            matrix.map(|matrix| HistogramGrower { context, matrix, boosting, threads });
+        Self { context, boosting, by_histograms }
     }
 
-    /// A tree on `draws`. `gradients` has one for every row of the data, and may be rounded.
-    pub fn grow(
-        &self,
-        draws: &[Draw],
-        gradients: &mut [Gradient],
-        rng: &mut ChaCha8Rng,
-        workspace: &mut Workspace,
-    ) -> Tree {
-        let Self { context, objective, max_features, .. } = *self;
-        let seed = rng.random();
-        let mut column_draw = ColumnDraw::of(max_features, context.tie_order.len(), rng);
-        let (nodes, totals) = if let Some(matrix) = &self.matrix {
-            workspace.grow(context, matrix, objective, draws, gradients, column_draw)
+    /// A tree on the rows whose Hessian is above 0. `gradients` has one for every row of the data.
+    /// `seed` is random bits.
+    pub fn grow(&self, gradients: &[Gradient], seed: u64, workspace: &mut Workspace) -> Tree {
+        let Self { context, boosting, .. } = *self;
+        let objective =
+            SplitObjective::Newton { l2: boosting.l2, min_weight: boosting.min_child_weight };
+        let (rng, columns) = (&mut ChaCha8Rng::seed_from_u64(seed), &context.tie_order);
+        let mut column_draw = ColumnDraw::of(boosting.max_features, columns.len(), rng);
+        let (nodes, totals) = if let Some(grower) = &self.by_histograms {
+            grower.grow(gradients, context.order_settings(objective, seed), column_draw, workspace)
         } else {
-            let sample = |&draw: &Draw| {
-                let [gradient, weight] = gradients[draw.row as usize];
-                Sample {
-                    target: gradient / weight,
-                    weight,
-                    row: draw.row,
-                    size: context.data.size(draw) as f32,
-                }
+            let drawn = gradients.iter().zip(0..).filter(|([_, hessian], _)| *hessian > 0.0);
+            let sample = |(&[gradient, weight], row): (&Gradient, u32)| {
+                let size = context.data.row_size(row as usize) as f32;
+                Sample { target: gradient / weight, weight, row, size }
             };
-            let samples = draws.iter().map(sample).collect();
-            grow_by_rows(
-                context,
-                SEARCHES,
-                objective,
-                samples,
-                &context.tie_order,
-                column_draw.as_mut(),
-                seed,
-            )
+            let samples = drawn.map(sample).collect();
+            grow_by_rows(context, SEARCHES, objective, samples, columns, column_draw.as_mut(), seed)
         };
         Tree::new(Task::Regression, nodes, totals)
     }

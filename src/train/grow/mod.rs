@@ -20,7 +20,7 @@ use rand::{RngExt, SeedableRng};
 pub(crate) use self::boosting::StepGrower;
 use self::columns::Sample;
 pub(crate) use self::columns::{
-    BinFiller, Blocks, LabelOrder, OrderSettings, SquaredSums, WideCategory, known_count,
+    BinFiller, Blocks, LabelOrder, Lottery, OrderSettings, SquaredSums, WideCategory, known_count,
     option_samples, regret_stats, sort_rows,
 };
 pub(crate) use self::costs::class_factors;
@@ -43,6 +43,11 @@ impl<'a> Grower<'a> {
     pub fn new(data: &'a Dataset, plan: &'a Plan) -> Self {
         let binned = |column| algorithm::binned(&plan.growing, data, column);
         Self { context: GrowContext::new(data, plan, binned) }
+    }
+
+    /// The sets of rows that a random sample keeps together.
+    pub fn blocks(&self) -> &Blocks {
+        self.context.blocks()
     }
 
     /// A tree whose nodes see every column.

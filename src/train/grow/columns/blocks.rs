@@ -35,6 +35,11 @@ impl Blocks {
         (self.count as usize) < self.of_row.len()
     }
 
+    /// Whether blocks are so small that drawing them is nearly the same as drawing rows.
+    pub fn are_small(&self) -> bool {
+        self.count as usize * 4 >= self.of_row.len()
+    }
+
     /// Folds for the random bits `seed`. With times, each fold is one stretch of time.
     pub fn folds(&self, seed: u64) -> Lottery {
         let lottery = Lottery::new(seed);
@@ -48,8 +53,14 @@ impl Lottery {
         Self { stride: (seed >> 32) as u32 | 1, start: seed as u32 }
     }
 
+    /// The ticket as a number from 0 to below 1.
     #[inline]
-    pub fn ticket(self, block: u32) -> u32 {
+    pub fn share(self, block: u32) -> f64 {
+        f64::from((self.ticket(block) >> 1).cast_signed()) / f64::from(1_u32 << 31)
+    }
+
+    #[inline]
+    fn ticket(self, block: u32) -> u32 {
         block.wrapping_mul(self.stride).wrapping_add(self.start)
     }
 

@@ -31,6 +31,13 @@ pub(crate) struct BranchSize {
 }
 
 impl BranchSize {
+    /// The last of the branches with the most rows.
+    #[inline]
+    pub fn largest(loads: &[Self]) -> Branch {
+        let by_size = |a: &usize, b: &usize| loads[*a].size.total_cmp(&loads[*b].size);
+        (0..loads.len()).max_by(by_size).unwrap_or(0) as Branch
+    }
+
     pub fn with(self, sample: &Sample) -> Self {
         Self { size: self.size + f64::from(sample.size), weight: self.weight + sample.weight }
     }
@@ -66,9 +73,7 @@ impl Candidate {
         if let Some(order) = order {
             (test, missing) = order.as_labels(&test);
         }
-        let largest = (0..branches)
-            .max_by(|&a, &b| loads[a as usize].size.total_cmp(&loads[b as usize].size));
-        let largest: Branch = largest.unwrap_or(0);
+        let largest = BranchSize::largest(loads);
         let missing = match policy {
             MissingPolicy::Fractional => {
                 let known: f64 = loads.iter().map(|load| load.weight).sum();

@@ -112,6 +112,10 @@ impl<'a> GrowContext<'a> {
         self.wide.get(column)?.as_ref()
     }
 
+    pub fn has_wide(&self) -> bool {
+        !self.wide.is_empty()
+    }
+
     pub fn blocks(&self) -> &Blocks {
         self.blocks.get_or_init(|| Blocks::new(self.data))
     }
@@ -131,7 +135,7 @@ impl<'a> GrowContext<'a> {
             SplitObjective::Newton { .. } => (32, f64::NEG_INFINITY),
         };
         let scores_missing = self.plan.growing.missing.learns();
-        (!self.wide.is_empty()).then(|| OrderSettings {
+        self.has_wide().then(|| OrderSettings {
             blocks: self.blocks(),
             seed,
             scores_missing,

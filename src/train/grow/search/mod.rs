@@ -22,6 +22,7 @@ pub(crate) use self::context::GrowContext;
 pub(crate) use self::histogram::{Bins, Histogram, list_occupied};
 pub(crate) use self::node::NodeRows;
 pub(crate) use self::orders::TreeOrders;
+pub(crate) use self::penalised::POOLED;
 pub(crate) use self::sparse::SparseHistograms;
 pub(crate) use self::subset::sort_by_score;
 pub(crate) use self::sweep::SplitRules;

@@ -86,12 +86,12 @@ enum Waiting<P> {
 
 impl<S: Splitter> Growth<'_, S> {
     /// Adds a leaf, and returns the split that the rules allow it.
-    fn add_leaf(&mut self, part: &mut S::OpenNode, depth: usize) -> Option<(S::Found, f64)> {
+    fn add_leaf(&mut self, part: &mut S::OpenNode, is_last: bool) -> Option<(S::Found, f64)> {
         let (stats, is_mixed) = self.splitter.examine(part, &mut self.totals);
         self.nodes.push(Node { stats, split: None });
         let Stop { min_samples_split, min_samples_leaf, min_impurity, min_gain, .. } = *self.stop;
         let may_split = is_mixed
-            && !self.is_deepest(depth)
+            && !is_last
             && stats.rows + SIZE_SLACK
                 >= min_samples_split.max(min_samples_leaf.saturating_mul(2)) as f64
             && (min_impurity == 0.0 || stats.impurity > min_impurity);
@@ -123,7 +123,7 @@ impl<S: Splitter> Growth<'_, S> {
                     }
                 };
                 self.splitter.resume(&part);
-                let Some((found, _)) = self.add_leaf(&mut part, depth) else {
+                let Some((found, _)) = self.add_leaf(&mut part, self.is_deepest(depth)) else {
                     self.splitter.finish(part);
                     continue;
                 };
@@ -172,7 +172,7 @@ impl<S: Splitter> Growth<'_, S> {
         let (mut parts, mut depth, mut leaves) = (vec![root], 0, 1);
         loop {
             for mut part in parts.drain(..) {
-                let best = self.add_leaf(&mut part, depth);
+                let best = self.add_leaf(&mut part, self.is_deepest(depth) || leaves == max_leaves);
                 if let Some((_, gain)) = best {
                     // The bits of a positive float order as it does; the last few are rounding
                     // noise.
@@ -181,19 +181,30 @@ impl<S: Splitter> Growth<'_, S> {
                         Reverse(pending.len()),
                     ));
                 }
-                pending.push(best.map(|(found, _)| (part, found, depth)));
+                pending.push(match best {
+                    Some((found, _)) => Some((part, found, depth)),
+                    None => {
+                        self.splitter.finish(part);
+                        None
+                    }
+                });
                 first_child.push(0);
             }
-            let mut fitting = std::iter::from_fn(|| queue.pop())
-                .filter_map(|(_, Reverse(node))| Some((node, pending[node].take()?)))
-                .filter(|(_, (_, found, _))| leaves + S::branches(found) - 1 <= max_leaves);
+            let mut fitting =
+                std::iter::from_fn(|| queue.pop()).filter_map(|(_, Reverse(node))| {
+                    let fits = |(_, found, _): &mut (_, _, _)| {
+                        leaves + S::branches(found) - 1 <= max_leaves
+                    };
+                    Some((node, pending[node].take_if(fits)?))
+                });
             let Some((node, (part, found, parent_depth))) = fitting.next() else { break };
             leaves += S::branches(&found) - 1;
             depth = parent_depth + 1;
             first_child[node] = self.nodes.len();
-            let is_last = self.is_deepest(depth);
+            let is_last = self.is_deepest(depth) || leaves == max_leaves;
             self.nodes[node].split = Some(self.splitter.divide(part, found, is_last, &mut parts));
         }
+        pending.into_iter().flatten().for_each(|(part, ..)| self.splitter.finish(part));
         self.put_in_preorder(&first_child);
     }
 

@@ -7,7 +7,7 @@ mod rows;
 mod samples;
 
 pub(crate) use self::column_draw::ColumnDraw;
-pub(crate) use self::frontier::{Splitter, SubtreeRoot, grow_nodes};
-pub(crate) use self::histograms::{CodeMatrix, Workspace};
+use self::frontier::Splitter;
+pub(crate) use self::histograms::{CodeMatrix, HistogramGrower, Workspace};
 pub(crate) use self::rows::{Searches, grow_by_rows};
-pub(crate) use self::samples::partition;
+use self::samples::partition;

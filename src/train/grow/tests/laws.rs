@@ -136,14 +136,9 @@ fn kept_histograms_grow_the_tree_that_rows_do() {
             (plan.pruning, plan.growing.max_bins, plan.growing.stop.max_depth) =
                 (pruning, Some(255), Some(6));
             plan.growing.stop.min_samples_leaf = [1, 150, 40, 1][seed as usize];
-            let mut gradients: Vec<Gradient> = (0..data.len()).map(gradient).collect();
+            let gradients: Vec<Gradient> = (0..data.len()).map(gradient).collect();
             let grower = Grower::new(&data, &plan);
-            StepGrower::new(&grower, &boosting).grow(
-                &data.draws(),
-                &mut gradients,
-                &mut <rand::rngs::ChaCha8Rng as rand::SeedableRng>::seed_from_u64(0),
-                &mut Workspace::default(),
-            )
+            StepGrower::new(&grower, &boosting, 1).grow(&gradients, 0, &mut Workspace::default())
         };
         // A plan that prunes needs more than histograms hold.
         let (kept, by_rows) = (grow(Vec::new()), grow(vec![PruneStep::ReducedError]));

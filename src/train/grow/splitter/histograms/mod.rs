@@ -1,122 +1,146 @@
-//! The splitter for boosting on binned columns. Each node keeps the histograms of all columns, so
-//! only the smaller child of a split reads its rows: the other is the difference.
-//!
-//! Gradients are first rounded to a grid on which every sum is exact. A difference then has no
-//! error, an empty bin is exactly 0, and threads may add in any order.
+//! The splitter for boosting on columns of at most 256 values. Each node keeps the histograms of
+//! all columns, so only the smaller child of a split reads its rows: the other is the difference.
 
+mod column_sums;
 mod matrix;
+mod packed;
+mod round;
+mod routes;
 mod shard;
 mod splitter;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
+use self::matrix::ByteColumn;
 pub(crate) use self::matrix::CodeMatrix;
-use self::matrix::NodeHistograms;
+use self::packed::{Packed, Steps, halves};
+use self::round::{NodeHistograms, Round};
+use self::routes::{Routes, RowLeaves};
 use self::shard::Shard;
-use self::splitter::{HistogramSplitter, Round};
-use crate::data::{ColumnId, Draw};
-use crate::model::{Node, Tree};
-use crate::train::grow::criterion::{Gradient, SplitObjective};
+use self::splitter::HistogramSplitter;
+use super::column_draw::ColumnDraw;
+use super::frontier::{Grown, SubtreeRoot, grow_nodes};
+use crate::data::ColumnId;
+use crate::model::Node;
+use crate::plan::Boosting;
+use crate::train::grow::columns::{LabelOrder, OrderSettings, SquaredSums};
+use crate::train::grow::criterion::{Gradient, NodeSums};
 use crate::train::grow::search::GrowContext;
-use crate::train::grow::splitter::{ColumnDraw, SubtreeRoot, grow_nodes};
 
-/// Buffers that serve tree after tree, and what remains of the last.
+/// A thread's share of the rows is at least this many.
+const FEWEST_ROWS_SHARED: usize = 4096;
+
+/// Buffers that serve tree after tree, and the leaves that the rows reached in the last.
 #[derive(Default)]
 pub(crate) struct Workspace {
+    packed: Vec<Packed>,
     shards: Vec<Shard>,
     unused: Vec<NodeHistograms>,
-    /// The last tree's nodes in preorder, as the shards number them, if it grew on every row.
-    preorder: Vec<usize>,
-    /// Whether other trees keep the other threads busy.
-    pub is_one_of_many: bool,
+    pub row_leaves: RowLeaves,
 }
 
-impl Workspace {
-    pub(crate) fn grow(
-        &mut self,
-        context: &GrowContext,
-        matrix: &CodeMatrix,
-        objective: SplitObjective,
-        draws: &[Draw],
-        gradients: &mut [Gradient],
+/// What every boosted tree grows from.
+pub(crate) struct HistogramGrower<'a> {
+    pub context: &'a GrowContext<'a>,
+    pub matrix: CodeMatrix<'a>,
+    pub boosting: &'a Boosting,
+    /// How many threads each tree has to itself.
+    pub threads: usize,
+}
+
+impl HistogramGrower<'_> {
+    /// Grows a tree on the rows whose Hessian is above 0.
+    pub fn grow(
+        &self,
+        gradients: &[Gradient],
+        orders: Option<OrderSettings>,
         column_draw: Option<ColumnDraw>,
-    ) -> (Vec<Node>, Vec<f64>) {
-        let threads = if self.is_one_of_many { 1 } else { rayon::current_num_threads() };
-        let shard_count =
-            if matrix.is_wide() { 1 } else { threads.min(draws.len().div_ceil(4096)).max(1) };
-        self.shards.resize_with(shard_count, Shard::default);
-        self.preorder.clear();
-        let heaviest = round_for_exact_sums(gradients, shard_count);
-        let round = Round {
+        workspace: &mut Workspace,
+    ) -> Grown {
+        let Self { context, ref matrix, boosting, threads } = *self;
+        let Workspace { packed, shards, unused, row_leaves } = workspace;
+        let shares_columns = threads > 1 && matrix.is_wide(threads);
+        let most_shards = if shares_columns { 1 } else { threads };
+        let share = gradients.len().div_ceil(most_shards).max(FEWEST_ROWS_SHARED);
+        shards.resize_with(gradients.len().div_ceil(share), Shard::default);
+        packed.resize(gradients.len(), 0);
+        let steps = Steps::of(gradients, threads > 1);
+        let parts =
+            (shards.par_iter_mut(), gradients.par_chunks(share), packed.par_chunks_mut(share));
+        parts.into_par_iter().enumerate().for_each(|(index, (shard, gradients, packed))| {
+            shard.start(index * share, gradients, steps, packed);
+        });
+
+        let orders = orders.map_or_else(Vec::new, |settings| self.orders(packed, settings));
+        let of_orders = orders.iter().map(|(column, order)| ByteColumn::of_order(*column, order));
+        let of_orders = CodeMatrix::of(of_orders.collect());
+        let [lightest, heaviest] = self.weights_per_row(packed).map(|it| it * steps.0[1]);
+        let round = &Round {
             context,
-            matrix,
-            objective,
-            gradients,
+            columns: matrix.columns.iter().chain(&of_orders.columns).collect(),
+            groups: matrix.groups.iter().chain(&of_orders.groups).collect(),
+            gradients: packed,
+            steps,
+            l2: boosting.l2,
+            // A branch that weighs less than this cannot have rows enough either.
+            min_weight: boosting.min_child_weight.max(lightest * context.min_size()),
             heaviest,
-            shares_columns: threads > 1 && matrix.is_wide(),
+            shares_columns,
         };
-        let mut splitter = HistogramSplitter::new(round, column_draw, self);
-        let root = splitter.root(draws);
-        let stop = &context.plan.growing.stop;
+        let mut splitter = HistogramSplitter {
+            round,
+            column_draw,
+            shards,
+            unused,
+            routes: Routes::default(),
+            summary: NodeSums::default(),
+            places: (0..matrix.columns.len()).collect(),
+        };
+        let (root, stop) = (splitter.root(), &context.plan.growing.stop);
         let (mut nodes, totals) =
             grow_nodes(&mut splitter, root, stop, SubtreeRoot::default(), |_, _| None);
-        if stop.max_leaves.is_some() || draws.len() < gradients.len() {
-            self.preorder.clear();
-        }
+        splitter.routes.follow(gradients.len(), threads > 1, row_leaves);
         measure_from_leaves(&mut nodes);
         (nodes, totals)
     }
 
-    /// What a node's rows with each of a column's codes count towards `min_samples_leaf`.
-    fn sizes(&self, context: &GrowContext, node: usize, column: ColumnId) -> [f64; 256] {
-        let (codes, mut sizes) = (context.encoded(column).bytes().unwrap_or_default(), [0.0; _]);
-        for &row in self.shards.iter().flat_map(|shard| shard.rows_of(node)) {
-            sizes[usize::from(codes[row as usize])] += context.data.row_size(row as usize);
-        }
-        sizes
+    /// Each wide category's order by this tree's gradients.
+    fn orders(
+        &self,
+        packed: &[Packed],
+        settings: OrderSettings,
+    ) -> Vec<(ColumnId, Arc<LabelOrder>)> {
+        let context = self.context;
+        let rows = packed.iter().map(|&sum| halves(sum).map(f64::from)).enumerate();
+        let mut squares = SquaredSums::default();
+        rows.clone().for_each(|(row, pair)| squares.add(pair, context.data.row_size(row)));
+        let categories: Vec<_> =
+            context.tie_order.iter().filter_map(|&id| context.wide(id)).collect();
+        let orders = categories.into_par_iter().with_max_len(1).filter_map(|category| {
+            let order = LabelOrder::fit(category, rows.clone(), squares, settings)?;
+            Some((category.column, Arc::new(order)))
+        });
+        orders.collect()
     }
 
-    /// Adds the last tree's outputs to each row's score, if the rows' leaves are still known.
-    pub fn add_outputs(&self, tree: &Tree, scores: &mut [f64]) -> bool {
-        if self.preorder.is_empty() {
-            return false;
+    /// Bounds, in steps, on a drawn row's Hessian for each row that it stands for.
+    fn weights_per_row(&self, packed: &[Packed]) -> [f64; 2] {
+        if self.context.min_size() == 0.0 {
+            return [0.0; 2];
         }
-        let share = scores.len().div_ceil(self.shards.len());
-        scores.par_chunks_mut(share).zip(&self.shards).enumerate().for_each(
-            |(index, (scores, shard))| {
-                for leaf in tree.leaves() {
-                    let output = tree.output(leaf)[0];
-                    shard
-                        .rows_of(self.preorder[leaf])
-                        .iter()
-                        .for_each(|&row| scores[row as usize - index * share] += output);
-                }
-            },
-        );
-        true
+        let hessians = packed.iter().map(|&sum| halves(sum)[1]);
+        if let Some(frequencies) = &self.context.data.frequencies {
+            let per_row = hessians.zip(frequencies).map(|(own, rows)| f64::from(own) / rows);
+            return [0.0, per_row.fold(0.0, f64::max)];
+        }
+        // A row that was not drawn has 0, which wraps round to the greatest.
+        let (least, greatest) = hessians.fold((u32::MAX, 0), |(least, greatest), own| {
+            (least.min(own.cast_unsigned().wrapping_sub(1)), greatest.max(own))
+        });
+        [f64::from(least) + 1.0, f64::from(greatest)]
     }
-}
-
-/// Keeps about 51 − log₂(rows) bits of the largest, and every weight above 0. Returns a bound on
-/// those.
-fn round_for_exact_sums(gradients: &mut [Gradient], threads: usize) -> f64 {
-    let greater = |a: f64, b: f64| if b > a { b } else { a };
-    let larger = |a: Gradient, b: Gradient| [greater(a[0], b[0].abs()), greater(a[1], b[1])];
-    let share = gradients.len().div_ceil(threads);
-    let largest =
-        gradients.par_chunks(share).map(|chunk| chunk.iter().copied().fold([0.0; 2], larger));
-    // Adding a power of two that exceeds any sum drops the bits that a sum could not hold.
-    let largest = largest.reduce(|| [0.0; 2], larger);
-    let ceilings = largest.map(|largest| {
-        f64::from_bits((largest * gradients.len() as f64 * 4.0).to_bits() & f64::INFINITY.to_bits())
-    });
-    gradients.par_chunks_mut(share).for_each(|chunk| {
-        for [gradient, weight] in chunk {
-            *gradient = *gradient + ceilings[0] - ceilings[0];
-            *weight = greater(*weight + ceilings[1] - ceilings[1], ceilings[1] * f64::EPSILON);
-        }
-    });
-    largest[1] + ceilings[1] * f64::EPSILON
 }
 
 /// Histograms give each node's loss only up to a term per row. This counts it from the leaves'.

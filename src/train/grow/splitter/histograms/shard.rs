@@ -2,37 +2,58 @@
 
 use std::ops::Range;
 
-use super::matrix::NodeHistograms;
+use super::column_sums::ColumnSums;
+use super::packed::{Packed, Steps};
+use super::routes::Sides;
+use crate::train::grow::criterion::Gradient;
 use crate::train::grow::splitter::partition;
 
 #[derive(Default)]
-pub(crate) struct Shard {
+pub(super) struct Shard {
     /// Arranged so that each node's are together.
-    pub rows: Vec<u32>,
+    rows: Vec<u32>,
     /// For each node, where its rows are.
-    pub ranges: Vec<Range<usize>>,
-    pub histogram: NodeHistograms,
+    ranges: Vec<Range<usize>>,
+    /// Its part of the histograms being filled.
+    pub partial: Vec<ColumnSums>,
     spare: Vec<u32>,
 }
 
 impl Shard {
-    pub fn start(&mut self, rows: impl Iterator<Item = u32>) {
-        self.rows.clear();
-        self.rows.extend(rows);
-        self.spare.resize(self.rows.len() + 1, 0);
+    /// Packs the gradients of the rows from `first` on, and puts those with a Hessian in the root.
+    pub fn start(
+        &mut self,
+        first: usize,
+        gradients: &[Gradient],
+        steps: Steps,
+        packed: &mut [Packed],
+    ) {
+        self.rows.resize(gradients.len(), 0);
+        self.spare.resize(gradients.len() + 1, 0);
+        let (pack, rows, mut drawn) = (steps.packer(), self.rows.as_mut_slice(), 0);
+        for ((packed, &gradient), row) in packed.iter_mut().zip(gradients).zip(first as u32..) {
+            *packed = pack(gradient);
+            rows[drawn] = row;
+            drawn += usize::from(gradient[1] > 0.0);
+        }
         self.ranges.clear();
-        self.ranges.push(0..self.rows.len());
+        self.ranges.push(0..drawn);
     }
 
     pub fn rows_of(&self, node: usize) -> &[u32] {
         &self.rows[self.ranges[node].clone()]
     }
 
-    /// Adds the node's two children.
-    pub fn halve(&mut self, node: usize, codes: &[u8], side_of_code: &[u8; 256]) {
+    /// Adds the node's two children. Unless their rows `are_needed`, they are only counted.
+    pub fn halve(&mut self, node: usize, codes: &[u8], sides: &Sides, are_needed: bool) {
         let range = self.ranges[node].clone();
-        let side = |_, row: &mut u32| usize::from(side_of_code[usize::from(codes[*row as usize])]);
-        let middle = range.start + partition(&mut self.rows[range.clone()], &mut self.spare, side);
+        let rows = &mut self.rows[range.clone()];
+        let side = |row: u32| usize::from(sides[usize::from(codes[row as usize])]);
+        let middle = if are_needed {
+            range.start + partition(rows, &mut self.spare, |_, row| side(*row))
+        } else {
+            range.end - rows.iter().map(|&row| side(row)).sum::<usize>()
+        };
         self.ranges.extend([range.start..middle, middle..range.end]);
     }
 }

@@ -2,160 +2,75 @@
 
 use rayon::prelude::*;
 
-use super::Workspace;
-use super::matrix::{CodeMatrix, NodeHistograms};
+use super::packed::Packed;
+use super::round::{FEWEST_CELLS_SHARED, NodeHistograms, Round};
+use super::routes::Routes;
 use super::shard::Shard;
-use crate::data::Draw;
-use crate::model::{Split, Stats};
-use crate::train::grow::criterion::{Gradient, NodeSums, SplitObjective, SumLayout};
+use crate::model::{Branch, Split, Stats, Test};
+use crate::train::grow::columns::SquaredSums;
+use crate::train::grow::criterion::{NodeSums, SplitObjective, SumLayout};
 use crate::train::grow::search::{
-    BestSplit, Bins, BranchSize, Candidate, ColumnOutcome, GrowContext, NodeRows, SplitRules,
+    BestSplit, Bins, BranchSize, Candidate, ColumnOutcome, NodeRows, POOLED, SplitRules,
     list_occupied,
 };
 use crate::train::grow::splitter::{ColumnDraw, Splitter};
 
-/// Below this many cells, waking another thread costs more than it saves.
-const FEWEST_CELLS_SHARED: usize = 16_384;
-
-/// What holds for every node of the tree.
-#[derive(Clone, Copy)]
-pub(crate) struct Round<'a> {
-    pub context: &'a GrowContext<'a>,
-    pub matrix: &'a CodeMatrix,
-    pub objective: SplitObjective,
-    pub gradients: &'a [Gradient],
-    /// No row weighs more.
-    pub heaviest: f64,
-    pub shares_columns: bool,
+pub(super) struct HistogramSplitter<'a, 'r> {
+    pub round: &'a Round<'a>,
+    pub column_draw: Option<ColumnDraw<'r>>,
+    pub shards: &'a mut [Shard],
+    /// Buffers that no node holds.
+    pub unused: &'a mut Vec<NodeHistograms>,
+    pub routes: Routes<'a>,
+    pub summary: NodeSums,
+    /// Of the data's columns among the round's.
+    pub places: Vec<usize>,
 }
 
-pub(crate) struct HistogramSplitter<'a, 'r> {
-    round: Round<'a>,
-    column_draw: Option<ColumnDraw<'r>>,
-    workspace: &'a mut Workspace,
-    summary: NodeSums,
-    /// Positions in the matrix's columns.
-    places: Vec<usize>,
+pub(super) struct HistogramNode {
+    /// As the shards and routes number them.
+    number: usize,
+    totals: Packed,
+    size: f64,
+    squares: [i64; 3],
+    /// Empty if the node cannot be split.
+    histograms: NodeHistograms,
+}
+
+/// Buffers for one column's bins.
+#[derive(Default)]
+struct Unpacked {
+    sums: Vec<[f64; 2]>,
     occupied: Vec<u32>,
 }
 
-pub(crate) struct HistogramNode {
-    node: usize,
-    totals: Gradient,
-    /// Empty if the node will not be searched.
-    histogram: NodeHistograms,
-}
-
-impl<'a, 'r> HistogramSplitter<'a, 'r> {
-    pub fn new(
-        round: Round<'a>,
-        column_draw: Option<ColumnDraw<'r>>,
-        workspace: &'a mut Workspace,
-    ) -> Self {
-        let places = (0..round.matrix.columns.len()).collect();
-        Self {
-            round,
-            column_draw,
-            workspace,
-            summary: NodeSums::default(),
-            places,
-            occupied: Vec::new(),
-        }
+impl HistogramSplitter<'_, '_> {
+    pub fn root(&mut self) -> HistogramNode {
+        let mut histograms = self.unused.pop().unwrap_or_default();
+        self.round.fill(self.shards, 0, &mut histograms, &mut []);
+        let totals = histograms[0].sums[self.round.columns[0].code_count() - 1];
+        let squares = self.round.squares(self.shards, 0);
+        HistogramNode { number: 0, totals, size: self.size(0), squares, histograms }
     }
 
-    pub fn root(&mut self, draws: &[Draw]) -> HistogramNode {
-        let share = draws.len().div_ceil(self.workspace.shards.len());
-        let start = |index: usize, shard: &mut Shard| {
-            shard.start(draws.iter().skip(index * share).take(share).map(|d| d.row))
-        };
-        let histogram = self.on_each_shard(draws.len(), start, Some(0));
-        HistogramNode {
-            node: 0,
-            totals: sum(histogram[0][..self.round.matrix.code_counts[0]].iter()),
-            histogram,
-        }
-    }
-
-    /// Rearranges each shard's rows, and then returns the histogram of `node`, if one is named.
-    fn on_each_shard(
-        &mut self,
-        rows: usize,
-        arrange: impl Fn(usize, &mut Shard) + Sync,
-        node: Option<usize>,
-    ) -> NodeHistograms {
-        let Round { matrix, gradients, .. } = self.round;
-        let Workspace { shards, unused, .. } = &mut *self.workspace;
-        let is_large = rows * matrix.columns.len() >= FEWEST_CELLS_SHARED;
-        let shares_columns = self.round.shares_columns && is_large;
-        let work = |(index, shard): (usize, &mut Shard)| {
-            arrange(index, shard);
-            if let Some(node) = node {
-                matrix.fill(
-                    &mut shard.histogram,
-                    &shard.rows[shard.ranges[node].clone()],
-                    gradients,
-                    shares_columns,
-                );
-            }
-        };
-        if is_large && shards.len() > 1 {
-            shards.par_iter_mut().enumerate().for_each(work);
-        } else {
-            shards.iter_mut().enumerate().for_each(work);
-        }
-        if node.is_none() {
-            return NodeHistograms::new();
-        }
-        let mut histogram =
-            std::mem::replace(&mut shards[0].histogram, unused.pop().unwrap_or_default());
-        shards[1..].iter().for_each(|shard| matrix.combine(&mut histogram, 1.0, &shard.histogram));
-        histogram
+    fn row_count(&self, node: usize) -> usize {
+        self.shards.iter().map(|shard| shard.rows_of(node).len()).sum()
     }
 
     fn size(&self, node: usize) -> f64 {
-        let (data, rows) = (
-            self.round.context.data,
-            self.workspace.shards.iter().map(|shard| shard.rows_of(node)),
-        );
-        match data.weights {
-            None => rows.map(<[_]>::len).sum::<usize>() as f64,
-            Some(_) => rows.flatten().map(|&row| data.row_size(row as usize)).sum(),
+        let rows = self.shards.iter().flat_map(|shard| shard.rows_of(node));
+        match &self.round.context.data.frequencies {
+            None => self.row_count(node) as f64,
+            Some(frequencies) => rows.map(|&row| frequencies[row as usize]).sum(),
         }
     }
 
-    fn l2(&self) -> f64 {
-        if let SplitObjective::Newton { l2, .. } = self.round.objective { l2 } else { 0.0 }
-    }
-
-    fn recycle(&mut self, histogram: NodeHistograms) {
-        if !histogram.is_empty() {
-            self.workspace.unused.push(histogram);
-        }
-    }
-}
-
-impl Splitter for HistogramSplitter<'_, '_> {
-    type OpenNode = HistogramNode;
-    type Found = Candidate;
-
-    fn examine(&mut self, part: &HistogramNode, totals: &mut Vec<f64>) -> (Stats, bool) {
-        let [gradient, weight] = part.totals;
-        let step = gradient / (weight + self.l2());
-        totals.push(step);
-        self.workspace.preorder.push(part.node);
-        self.summary.totals.clear();
-        self.summary.totals.extend(part.totals);
-        self.summary.stats =
-            Stats { rows: self.size(part.node), weight, impurity: 0.0, error: -gradient * step };
-        (self.summary.stats, true)
-    }
-
-    fn search(&mut self, part: &mut HistogramNode) -> Option<(Candidate, f64)> {
-        let Round { context, matrix, objective, .. } = self.round;
-        let (l2, summary) = (self.l2(), &self.summary);
-        let node = NodeRows {
-            context,
-            objective,
+    /// The best split on some of the data's columns and on their label orders, and its place.
+    fn best_of(&self, node: &HistogramNode, places: &[usize]) -> Option<(Candidate, usize)> {
+        let (round, summary) = (self.round, &self.summary);
+        let rows = NodeRows {
+            context: round.context,
+            objective: SplitObjective::Newton { l2: round.l2, min_weight: round.min_weight },
             samples: &[],
             summary,
             counts_sizes: false,
@@ -164,137 +79,198 @@ impl Splitter for HistogramSplitter<'_, '_> {
             range: 0..0,
             sparse: None,
         };
-        let slack = -summary.stats.error * 1e-12;
-        let rules = SplitRules { bar: slack, slack, ..node.rules() };
-        let mut search = |places: &[usize]| {
-            let mut constant = Vec::new();
-            let mut best_split = BestSplit::new(rules, &mut constant);
-            for (turn, &place) in places.iter().enumerate() {
-                let (column, sums) =
-                    (matrix.columns[place], &part.histogram[place][..matrix.code_counts[place]]);
-                let values = &context.encoded(column).values;
-                best_split.enter(turn, column, |rules| {
-                    let is_plain = context.is_ordered(column) && sums.len() == values.len();
-                    if is_plain && !may_beat(sums, part.totals, l2, rules) {
-                        return ColumnOutcome::NoneBetter;
-                    }
-                    let (sums, occupied) = (sums.as_flattened(), &mut self.occupied);
-                    list_occupied(sums, 2, occupied);
-                    let has_missing = context.encoded(column).includes_missing(occupied);
-                    let bins = Bins {
-                        layout: SumLayout::Moments,
-                        occupied,
-                        has_missing,
-                        sums,
-                        sizes: &[],
-                        values,
-                    };
-                    let unsized_rules = &SplitRules { min_size: 0.0, ..*rules };
-                    match node.two_way_of_bins(column, &bins, unsized_rules, &mut Vec::new()) {
-                        // Rows are counted only where the weights leave a side's size in doubt.
-                        ColumnOutcome::Split(best)
-                            if best
-                                .cut
-                                .weights
-                                .iter()
-                                .any(|&side| side < rules.min_size * self.round.heaviest) =>
-                        {
-                            let sizes = &self.workspace.sizes(context, part.node, column);
-                            node.two_way_of_bins(
-                                column,
-                                &Bins { sizes, ..bins },
-                                rules,
-                                &mut Vec::new(),
-                            )
-                        }
-                        outcome => outcome,
-                    }
-                });
+        // Each is a turn in a tie and a place. An order's turn comes just after its column's.
+        let mut offered: Vec<_> = (0..).step_by(2).zip(places.iter().copied()).collect();
+        for (place, order) in round.columns.iter().enumerate().skip(round.context.tie_order.len()) {
+            let turn = places.iter().position(|&own| round.columns[own].id == order.id);
+            let is_usable = round.context.wide(order.id).is_some_and(|it| rows.may_cut_order(it));
+            offered.extend(turn.filter(|_| is_usable).map(|turn| (2 * turn + 1, place)));
+        }
+        // The threshold with the highest bound nearly always wins, and then rules the others out.
+        let bound = |index: usize| node.histograms[offered[index].1].bound;
+        let finite = |index: &usize| bound(*index).is_finite().then(|| bound(*index).to_bits());
+        let likeliest = (0..offered.len()).max_by_key(finite)?;
+        offered.swap(0, likeliest);
+
+        let (parent, mut constant) = (-summary.stats.error, Vec::new());
+        let slack = parent * 1e-12;
+        let mut best =
+            BestSplit::new(SplitRules { bar: slack, slack, ..rows.rules() }, &mut constant);
+        let mut unpacked = Unpacked::default();
+        for &(turn, place) in &offered {
+            best.enter(turn, round.columns[place].id, |rules| {
+                if round.bound(&node.histograms[place]) <= parent + rules.bar {
+                    return ColumnOutcome::NoneBetter;
+                }
+                self.search_column(&rows, node, place, rules, &mut unpacked)
+            });
+        }
+        let (turn, split) = best.leader?;
+        let &(_, place) = offered.iter().find(|(own, _)| *own == turn)?;
+        Some((split.candidate(round.context), place))
+    }
+
+    fn search_column(
+        &self,
+        rows: &NodeRows,
+        node: &HistogramNode,
+        place: usize,
+        rules: &SplitRules,
+        Unpacked { sums, occupied }: &mut Unpacked,
+    ) -> ColumnOutcome {
+        let (round, column) = (self.round, self.round.columns[place]);
+        sums.clear();
+        let by_code = node.histograms[place].by_code(column.code_count());
+        sums.extend(by_code.map(|sum| round.steps.unpack(sum)));
+        list_occupied(sums.as_flattened(), 2, occupied);
+        let bins = Bins {
+            layout: SumLayout::Moments,
+            occupied,
+            has_missing: occupied.last() == Some(&(column.values.len() as u32)),
+            sums: sums.as_flattened(),
+            sizes: &[],
+            values: &column.values,
+        };
+        let search = |bins: &Bins, rules: &SplitRules| {
+            let buffer = &mut Vec::new();
+            match (round.context.wide(column.id), column.order) {
+                (None, _) => rows.two_way_of_bins(column.id, bins, rules, buffer),
+                (Some(category), None) => {
+                    let subset = rows.penalised_subset(category, bins, rules, buffer);
+                    ColumnOutcome::of_subset(column.id, subset)
+                }
+                (Some(category), Some(order)) => rows
+                    .cut_of_order(category, order, 0, bins, rules, buffer)
+                    .map_or(ColumnOutcome::NoneBetter, ColumnOutcome::Split),
             }
-            best_split.winner()
         };
-        let best = match &mut self.column_draw {
-            None => search(&self.places),
-            Some(draw) => draw.until_found(&mut self.places, search),
+        // Histograms hold no counts. Rows are counted only if the Hessians leave a size in doubt.
+        let is_in_doubt = |weight: &f64| *weight < rules.min_size * round.heaviest;
+        match search(&bins, &SplitRules { min_size: 0.0, ..*rules }) {
+            ColumnOutcome::Split(best) if best.cut.weights.iter().any(is_in_doubt) => {
+                let (codes, mut sizes) = (column.codes(), [0.0; 256]);
+                for shard in self.shards.iter() {
+                    for row in shard.rows_of(node.number).iter().map(|&row| row as usize) {
+                        sizes[usize::from(codes[row])] += round.context.data.row_size(row);
+                    }
+                }
+                search(&Bins { sizes: &sizes, ..bins }, rules)
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl Splitter for HistogramSplitter<'_, '_> {
+    type OpenNode = HistogramNode;
+    /// With the place of its column.
+    type Found = (Candidate, usize);
+
+    fn examine(&mut self, node: &HistogramNode, totals: &mut Vec<f64>) -> (Stats, bool) {
+        let steps = self.round.steps;
+        let [gradient, weight] = steps.unpack(node.totals);
+        let step = gradient / (weight + self.round.l2);
+        totals.push(step);
+        let units = [steps.0[1] * steps.0[1], steps.0[1] * steps.0[0], steps.0[0] * steps.0[0]];
+        let summary = &mut self.summary;
+        summary.squares =
+            SquaredSums([0, 1, 2].map(|term| node.squares[term] as f64 * units[term]));
+        summary.totals.clear();
+        summary.totals.extend([gradient, weight]);
+        summary.stats = Stats { rows: node.size, weight, impurity: 0.0, error: -gradient * step };
+        (summary.stats, !node.histograms.is_empty())
+    }
+
+    fn search(&mut self, node: &mut HistogramNode) -> Option<(Self::Found, f64)> {
+        let (mut column_draw, mut places) =
+            (self.column_draw.take(), std::mem::take(&mut self.places));
+        let found = match &mut column_draw {
+            None => self.best_of(node, &places),
+            Some(draw) => draw.until_found(&mut places, |drawn| self.best_of(node, drawn)),
         };
-        let candidate = best?.candidate(context);
-        let gain = candidate.gain;
-        Some((candidate, gain))
+        (self.column_draw, self.places) = (column_draw, places);
+        let gain = found.as_ref()?.0.gain;
+        Some((found?, gain))
     }
 
     fn divide(
         &mut self,
-        part: HistogramNode,
-        candidate: Candidate,
+        mut parent: HistogramNode,
+        (candidate, place): Self::Found,
         is_last: bool,
-        parts: &mut Vec<HistogramNode>,
+        nodes: &mut Vec<HistogramNode>,
     ) -> Split {
-        let Round { context, matrix, .. } = self.round;
-        let HistogramNode { node, totals, histogram: mut larger } = part;
-        let place =
-            matrix.columns.iter().position(|&column| column == candidate.column).unwrap_or(0);
-        let (values, sums) = (
-            &context.encoded(candidate.column).values,
-            &larger[place][..matrix.code_counts[place]],
-        );
-        let mut side_of_code = [0; 256];
-        let missing = candidate.missing.unwrap_or(0);
-        let sides = values
-            .iter()
-            .map(|&value| candidate.test.branch(value).unwrap_or(missing))
-            .chain([missing]);
-        side_of_code.iter_mut().zip(sides).for_each(|(slot, side)| *slot = side as u8);
+        let (round, column) = (self.round, self.round.columns[place]);
+        // A code without a branch has no drawn row here, and will follow the larger child.
+        let branch = |&value: &f64| match &candidate.test {
+            Test::Groups { other, .. } if value == POOLED => *other,
+            test => test.branch(value),
+        };
+        let branches: Vec<_> =
+            column.values.iter().map(branch).chain([candidate.missing]).collect();
+        let sides_with = |others: Branch| {
+            let mut sides = [0; 256];
+            let pairs = sides.iter_mut().zip(&branches[..column.code_count()]);
+            pairs.for_each(|(side, branch)| *side = branch.unwrap_or(others) as u8);
+            sides
+        };
+        let (sides, by_code) =
+            (sides_with(0), parent.histograms[place].by_code(column.code_count()));
         let right =
-            sum(sums.iter().zip(side_of_code).filter(|(_, side)| *side == 1).map(|(sums, _)| sums));
-        let totals = [[totals[0] - right[0], totals[1] - right[1]], right];
+            by_code.zip(sides).map(|(sum, side)| sum * u64::from(side)).fold(0, u64::wrapping_add);
+        let totals = [parent.totals.wrapping_sub(right), right];
+        let weights = totals.map(|totals| round.steps.unpack(totals)[1]);
 
-        let first = self.workspace.shards[0].ranges.len();
-        let lighter = usize::from(totals[1][1] < totals[0][1]);
-        let codes = context.encoded(candidate.column).bytes().unwrap_or_default();
-        let rows = self.workspace.shards.iter().map(|shard| shard.ranges[node].len()).sum();
-        let halve = |_, shard: &mut Shard| shard.halve(node, codes, &side_of_code);
-        let smaller = self.on_each_shard(rows, halve, (!is_last).then_some(first + lighter));
-        matrix.combine(&mut larger, -1.0, &smaller);
-        let histograms = if lighter == 0 { [smaller, larger] } else { [larger, smaller] };
-        parts.extend(
-            (first..)
-                .zip(totals)
-                .zip(histograms)
-                .map(|((node, totals), histogram)| HistogramNode { node, totals, histogram }),
-        );
-        let loads = [0, 1]
-            .map(|side| BranchSize { size: self.size(first + side), weight: totals[side][1] });
-        candidate.into_split(
-            context.plan.growing.missing,
-            context.data.schema.float,
-            &loads,
-            Box::default(),
-        )
+        let is_searched =
+            !is_last && weights.iter().any(|&weight| weight >= 2.0 * round.min_weight);
+        let needs_rows = is_searched || round.context.data.frequencies.is_some();
+        let halve =
+            |shard: &mut Shard| shard.halve(parent.number, column.codes(), &sides, needs_rows);
+        if self.row_count(parent.number) * 4 >= FEWEST_CELLS_SHARED {
+            self.shards.par_iter_mut().for_each(halve);
+        } else {
+            self.shards.iter_mut().for_each(halve);
+        }
+        let first = self.routes.next_node();
+        let sizes = [self.size(first), self.size(first + 1)];
+        let mut children = [0, 1].map(|side| HistogramNode {
+            number: first + side,
+            totals: totals[side],
+            size: sizes[side],
+            squares: [0; 3],
+            histograms: Vec::new(),
+        });
+        if is_searched {
+            let mut by_rows = children.each_mut();
+            by_rows.sort_by_key(|child| self.row_count(child.number));
+            let [smaller, larger] = by_rows;
+            smaller.histograms = self.unused.pop().unwrap_or_default();
+            larger.histograms = std::mem::take(&mut parent.histograms);
+            round.fill(
+                self.shards,
+                smaller.number,
+                &mut smaller.histograms,
+                &mut larger.histograms,
+            );
+            smaller.squares = round.squares(self.shards, smaller.number);
+            larger.squares = [0, 1, 2].map(|term| parent.squares[term] - smaller.squares[term]);
+        }
+        nodes.extend(children);
+
+        let loads = [0, 1].map(|side| BranchSize { size: sizes[side], weight: weights[side] });
+        let (policy, float) = (round.context.plan.growing.missing, round.context.data.schema.float);
+        self.routes.push(parent.number, column.codes(), sides_with(BranchSize::largest(&loads)));
+        self.finish(parent);
+        candidate.into_split(policy, float, &loads, Box::default())
     }
 
-    fn branches(_: &Candidate) -> usize {
+    fn branches(_: &Self::Found) -> usize {
         2
     }
 
-    fn finish(&mut self, part: HistogramNode) {
-        self.recycle(part.histogram);
+    fn finish(&mut self, node: HistogramNode) {
+        if !node.histograms.is_empty() {
+            self.unused.push(node.histograms);
+        }
     }
-}
-
-/// Whether any cut's gain may pass the bar. It needs no division, and rules out most columns.
-fn may_beat(sums: &[Gradient], [gradient, weight]: Gradient, l2: f64, rules: &SplitRules) -> bool {
-    let needed = (rules.bar + gradient * gradient / (weight + l2)) * (1.0 - 1e-13);
-    let (mut left_gradient, mut left_weight) = (0.0, 0.0);
-    sums.iter().any(|bin| {
-        (left_gradient, left_weight) = (left_gradient + bin[0], left_weight + bin[1]);
-        let (right_gradient, left, right) =
-            (gradient - left_gradient, left_weight + l2, weight - left_weight + l2);
-        left_gradient * left_gradient * right + right_gradient * right_gradient * left
-            >= needed * left * right
-            && left_weight.min(weight - left_weight) >= rules.min_weight
-    })
-}
-
-fn sum<'a>(gradients: impl Iterator<Item = &'a Gradient>) -> Gradient {
-    gradients.fold([0.0; 2], |sum, next| [sum[0] + next[0], sum[1] + next[1]])
 }
