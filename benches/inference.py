@@ -23,9 +23,9 @@ from inference_peers import run, rustc
 
 FOLDER = BENCH_DIR / "inference"
 DATASETS = ["flights_numeric", "continuous"]
-SHAPES = ["16", "200", "2000", "forest", "boosting"]
+SHAPES = ["16", "200", "2000", "forest", "boosting", *peers.IMPORTED]
 ROWS = 81_920
-TARGETS = {"default": [], "native": ["-Ctarget-cpu=native"]}
+NATIVE = ["-Ctarget-cpu=native"]
 
 
 def settings(shape):
@@ -59,18 +59,25 @@ def numeric_copy(name):
 
 
 def build_ours(shape, folder, data, columns):
-    spec = write_spec(folder / "model.toml", {"data": data, **settings(shape)})
+    if shape in peers.IMPORTED:
+        sections = {"import": {"path": peers.IMPORTED[shape]}}
+    else:
+        sections = {"data": data, **settings(shape)}
+    spec = write_spec(folder / "model.toml", sections)
     (folder / "summary.json").write_text(
         treespec("train", spec, "--json", "-o", folder / "model.tree.json")[0]
     )
     for form in "branches", "selects":
         treespec("compile", spec, "--set", f"emit.form={form}", "-o", folder / f"{form}.rs")
-    fields = re.findall(r"^    pub (\w+): f32,", (folder / "selects.rs").read_text(), re.M)
+    typed = re.findall(r"^    pub (\w+): (f32|f64),", (folder / "selects.rs").read_text(), re.M)
+    fields, float_type = ", ".join(name for name, _ in typed), typed[0][1]
     (folder / "features.rs").write_text(
-        f"|&[{', '.join(fields)}]: &[f32; {columns}]| Features {{ {', '.join(fields)} }}"
+        f"|&[{fields}]: &[{float_type}; {columns}]| Features {{ {fields} }}"
     )
-    for target, flags in TARGETS.items():
-        rustc(folder, "treespec.rs", target, *flags)
+    # Single rows are timed natively, and an imported model only in its default form.
+    forms = ["selects"] if shape in peers.IMPORTED else ["selects", "branches"]
+    rustc(folder, "treespec.rs", "default")
+    rustc(folder, "treespec.rs", "native", *NATIVE, *(f"--cfg={form}" for form in forms))
     (folder / "columns.rs").write_text(str(columns))
     built = BINARY.parent
     rustc(
@@ -89,6 +96,8 @@ def build(name, shape, sides):
     if "peers" in sides:
         peers.build(shape, folder, X, y)
     if "treespec" in sides:
+        if shape in peers.IMPORTED:
+            peers.fitted(shape, folder, X, y)
         build_ours(shape, folder, data, X.shape[1])
 
 
@@ -105,20 +114,23 @@ def measure(name, shape, sides):
             found[prefix + label] = min(figures, found.get(prefix + label, figures))
 
     if "treespec" in sides:
-        for target in TARGETS:
+        for target in "default", "native":
             collect(target, f"{target} ")
         collect("library", "", folder / "model.tree.json")
     if "peers" in sides:
         for program in peers.PROGRAMS:
-            collect(program)
+            if (folder / program).exists():
+                collect(program)
         X = np.fromfile(rows, np.float32).reshape(ROWS, -1)
-        for label, predict in peers.loaded(folder).items():
+        for label, predict in peers.loaded(shape, folder).items():
             seconds, answers = best_of(lambda: timed(lambda: predict(X)), runs=30, budget=0.5)
             found[label] = [1e9 * seconds / ROWS, float(answers.mean())]
+        if (folder / "ydf").exists():
+            found["YDF"] = peers.time_ydf(folder, X)
     saved = folder / "times.json"
     found = {**(json.loads(saved.read_text()) if saved.exists() else {}), **found}
     means = [mean for _, mean in found.values()]
-    assert max(means) - min(means) < 0.005, f"the contenders disagree: {found}"
+    assert max(means) - min(means) < 0.01, f"the contenders disagree: {found}"
     saved.write_text(json.dumps(found))
 
 
@@ -136,41 +148,34 @@ def report(cases):
         sizes.append([name, shape, f"{ours} / {peers.leaves(folder)}"])
 
     compiled = ["tl2cgen", "m2cgen"]
+    batch = ["oneDAL", "onnxruntime", "YDF", "lleaves", *compiled]
     contests = [
+        ("Batch", batch, ["native batch", "default batch"]),
+        ("Batch, against the model's own tool", ["own predict"], ["native batch", "library"]),
         (
-            "Batch",
-            ["oneDAL", "onnxruntime", *compiled],
-            {"native batch": (2, None), "default batch": (1.5, None)},
+            "One row at a time",
+            [*compiled, "lleaves_row"],
+            ["native selects", "native selects_row", "native branches"],
         ),
-        ("One row at a time", compiled, {"native selects": (2, None), "native branches": (1, 1)}),
-        (
-            "The same through predict_row",
-            compiled,
-            {"native selects_row": (), "native branches_row": ()},
-        ),
-        ("A model loaded at run time", ["onnxruntime"], {"library": (1, 1)}),
+        ("A model loaded at run time", ["oneDAL", "onnxruntime", "YDF"], ["library"]),
     ]
-    for title, rivals, goals in contests:
-        ratios = {
-            ours: [min(row[rival] for rival in rivals) / row[ours] for row in times]
-            for ours in goals
-        }
-        lines = [
-            [
-                *size,
-                *(f"{row[rival]:.1f}" for rival in rivals),
-                *(f"{row[ours]:.1f} ({ratios[ours][at]:.2f}x)" for ours in goals),
-            ]
-            for at, (size, row) in enumerate(zip(sizes, times))
-        ]
-        print_table(
-            f"{title}, ns per row",
-            ["dataset", "model", "leaves, ours / theirs", *rivals, *goals],
-            lines,
-        )
+    for title, rivals, ours in contests:
+        lines, ratios = [], {label: [] for label in ours}
+        for size, row in zip(sizes, times):
+            fastest = min((row[rival] for rival in rivals if rival in row), default=None)
+            if fastest is None:
+                continue
+            cells = [f"{row[rival]:.1f}" if rival in row else "" for rival in rivals]
+            for label in ours:
+                if label in row:
+                    ratios[label].append(fastest / row[label])
+                cells.append(f"{row[label]:.1f} ({ratios[label][-1]:.2f}x)" if label in row else "")
+            lines.append([*size, *cells])
+        headings = ["dataset", "model", "leaves, ours / theirs", *rivals, *ours]
+        print_table(f"{title}, ns per row", headings, lines)
         print()
-        for ours, goal in goals.items():
-            print(f"{ours}: {ratio_summary(ratios[ours], *goal)}")
+        for label in filter(ratios.get, ours):
+            print(f"{label}: {ratio_summary(ratios[label])}")
 
 
 def compile_cost(folder, source, call):

@@ -6,9 +6,8 @@ const COLUMNS: usize = include!("columns.rs");
 
 fn main() {
     let model = treespec::Model::open(std::env::args().nth(2).unwrap()).unwrap();
-    let rows: Vec<_> = timing::rows::<COLUMNS>().iter().map(|row| row.map(f64::from)).collect();
+    let rows = timing::rows::<f64, COLUMNS>();
     timing::report("library", &rows, |rows, out| {
-        let predictions = model.predict_rows(rows).unwrap();
-        out.iter_mut().zip(predictions.outputs()).for_each(|(out, &answer)| *out = answer as f32);
+        out.copy_from_slice(model.predict_rows(rows).unwrap().outputs());
     });
 }

@@ -1,3 +1,4 @@
+#[cfg(branches)]
 mod branches;
 mod selects;
 mod timing;
@@ -13,7 +14,9 @@ macro_rules! report {
 
 fn main() {
     let rows = timing::rows();
+    #[cfg(branches)]
     report!(branches, rows);
+    #[cfg(selects)]
     report!(selects, rows);
     timing::report("batch", &rows, selects::predict_batch);
 }
