@@ -154,7 +154,7 @@ def build_ydf(shape, folder, X, y):
         )
     else:
         learner = ydf.GradientBoostedTreesLearner(
-            num_trees=100, max_depth=7, validation_ratio=0, early_stopping="NONE", **common
+            num_trees=100, max_depth=7, validation_ratio=0.0, early_stopping="NONE", **common
         )
     learner.train({"x": X[:20_000], "y": y[:20_000]}, verbose=0).save(str(folder / "ydf"))
 

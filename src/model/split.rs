@@ -92,6 +92,17 @@ impl Test {
     }
 }
 
+impl Missing {
+    /// The branch that every missing value takes, unless that depends on the row or is shared.
+    pub fn fixed_branch(&self) -> Option<Branch> {
+        match self {
+            Self::Branch(branch) => Some(*branch),
+            Self::Surrogates { ranked, otherwise } if ranked.is_empty() => Some(*otherwise),
+            Self::Surrogates { .. } | Self::Blend(_) => None,
+        }
+    }
+}
+
 impl Split {
     #[inline]
     pub fn route(&self, cell: impl Fn(ColumnId) -> f64) -> Route<'_> {

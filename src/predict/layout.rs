@@ -11,7 +11,7 @@ use crate::support::Float;
 pub(crate) enum Layout {
     /// For any trees: rows step through a table of nodes.
     Walk(Walk),
-    /// For many shallow trees: each question is answered once, for a block of rows in a bit mask.
+    /// For trees of up to 256 leaves: each test is made once, for a block of rows in a bit mask.
     Sliced(Sliced),
 }
 
@@ -39,6 +39,10 @@ impl Reading<'_> {
         }
     }
 
+    pub(super) fn key_bits(self) -> usize {
+        self.greatest_key().count_ones() as usize
+    }
+
     pub(super) fn greatest_key(self) -> Key {
         if self.float == Float::F32 { u32::MAX.into() } else { Key::MAX }
     }
@@ -49,24 +53,17 @@ impl Layout {
     /// than the tables can number.
     pub fn new(trees: &[Routes], reading: Reading, most_masks: usize) -> Option<Self> {
         u16::try_from(reading.columns.len()).ok()?;
-        let sliced = Sliced::new(trees, reading)
-            .filter(|sliced| sliced.masks <= most_masks && sliced.time() < Walk::time(trees));
+        let sliced = Sliced::new(trees, reading, most_masks)
+            .filter(|sliced| sliced.time(reading) < Walk::time(trees, reading));
         Some(sliced.map_or_else(|| Self::Walk(Walk::new(trees, reading)), Self::Sliced))
-    }
-}
-
-/// The scores that a member adds to: the first, and how many.
-pub(crate) fn scores_of(predictor: &Predictor, role: Role) -> (usize, usize) {
-    match role {
-        Role::Score(slot) => (slot, 1),
-        Role::Answer | Role::Vote(_) => (0, predictor.base.len()),
     }
 }
 
 /// Each member's routes, whose values are what it adds to its scores.
 pub(crate) fn addends(predictor: &Predictor) -> Vec<Routes> {
     let routes = predictor.members.par_iter().map(|member| {
-        Routes::new(&member.tree, |leaf| {
+        let first_score = if let Role::Score(score) = member.role { score } else { 0 };
+        Routes::new(&member.tree, first_score, |leaf| {
             let answer = leaf_answer(predictor.float, &member.tree, leaf);
             let Role::Vote(_) = member.role else { return answer };
             let mut votes = vec![0.0; answer.len()];

@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 use block::{Scratch, Tables};
 use kernels::keys::ROWS;
-pub(crate) use layout::{Layout, Reading, addends, scores_of};
+pub(crate) use layout::{Layout, Reading, addends};
 use rayon::prelude::*;
 pub(crate) use routes::{Routes, UNSETTLED, leaf_answer};
 pub(crate) use sliced::Sliced;
@@ -167,10 +167,12 @@ impl<'a> Batch<'a> {
                     for row in (0..=last).filter(|row| includes(member, first + row)) {
                         let scores = &mut scores[row * width..][..width];
                         counts[row] += 1;
-                        match tables
-                            .and_then(|tables| tables.routes[member].value(answers[row], width))
-                        {
-                            Some(addend) => predictor.add(Role::Answer, addend, scores),
+                        match tables.filter(|_| answers[row] != UNSETTLED) {
+                            Some(tables) => predictor.add(
+                                Role::Answer,
+                                tables.routes[member].value(answers[row]),
+                                scores,
+                            ),
                             None => {
                                 let Member { tree, role } = &predictor.members[member];
                                 tree.answer(predictor.float, data.cells(first + row), &mut alone);
@@ -182,7 +184,7 @@ impl<'a> Batch<'a> {
                 let cell =
                     |row: usize, column: ColumnId| data.columns[column][first + row.min(last)];
                 match tables {
-                    Some(tables) => tables.route(cell, scratch, add).expect(TABLES_FIT),
+                    Some(tables) => tables.route(cell, scratch, add),
                     None => (0..predictor.members.len())
                         .for_each(|member| add(member, &[UNSETTLED; ROWS])),
                 }
@@ -226,7 +228,7 @@ impl<'a> Batch<'a> {
 
         if let Some(known) = &tables.conclusions {
             let mut answers = [UNSETTLED; ROWS];
-            tables.route(padded, &mut work.scratch, |_, found| answers = *found).expect(TABLES_FIT);
+            tables.route(padded, &mut work.scratch, |_, found| answers = *found);
             for (row, (output, class)) in rows {
                 let Some(answer) = (answers[row] as usize).checked_sub(1) else {
                     *class = alone(row, output);
@@ -243,51 +245,18 @@ impl<'a> Batch<'a> {
         }
 
         let Work { scores, scratch } = work;
-        scores.clear();
-        predictor.base.iter().for_each(|&base| scores.extend([base; ROWS]));
-        let mut is_unsettled = [false; ROWS];
-        let add = |tree: usize, answers: &[u32; ROWS]| {
-            add_answers(predictor, tree, &tables.routes[tree], answers, scores);
-            is_unsettled.iter_mut().zip(answers).for_each(|(is, &found)| *is |= found == UNSETTLED);
-        };
-        tables.route(padded, scratch, add).expect(TABLES_FIT);
-
+        tables.sum(predictor, padded, scratch, scores);
         let mut of_row = predictor.base.clone();
         for (row, (output, class)) in rows {
             of_row
                 .iter_mut()
                 .enumerate()
                 .for_each(|(slot, score)| *score = scores[slot * ROWS + row]);
-            *class = if is_unsettled[row] {
+            *class = if of_row.iter().any(|score| score.is_nan()) {
                 alone(row, output)
             } else {
                 predictor.conclude(&of_row, output)
             };
-        }
-    }
-}
-
-const TABLES_FIT: &str = "a layout's tables fit together";
-
-/// Adds one member's answers to a block's scores, which lie one score's rows after another's.
-fn add_answers(
-    predictor: &Predictor,
-    member: usize,
-    routes: &Routes,
-    answers: &[u32; ROWS],
-    scores: &mut [f64],
-) {
-    let (slot, width) = scores_of(predictor, predictor.members[member].role);
-    for (offset, scores) in scores.chunks_exact_mut(ROWS).skip(slot).take(width).enumerate() {
-        let values = &routes.values[offset..];
-        let part = |answer: u32| values[answer.saturating_sub(1) as usize * width];
-        let pairs = scores.iter_mut().zip(answers);
-        // A loop for each precision keeps the test out of it.
-        match predictor.float {
-            Float::F32 => {
-                pairs.for_each(|(score, &found)| *score = Float::F32.round(*score + part(found)))
-            }
-            Float::F64 => pairs.for_each(|(score, &found)| *score += part(found)),
         }
     }
 }

@@ -32,7 +32,7 @@ proptest! {
     }
 
     #[test]
-    fn many_shallow_trees_are_sliced_and_get_the_same_bits(seed: u64) {
+    fn many_small_trees_are_sliced_and_get_the_same_bits(seed: u64) {
         let model = samples::random_shallow(seed);
         let routes = addends(&model.predictor);
         let reading = Reading { float: Float::F64, columns: &Routes::columns(&routes) };

@@ -30,8 +30,9 @@ impl Walk {
     }
 
     /// Nanoseconds for a row, roughly.
-    pub(super) fn time(trees: &[Routes]) -> f64 {
-        trees.iter().map(|tree| 1.0 + 0.5 * tree.mean_steps).sum()
+    pub(super) fn time(trees: &[Routes], reading: Reading) -> f64 {
+        let keys = 0.1 * reading.columns.len().min(Routes::reads(trees) * 8) as f64;
+        keys + trees.iter().map(|tree| 2.0 + 0.9 * tree.mean_steps).sum::<f64>()
     }
 }
 
@@ -63,26 +64,26 @@ impl Builder<'_> {
 
     fn split(&mut self, runs: &Runs) -> Node {
         let column = self.reading.position(runs.column);
-        match runs.known.iter().position(|run| run.1 == runs.gap) {
-            Some(gap) => self.search(column, &runs.known, gap),
-            // The key of a gap is above that of infinity.
+        match runs.known.iter().position(|run| run.1 == runs.missing) {
+            Some(missing) => self.search(column, &runs.known, missing),
+            // The key of a missing value is above that of infinity.
             None => {
-                let all = [&runs.known[..], &[(f64::NAN, runs.gap)]].concat();
+                let all = [&runs.known[..], &[(f64::NAN, runs.missing)]].concat();
                 self.search(column, &all, runs.known.len())
             }
         }
     }
 
-    /// A binary search of `runs`, in which a gap ends at the run `gap`, if it gets here.
-    fn search(&mut self, column: u16, runs: &[(f64, Target)], gap: usize) -> Node {
+    /// A binary search of `runs`, in which a missing value ends at the run `missing`, if it gets here.
+    fn search(&mut self, column: u16, runs: &[(f64, Target)], missing: usize) -> Node {
         if let [(_, only)] = runs {
             return self.node(*only);
         }
         let (low, high) = runs.split_at(runs.len() / 2);
-        let first = self.search(column, low, gap);
-        let second = self.search(column, high, gap.saturating_sub(low.len()));
+        let first = self.search(column, low, missing);
+        let second = self.search(column, high, missing.saturating_sub(low.len()));
         let child = self.place(first);
         self.place(second);
-        (self.reading.bound(low[low.len() - 1].0), child, column, gap < low.len())
+        (self.reading.bound(low[low.len() - 1].0), child, column, missing < low.len())
     }
 }

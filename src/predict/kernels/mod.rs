@@ -8,5 +8,7 @@ pub(crate) mod keys {
 
     include!("keys.rs");
 }
+pub(crate) mod masks;
 pub(crate) mod sliced;
+pub(crate) mod sum;
 pub(crate) mod walk;

@@ -1,118 +1,100 @@
-use super::keys::{Key, ROWS};
+use super::keys::{Cell, Key, ROWS};
+use super::masks::{
+    Column, EMPTY, FULL, LANES, Mask, combine, one_mask_at_a_time, take, test_columns, transpose,
+};
 
-const WORDS: usize = ROWS / 64;
+/// A tree's leaves are numbered by a byte.
+pub(crate) const LEAVES: usize = 256;
+/// How many trees are handed over together, so that a score can stay in a register for them all.
+pub(crate) const GROUP: usize = 4;
 
-/// A set of a block's rows. Row `r` is bit `r / 32` of byte `r % 32`.
-pub(crate) type Mask = [u64; WORDS];
-pub(crate) const EMPTY: Mask = [0; WORDS];
+/// A tree is a list of forks. All rows start at leaf 0, and fork `n` makes leaf `n + 1`: of the rows
+/// at the fork's leaf, it takes those that are in exactly one of its two masks.
+pub(crate) type Fork = (u8, u16, u16);
 
-/// The depth at which a leaf's path still fits in a byte.
-pub(crate) const DEEPEST: usize = 8;
+/// For one tree, the leaf of each row of a block, at that row's place in [`POSITIONS`].
+pub(crate) type Leaves = [u8; ROWS];
 
-/// The position of the rows that reach a fork, and two masks. Rows that are in exactly one of
-/// those take the second child.
-pub(crate) type Fork = (u16, u16, u16);
+pub(crate) const POSITIONS: [u8; ROWS] = {
+    let (mut positions, mut row) = ([0; ROWS], 0);
+    while row < ROWS {
+        let (bit, lane) = (row / LANES, row % LANES);
+        positions[row] = (bit % 8 * (ROWS / 8) + lane * size_of::<Key>() + bit / 8) as u8;
+        row += 1;
+    }
+    positions
+};
 
-/// The rows that reach each node of a tree. The children of fork `n` are at `2n + 2` and `2n + 3`.
-pub(crate) type Reach = [Mask; 2 << DEEPEST];
-
-/// Rows that search together, so that the processor waits for none of them.
-const ABREAST: usize = 8;
-
-#[inline(always)]
-fn combine(a: &Mask, b: &Mask, operator: impl Fn(u64, u64) -> u64) -> Mask {
-    [operator(a[0], b[0]), operator(a[1], b[1]), operator(a[2], b[2]), operator(a[3], b[3])]
+/// Each list is read from front to back, once for each block.
+#[derive(Clone, Copy)]
+pub(crate) struct Tables<'a> {
+    /// How many columns and groups each stage has. A stage's masks fit in memory together.
+    pub(crate) stages: &'a [(usize, usize)],
+    pub(crate) columns: &'a [Column],
+    pub(crate) bounds: &'a [Cell],
+    pub(crate) sets: &'a [Key],
+    /// How many trees each group has.
+    pub(crate) groups: &'a [u8],
+    /// How many forks each tree has.
+    pub(crate) trees: &'a [u8],
+    pub(crate) forks: &'a [Fork],
 }
 
-/// Answers every question of every tree for a block of rows.
-///
-/// Each of `columns` has a count of bounds, stored in `bounds` as a perfect search tree in heap
-/// order. After one empty mask, each column gets a spare mask and then, for each of its bounds, the
-/// rows above it. The remaining masks are sums: each of `sums` flips its first mask by its second.
+/// Sends a block down every tree, and calls `visit` with the number and the leaves of each group.
+/// The first of `masks` must be empty, and there must be [`LEAVES`] more than any stage has.
 #[inline(always)]
-pub(crate) fn slice(
-    columns: &[(u16, u16)],
-    mut bounds: &[Key],
-    sums: &[(u16, u16)],
-    key: impl Fn(usize, usize) -> Option<Key>,
+pub(crate) fn run(
+    mut tables: Tables<'_>,
+    read: impl Fn(usize, &mut [Cell; ROWS]) -> Option<()>,
     masks: &mut [Mask],
+    mut visit: impl FnMut(usize, &[Leaves; GROUP]) -> Option<()>,
 ) -> Option<()> {
-    masks.fill(EMPTY);
-    let mut rest = masks.get_mut(1..)?;
-    for &(column, count) in columns {
-        let depth = u16::BITS - count.leading_zeros();
-        let (heap, by_rank);
-        (heap, bounds) = bounds.split_at_checked(1 << depth)?;
-        (by_rank, rest) = rest.split_at_mut_checked(usize::from(count) + 1)?;
-        for group in 0..ROWS / ABREAST {
-            let (mut keys, mut places) = ([0; ABREAST], [1; ABREAST]);
-            for (lane, slot) in keys.iter_mut().enumerate() {
-                *slot = key(group * ABREAST + lane, usize::from(column))?;
+    let (masks, at_leaf) = masks.split_last_chunk_mut()?;
+    let (mut leaves, mut numbers) = ([[0; ROWS]; GROUP], 0..usize::MAX);
+    for &(columns, groups) in tables.stages {
+        let columns = take(&mut tables.columns, columns)?;
+        test_columns(columns, (&mut tables.bounds, &mut tables.sets), &read, masks)?;
+        for &trees in take(&mut tables.groups, groups)? {
+            for (leaves, &forks) in leaves.iter_mut().zip(take(&mut tables.trees, trees.into())?) {
+                route(take(&mut tables.forks, forks.into())?, masks, at_leaf, leaves)?;
             }
-            for _ in 0..depth {
-                for (at, key) in places.iter_mut().zip(&keys) {
-                    *at = 2 * *at + usize::from(key > heap.get(*at)?);
-                }
-            }
-            for (lane, at) in places.iter().enumerate() {
-                by_rank.get_mut(at - heap.len())?[group % WORDS] |=
-                    1 << (group / WORDS) << (8 * lane);
-            }
+            visit(numbers.next()?, &leaves)?;
         }
-        let mut above = EMPTY;
-        for mask in by_rank.iter_mut().rev() {
-            above = combine(&above, mask, |a, b| a | b);
-            *mask = above;
-        }
-    }
-    for &(sum, part) in sums {
-        let part = *masks.get(usize::from(part))?;
-        let sum = masks.get_mut(usize::from(sum))?;
-        *sum = combine(sum, &part, |a, b| a ^ b);
     }
     Some(())
 }
 
-/// Sends a block down one tree, which has `widths[d]` forks at depth `d`, and takes those from the
-/// front of `forks`. Bit `d` of a row's path says whether it took a second child at depth `d`.
-#[inline(always)]
-pub(crate) fn route(
-    widths: &[u8; DEEPEST],
-    forks: &mut &[Fork],
+#[inline]
+fn route(
+    forks: &[Fork],
     masks: &[Mask],
-    reach: &mut Reach,
-    paths: &mut [u8; ROWS],
+    at_leaf: &mut [Mask; LEAVES],
+    leaves: &mut Leaves,
 ) -> Option<()> {
-    let mut turns = [EMPTY; DEEPEST];
-    reach[0] = [u64::MAX; WORDS];
-    let mut number = 0_u8;
-    for (turned, &width) in turns.iter_mut().zip(widths) {
-        let level;
-        (level, *forks) = forks.split_at_checked(usize::from(width))?;
-        let mut all = EMPTY;
-        for &(from, a, b) in level {
-            let here = reach[usize::from(from) % reach.len()];
-            let test =
-                combine(masks.get(usize::from(a))?, masks.get(usize::from(b))?, |a, b| a ^ b);
-            let second = combine(&here, &test, |a, b| a & b);
-            all = combine(&all, &second, |a, b| a | b);
-            number = number.wrapping_add(1);
-            reach[2 * usize::from(number)] = combine(&here, &second, |a, b| a ^ b);
-            reach[2 * usize::from(number) + 1] = second;
-        }
-        *turned = all;
+    at_leaf[0] = FULL;
+    for (&(from, a, b), new) in forks.iter().zip(1..LEAVES) {
+        let test = combine(*masks.get(usize::from(a))?, masks.get(usize::from(b))?, |a, b| a ^ b);
+        let here = &mut at_leaf[usize::from(from)];
+        let taken = combine(test, here, |test, here| test & here);
+        *here = combine(*here, &taken, |here, taken| here ^ taken);
+        at_leaf[new] = taken;
     }
 
-    // Transposes the 8 by 8 bits at each byte position, by swapping ever smaller blocks.
-    let mut swap = |low: usize, size: usize, pattern: u64| {
-        let differ = combine(&turns[low], &turns[low + size], |a, b| ((a >> size) ^ b) & pattern);
-        turns[low] = combine(&turns[low], &differ, |a, differ| a ^ (differ << size));
-        turns[low + size] = combine(&turns[low + size], &differ, |b, differ| b ^ differ);
-    };
-    [0, 1, 2, 3].into_iter().for_each(|low| swap(low, 4, 0x0f0f_0f0f_0f0f_0f0f));
-    [0, 1, 4, 5].into_iter().for_each(|low| swap(low, 2, 0x3333_3333_3333_3333));
-    [0, 2, 4, 6].into_iter().for_each(|low| swap(low, 1, 0x5555_5555_5555_5555));
-    for (bytes, word) in paths.chunks_exact_mut(8).zip(turns.as_flattened()) {
+    // The rows whose leaf has the highest bit are those of the upper half of the leaves. Merging
+    // that half into the lower one does the same for the next bit.
+    let (mut with_bit, mut rest) = ([EMPTY; 8], at_leaf.get_mut(..=forks.len())?);
+    for (bit, with_bit) in with_bit.iter_mut().enumerate().rev() {
+        let (lower, upper) = rest.split_at_mut_checked(rest.len().min(1 << bit))?;
+        let mut rows = EMPTY;
+        for (low, high) in lower.iter_mut().zip(&*upper) {
+            one_mask_at_a_time();
+            rows = combine(rows, high, |a, b| a | b);
+            *low = combine(*low, high, |a, b| a | b);
+        }
+        (*with_bit, rest) = (rows, lower);
+    }
+    transpose(&mut with_bit);
+    for (bytes, word) in leaves.chunks_exact_mut(size_of::<Key>()).zip(with_bit.as_flattened()) {
         bytes.copy_from_slice(&word.to_le_bytes());
     }
     Some(())

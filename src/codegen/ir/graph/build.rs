@@ -54,11 +54,7 @@ impl<'a> Builder<'a> {
 
     fn split(&mut self, split: &Split, children: &[StepId]) -> StepId {
         let missing = match &split.missing {
-            Missing::Branch(branch) => children[*branch as usize],
-            Missing::Surrogates { ranked, otherwise } if ranked.is_empty() => {
-                children[*otherwise as usize]
-            }
-            Missing::Surrogates { ranked, otherwise } => {
+            Missing::Surrogates { ranked, otherwise } if !ranked.is_empty() => {
                 let stand_ins =
                     ranked.iter().map(|s| self.surrogate_test(s.column, &s.test, s.reversed));
                 let own = self.surrogate_test(split.column, &split.test, false);
@@ -66,7 +62,9 @@ impl<'a> Builder<'a> {
                 let question = Question::Ranked { tests, otherwise: *otherwise == 0 };
                 return self.graph.ask(question, children.to_vec());
             }
-            Missing::Blend(_) => UNSETTLED_STEP,
+            other => {
+                other.fixed_branch().map_or(UNSETTLED_STEP, |branch| children[branch as usize])
+            }
         };
         let column = split.column;
         match &*self.plainest(column, &split.test) {

@@ -10,7 +10,7 @@ use super::scope::Scope;
 use super::text::{indented, put};
 use crate::model::Tree;
 use crate::predict::kernels::keys::ROWS;
-use crate::predict::kernels::sliced::{Mask, Reach};
+use crate::predict::kernels::masks::Mask;
 use crate::predict::{Layout, Reading, Routes, addends, leaf_answer};
 
 /// The most bytes of stack that a block's keys, scores and masks may take.
@@ -81,7 +81,7 @@ fn blocks(row: &Scope, tree: Option<&Tree>) -> Option<String> {
     let (schema, predictor) = (module.schema, &module.model.predictor);
     let routes = match tree {
         None => addends(predictor),
-        Some(tree) => vec![Routes::new(tree, |leaf| {
+        Some(tree) => vec![Routes::new(tree, 0, |leaf| {
             let answer = leaf_answer(schema.float, tree, leaf);
             let mut output = answer.clone();
             let class = predictor.conclude(&answer, &mut output);
@@ -91,24 +91,30 @@ fn blocks(row: &Scope, tree: Option<&Tree>) -> Option<String> {
     let cells = Cells::new(row, &routes)?;
     let scores = if tree.is_some() { 0 } else { predictor.base.len() };
     let spare = MOST_STACK.checked_sub((cells.kept() + scores) * ROWS * module.float_bytes())?;
-    let most_masks = spare.saturating_sub(size_of::<Reach>()) / size_of::<Mask>();
     let reading = Reading { float: schema.float, columns: &cells.columns };
-    let layout = Layout::new(&routes, reading, if tree.is_some() { 0 } else { most_masks })?;
-    let Code { kernel, before, each_block, constants } =
-        Tables::new(module, &routes, tree.is_some())?.code(&layout)?;
+    let layout = Layout::new(&routes, reading, spare / size_of::<Mask>())?;
+    let tables = Tables { module, routes: &routes, is_one_tree: tree.is_some() };
+    let Code { kernels, before, each_block, constants } = tables.code(&layout)?;
+    let reader = match layout {
+        Layout::Walk(_) => cells.keys(),
+        Layout::Sliced(_) => cells.by_column(),
+    };
 
     let class = if module.names.class.is_some() { "super::" } else { "" };
     let mut code = String::new();
-    put!(code, "use super::keys::{{self, *}};\n");
+    put!(code, "use super::keys::{{self, ROWS}};\n");
     put!(
         code,
         "type Row = {};\ntype Answer = {class}{};\n",
         module.row_type(),
         module.answer_type()
     );
-    put!(code, "{WHOLE_BLOCKS}\n{}", indented(&(cells.before() + &before)));
+    put!(code, "{WHOLE_BLOCKS}\n{}", indented(&(reader.before + &before)));
     put!(code, "    for (rows, out) in rows.chunks(BLOCK).zip(out.chunks_mut(BLOCK)) {{");
-    code.push_str(&indented(&indented(&(cells.each_block() + &each_block))));
-    put!(code, "    }}\n    Some(())\n}}\n\nmod kernel {{\n{}}}\n", indented(kernel));
+    code.push_str(&indented(&indented(&(reader.each_block + &each_block))));
+    put!(code, "    }}\n    Some(())\n}}\n");
+    for (name, source) in kernels {
+        put!(code, "mod {name} {{\n{}}}\n", indented(source));
+    }
     Some(code + &constants)
 }
