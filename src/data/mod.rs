@@ -20,7 +20,6 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "cli")]
 pub(crate) use cells::text::{toml_key, toml_string};
 pub(crate) use dataset::{Dataset, Draw, Rows, Truth};
 pub(crate) use labels::{LabelIndex, loose_key};

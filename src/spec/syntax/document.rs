@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::data::Placed;
+use crate::data::{Placed, toml_key, toml_string};
 use crate::support::error::{Diagnostic, Place, Source};
 
 /// No key lies this deep, even inside `[tune]`.
@@ -101,16 +101,14 @@ impl Node {
 
     /// On one line, however it was typed.
     pub fn to_toml(&self) -> String {
-        let quoted = |text: &str| serde_json::Value::from(text).to_string();
         match &self.value {
-            Value::Text(text) => quoted(text),
+            Value::Text(text) => toml_string(text),
             Value::List(items) => {
                 format!("[{}]", items.iter().map(Self::to_toml).collect::<Vec<_>>().join(", "))
             }
             Value::Table(entries) => {
                 let pair = |Entry { key: Placed { value: key, .. }, node }: &Entry| {
-                    let key = if is_bare(key) { key.clone() } else { quoted(key) };
-                    format!("{key} = {}", node.to_toml())
+                    format!("{} = {}", toml_key(key), node.to_toml())
                 };
                 format!("{{ {} }}", entries.iter().map(pair).collect::<Vec<_>>().join(", "))
             }
@@ -173,11 +171,6 @@ impl Entry {
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self.key.place.clone())
     }
-}
-
-/// Whether a key needs no quotes.
-pub(in crate::spec) fn is_bare(key: &str) -> bool {
-    !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
 }
 
 pub(in crate::spec) fn too_deep(place: Place) -> Diagnostic {
