@@ -69,7 +69,7 @@ pub(crate) enum SizeGoal {
 impl PruneStep {
     pub const FOLDS: usize = 10;
     /// From this many rows, shrinkage finds λ as well with [`Self::FEW_FOLDS`].
-    const MANY_ROWS: usize = 3_000;
+    const MANY_ROWS: usize = 4_000;
     const FEW_FOLDS: usize = 3;
     pub const TRIM: f64 = 0.01;
     pub const CONFIDENCE: f64 = 0.25;

@@ -44,11 +44,18 @@ impl<'a> Objective<'a> {
 
     /// The loss that shrinkage is chosen by. For classes it is the Brier score, since shrinkage
     /// changes the probabilities far more than the answers.
+    #[inline]
     pub fn of_estimate(self, output: &[f64], data: &Dataset, row: usize) -> f64 {
         match (self, data.truth(row)) {
             (Self::Classes(_), Truth::Class(class)) => metric::brier(Some(class), output),
+            (_, truth @ Truth::Number(_)) => Loss::SquaredError.of(truth, output),
             _ => self.of_output(output, data)(row),
         }
+    }
+
+    /// Whether [`Self::of_estimate`] changes gradually with the output, and not in jumps.
+    pub fn is_smooth(self) -> bool {
+        !matches!(self, Self::Regret(_))
     }
 
     pub fn name_of_estimate(self) -> &'static str {

@@ -18,7 +18,7 @@ pub(super) const PRUNE: &[Key] = &[
     key(
         "folds",
         FOLDS,
-        "how many. Shrinkage takes 3 from 3,000 rows up, and otherwise this. Default: 10.",
+        "how many. Shrinkage takes 3 from 4,000 rows up, and otherwise this. Default: 10.",
     )
     .only_for("a cross-validated `select`, and for shrinkage without `lambda` outside a forest"),
     key("risk", Choice(&RISKS), "what a leaf lowers. Default: `error`.")

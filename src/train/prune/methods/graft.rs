@@ -3,11 +3,15 @@
 //!
 //! A graft's errors are estimated by sending down only the rows that the heaviest child lacks. If
 //! missing values were blended at or below the node, their shares would change, so every row goes.
+//!
+//! At a regularised split of a wide category, the training rows did not simply follow their labels.
+//! Sending them down again would make its leaves look purer than they are. So from such a split
+//! down, nodes keep their counts and can only be cut, and a subtree that holds one is not raised.
 
 use std::borrow::Cow;
 
 use super::error_estimate::ErrorEstimator;
-use crate::model::Tree;
+use crate::model::{Split, Tree};
 use crate::train::prune::context::Context;
 use crate::train::prune::editable::{EditableNode, EditableTree, Rerouted};
 use crate::train::prune::routing::Portion;
@@ -16,8 +20,18 @@ pub(super) fn prune(tree: &Tree, estimator: &ErrorEstimator, context: Context) -
     let tree = EditableTree::new(tree, context.train);
     let mut grafter = Grafter { tree, subtrees: Vec::new(), estimator };
     let mut waiting = vec![Visit::Down(0)];
+    let schema = &context.train.data.schema;
+    let is_regularised = |split: &Split| context.plan.growing.regularises(schema, split.column);
     while let Some(visit) = waiting.pop() {
+        grafter.subtrees.resize(grafter.tree.nodes.len(), Subtree::default());
         match visit {
+            Visit::Down(node)
+                if grafter.tree.nodes[node].split.as_ref().is_some_and(is_regularised) =>
+            {
+                let errors = grafter.cut_only(node);
+                let is_regularised = grafter.tree.nodes[node].split.is_some();
+                grafter.subtrees[node] = Subtree { errors, blends: false, is_regularised };
+            }
             Visit::Down(node) => {
                 grafter.tree.hand_down(node);
                 waiting.push(Visit::Up(node));
@@ -41,6 +55,8 @@ struct Subtree {
     errors: f64,
     /// Whether some row's missing value is blended in it.
     blends: bool,
+    /// Whether it holds a regularised split.
+    is_regularised: bool,
 }
 
 struct Grafter<'a> {
@@ -53,10 +69,9 @@ struct Grafter<'a> {
 impl Grafter<'_> {
     /// Keeps, cuts or replaces a node whose children are pruned. A replacement is pruned again.
     fn decide(&mut self, node: usize) -> Option<Visit> {
-        self.subtrees.resize(self.tree.nodes.len(), Subtree::default());
         self.tree.recount(node);
         let EditableNode { children, class_weights, rows, .. } = &self.tree.nodes[node];
-        let leaf = Subtree { errors: self.estimator.of_leaf(class_weights), blends: false };
+        let leaf = Subtree { errors: self.estimator.of_leaf(class_weights), ..Subtree::default() };
         let by_weight =
             |&a: &usize, &b: &usize| self.tree.weight(a).total_cmp(&self.tree.weight(b));
         let Some(heaviest) = children.iter().copied().max_by(by_weight) else {
@@ -68,6 +83,7 @@ impl Grafter<'_> {
         let kept = Subtree {
             errors: below.clone().map(|child| child.errors).sum(),
             blends: blends_here || below.clone().any(|child| child.blends),
+            is_regularised: below.clone().any(|child| child.is_regularised),
         };
 
         let of_heaviest = self.tree.gather(node, heaviest);
@@ -75,6 +91,8 @@ impl Grafter<'_> {
         let limit = kept.errors + margin;
         let grafted = if self.tree.nodes[heaviest].split.is_none() {
             leaf.errors
+        } else if self.subtrees[heaviest].is_regularised {
+            f64::INFINITY
         } else if blends_here || self.subtrees[heaviest].blends {
             self.errors_with(heaviest, rows, false, limit)
         } else {
@@ -91,6 +109,27 @@ impl Grafter<'_> {
             self.subtrees[node] = kept;
         }
         None
+    }
+
+    /// Prunes the subtree at `top` by the counts that it has, and returns its estimated errors.
+    fn cut_only(&mut self, top: usize) -> f64 {
+        let mut parents_first = vec![top];
+        let mut next = 0;
+        while let Some(&node) = parents_first.get(next) {
+            parents_first.extend(&self.tree.nodes[node].children);
+            next += 1;
+        }
+        for node in parents_first.into_iter().rev() {
+            let EditableNode { children, class_weights, .. } = &self.tree.nodes[node];
+            let as_leaf = self.estimator.of_leaf(class_weights);
+            let below: f64 = children.iter().map(|&child| self.subtrees[child].errors).sum();
+            let is_cut = children.is_empty() || as_leaf <= below + self.estimator.margin();
+            self.subtrees[node].errors = if is_cut { as_leaf } else { below };
+            if is_cut {
+                self.tree.make_leaf(node);
+            }
+        }
+        self.subtrees[top].errors
     }
 
     /// The estimated errors of the subtree at `top` if it had `rows`, either in addition to its

@@ -1,6 +1,8 @@
 //! What the two shrinkers (Agarwal, Tan, Ronen, Singh and Yu 2022) share: applying a λ, and choosing
 //! one by the loss on held-out rows.
 
+use rayon::prelude::*;
+
 use super::outline::Outline;
 use super::{hierarchical_shrinkage, leaf_shrinkage};
 use crate::data::{Draw, Folds, Rows, Task};
@@ -9,13 +11,16 @@ use crate::plan::PruneStep;
 use crate::train::prune::context::{Context, Pruned};
 use crate::train::prune::objective::Objective;
 use crate::train::prune::routing;
-use crate::train::prune::selection::{LossSum, Scores, winner};
+use crate::train::prune::selection::{LossSum, Scores, in_each_fold, winner};
 
 /// The loss is flat near the best λ, so this many held-out rows find it. Further folds are skipped.
 const ENOUGH_ROWS: usize = 40_000;
 
 /// The candidates for λ within a power of ten.
 const STEPS: [f64; 6] = [1.0, 1.5, 2.0, 3.0, 5.0, 7.0];
+
+/// A smooth loss that has risen for this many candidates in a row is past its least value.
+const RISES: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Shrinker {
@@ -72,12 +77,24 @@ impl Shrinker {
         if folds.len() < drawn {
             scored_by += &format!(", on {} of the folds", folds.len());
         }
-        let scores = Scores::cross_validated(&folds, &scored_by, context, |tree, rows| {
-            let reached = [RoutedRows::by(tree, rows)];
-            lambdas.iter().map(|&lambda| self.score(lambda, &reached, rows, objective)).collect()
-        })?;
+        let route = |tree: &Tree, rows: Rows| ([RoutedRows::by(tree, rows)], rows.draws.to_vec());
+        let routed: Vec<_> = in_each_fold(&folds, context, &route).collect();
+        let mut losses: Vec<LossSum> = Vec::new();
+        for &lambda in &lambdas {
+            let of_folds = routed.par_iter().map(|(fold, draws)| {
+                self.score(lambda, fold, Rows { draws, ..context.train }, objective)
+            });
+            losses.push(of_folds.collect::<Vec<_>>().into_iter().sum());
+            let is_rising = |last: &[LossSum; RISES + 1]| last.is_sorted_by(|a, b| a.sum < b.sum);
+            if objective.is_smooth() && losses.last_chunk().is_some_and(is_rising) {
+                break;
+            }
+        }
+        let draws: Vec<_> = routed.into_iter().flat_map(|(_, draws)| draws).collect();
+        let scores = Scores::new(losses, Rows { draws: &draws, ..context.train }, scored_by);
         let leaves = tree.leaf_count();
-        Some(scores.choose(lambdas.iter().map(|&lambda| (lambda, leaves)), false))
+        (!draws.is_empty())
+            .then(|| scores.choose(lambdas.iter().map(|&lambda| (lambda, leaves)), false))
     }
 
     /// The values of λ to try, ascending. λ is a weight, so they start at the power of ten that is

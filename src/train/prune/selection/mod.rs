@@ -6,4 +6,4 @@ mod scores;
 
 pub(super) use losses::LossSum;
 pub(super) use nested::{NestedPrunings, drop_in};
-pub(super) use scores::{Scores, winner};
+pub(super) use scores::{Scores, in_each_fold, winner};

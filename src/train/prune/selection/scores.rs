@@ -48,19 +48,10 @@ impl Scores {
         context: Context,
         score: impl Fn(&Tree, Rows) -> Vec<LossSum> + Sync,
     ) -> Option<Self> {
-        let data = context.train.data;
-        let of_fold = |fold: usize| {
-            let fold = folds.get(fold);
-            let tree = (context.grow)(&fold.train);
-            let held_out = Rows { data, draws: &fold.held_out };
-            Self::new(score(&tree, held_out), held_out, scored_by.to_owned())
+        let of_fold = |tree: &Tree, held_out: Rows| {
+            Self::new(score(tree, held_out), held_out, scored_by.to_owned())
         };
-        // Working in batches bounds the memory. Adding in order keeps the rounding the same.
-        let width = rayon::current_num_threads();
-        let batches = (0..folds.len()).step_by(width).map(|at| at..folds.len().min(at + width));
-        batches
-            .flat_map(|batch| batch.into_par_iter().map(of_fold).collect::<Vec<_>>())
-            .reduce(Self::pool)
+        in_each_fold(folds, context, &of_fold).reduce(Self::pool)
     }
 
     fn pool(mut self, other: Self) -> Self {
@@ -103,6 +94,22 @@ impl Scores {
             candidates: kept.into_iter().map(|k| candidates[k]).collect(),
         }
     }
+}
+
+/// What `action` makes of each fold's own tree and its held-out rows, in the order of the folds.
+pub(crate) fn in_each_fold<T: Send>(
+    folds: &Folds,
+    context: Context,
+    action: &(impl Fn(&Tree, Rows) -> T + Sync),
+) -> impl Iterator<Item = T> {
+    let of_fold = move |fold: usize| {
+        let fold = folds.get(fold);
+        action(&(context.grow)(&fold.train), Rows { draws: &fold.held_out, ..context.train })
+    };
+    // Working in batches bounds the number of results in memory.
+    let width = rayon::current_num_threads();
+    let batches = (0..folds.len()).step_by(width).map(move |at| at..folds.len().min(at + width));
+    batches.flat_map(move |batch| batch.into_par_iter().map(of_fold).collect::<Vec<_>>())
 }
 
 pub(crate) fn winner(selection: &Selection) -> Candidate {

@@ -3,6 +3,7 @@
 mod grafting;
 mod laws;
 mod searches;
+mod worked;
 
 use std::sync::Arc;
 
@@ -104,7 +105,6 @@ fn hierarchical(lambda: f64) -> PruneStep {
 
 /// Two numbers and two categories, some missing, that partly explain the target.
 fn table(rng: &mut ChaCha8Rng, rows: usize, task: Task, weighted: bool) -> Dataset {
-    let names = |count| (0..count).map(|level| format!("l{level}")).collect::<Vec<_>>();
     let category = |count| Kind::Category { levels: names(count), ordered: false };
     let kinds = [Kind::Number, Kind::Number, category(3), category(7)];
     let mut cells = |count: u32| (0..rows).map(|_| f64::from(rng.random_range(0..count))).collect();
@@ -122,18 +122,23 @@ fn table(rng: &mut ChaCha8Rng, rows: usize, task: Task, weighted: bool) -> Datas
             .filter(|_| rng.random_bool(0.06))
             .for_each(|cell| *cell = f64::NAN);
     }
-    let column = |(name, kind)| Column { name, kind, formula: None, splittable: true };
-    let schema = Schema {
-        float: Float::F64,
-        columns: names(4).into_iter().zip(kinds).map(column).collect(),
-        target: Target {
-            name: "y".into(),
-            classes: (task == Task::Classification).then(|| names(3)),
-        },
-        reading: Reading::default(),
-    };
+    let schema = schema(kinds, (task == Task::Classification).then_some(3));
     let weights = weighted.then(|| weights.iter().map(|tenths| 0.5 + tenths / 10.0).collect());
     Dataset { weights, ..Dataset::new(Arc::new(schema), columns, targets) }
+}
+
+fn schema<const N: usize>(kinds: [Kind; N], classes: Option<usize>) -> Schema {
+    let column = |(name, kind)| Column { name, kind, formula: None, splittable: true };
+    Schema {
+        float: Float::F64,
+        columns: names(N).into_iter().zip(kinds).map(column).collect(),
+        target: Target { name: "y".into(), classes: classes.map(names) },
+        reading: Reading::default(),
+    }
+}
+
+fn names(count: usize) -> Vec<String> {
+    (0..count).map(|number| format!("l{number}")).collect()
 }
 
 #[track_caller]
