@@ -223,6 +223,8 @@ fn the_examples_run() {
     assert_eq!(stdout(&mut cargo("run", "example-build-script")), "Chinstrap and Gentoo\n");
     assert!(stdout(&mut cargo("test", "example-firmware")).contains("1 passed"));
 
+    assert!(stdout(&mut cargo("test", "example-chooser")).contains("1 passed"));
+
     let applications = File::open(examples.join("service/applications.jsonl")).unwrap();
     let replies = stdout(cargo("run", "example-service").stdin(applications));
     let replies: Vec<serde_json::Value> =

@@ -11,14 +11,7 @@ const UNUSABLE: [(&str, &str); 3] = [
     ("model.cost", "the cost columns say what each answer is worth; remove this"),
 ];
 
-pub(in crate::spec) fn is_asked_for(root: &Node) -> bool {
-    root.get("data.task").and_then(Node::text) == Some("choice")
-}
-
 pub(in crate::spec) fn adapt(root: &Node, plan: &mut Plan, findings: &mut Findings) {
-    if !is_asked_for(root) {
-        return;
-    }
     plan.growing.criterion = Criterion::Error;
     let mut refuse = |key: &str, remedy: &str| {
         let Some(node) = root.get(key) else { return };

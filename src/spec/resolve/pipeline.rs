@@ -1,6 +1,5 @@
 //! `[[prune]]` becomes a list of steps.
 
-use super::choice;
 use crate::data::Task;
 use crate::plan::{Algorithm, Ensemble, Penalty, PruneStep, Risk, SelectBy, SizeGoal};
 use crate::spec::syntax::document::Node;
@@ -15,6 +14,7 @@ pub(in crate::spec) fn steps(
     root: &Node,
     algorithm: Algorithm,
     ensemble: Option<&Ensemble>,
+    is_choice: bool,
     findings: &mut Findings,
 ) -> Vec<PruneStep> {
     let Some(tables) = root.get("prune").map(Node::items) else {
@@ -24,7 +24,6 @@ pub(in crate::spec) fn steps(
         findings.mistakes.push(excess.error(format!("more steps than the limit of {MAX_STEPS}")));
         return Vec::new();
     }
-    let is_choice = choice::is_asked_for(root);
     let (mut steps, mut nested_folds) = (Vec::new(), 1);
     for table in tables {
         let Some(step) = step(table, ensemble, is_choice, findings) else { continue };

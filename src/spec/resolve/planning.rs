@@ -66,7 +66,8 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
         set_missing(&mut growing, policy, node, is_gradient, findings);
     }
     let loss = if task == Task::Regression { Loss::SquaredError } else { Loss::Misclassification };
-    let pruning = pipeline::steps(root, algorithm, ensemble.as_ref(), findings);
+    let is_choice = data.is_some_and(|data| data.schema.is_choice());
+    let pruning = pipeline::steps(root, algorithm, ensemble.as_ref(), is_choice, findings);
     let mut plan = Plan { pruning, ensemble, leaf_bits, seed, ..Plan::new(growing, loss) };
     if let Some(share) = root.get("data.validation").and_then(Node::number) {
         plan.validation_share = share;
@@ -82,7 +83,9 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
         plan.growing.monotone = constraints::monotone(node, &plan, schema, findings);
     }
     budget_learners::check_sized_learner(root, &plan, findings);
-    super::choice::adapt(root, &mut plan, findings);
+    if is_choice {
+        super::choice::adapt(root, &mut plan, findings);
+    }
     if let Some(data) = data {
         check_columns(root, &plan, data, findings);
     }

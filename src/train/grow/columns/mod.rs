@@ -13,7 +13,7 @@ mod wide;
 
 pub(crate) use self::binning::{BinFiller, FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED};
 pub(crate) use self::blocks::{Blocks, Lottery};
-pub(crate) use self::choice::{option_samples, regret_stats};
+pub(crate) use self::choice::{option_samples, regret_stats, squares_by_row, sums_by_row};
 pub(crate) use self::encoded::{Codes, EncodedColumn, ManyValues, NARROW};
 pub(crate) use self::label_order::{LabelOrder, OrderSettings};
 pub(crate) use self::noise::SquaredSums;

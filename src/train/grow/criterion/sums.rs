@@ -5,7 +5,7 @@ use super::objective::SplitObjective;
 use crate::data::Dataset;
 use crate::model::Stats;
 use crate::plan::{Criterion, Loss};
-use crate::train::grow::columns::{Sample, SquaredSums};
+use crate::train::grow::columns::{Sample, SquaredSums, squares_by_row};
 
 /// What the sums of a set of rows mean. Bins, sides and totals all share the node's layout.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -178,6 +178,10 @@ impl NodeSums {
 
     /// Fills in what only the search of a wide category needs, after [`Self::prepare`].
     pub fn sum_squares(&mut self, samples: &[Sample], data: &Dataset) {
+        if data.costs.is_some() {
+            self.squares = squares_by_row(data, samples, |_| 0.0);
+            return;
+        }
         let mut squares = SquaredSums::default();
         self.class_squares.clear();
         self.class_squares.resize(self.layout.stride(), 0.0);

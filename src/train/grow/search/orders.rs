@@ -4,7 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::context::GrowContext;
 use crate::data::ColumnId;
-use crate::train::grow::columns::{LabelOrder, OrderSettings, Sample, SquaredSums, WideCategory};
+use crate::train::grow::columns::{
+    LabelOrder, OrderSettings, Sample, WideCategory, squares_by_row, sums_by_row,
+};
 use crate::train::grow::criterion::SplitObjective;
 
 pub(crate) struct TreeOrders<'a> {
@@ -39,13 +41,12 @@ impl<'a> TreeOrders<'a> {
             // Any target near the rest will do as a centre; the least is the same in any row order.
             let targets = self.samples.iter().map(|sample| sample.target);
             let centre = targets.reduce(f64::min).unwrap_or(0.0);
-            let rows = self.samples.iter().map(|sample| {
+            let target = |sample: &Sample| {
                 let is_class = |class: usize| f64::from(sample.target == class as f64);
-                let target = class.map_or(sample.target - centre, is_class);
-                (sample.row as usize, [sample.weight * target, sample.weight])
-            });
-            let mut squares = SquaredSums::default();
-            rows.clone().for_each(|(row, pair)| squares.add(pair, self.context.data.row_size(row)));
+                class.map_or(sample.target - centre, is_class)
+            };
+            let squares = squares_by_row(self.context.data, &self.samples, target);
+            let rows = sums_by_row(&self.samples, target);
             LabelOrder::fit(category, rows, squares, self.settings).map(Arc::new)
         };
         self.orders[category.column][class.unwrap_or(0)].get_or_init(fit).as_ref()

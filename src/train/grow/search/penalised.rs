@@ -8,7 +8,7 @@ use super::histogram::Bins;
 use super::node::NodeRows;
 use super::subset::{Subset, Subsets};
 use super::sweep::SplitRules;
-use crate::train::grow::columns::{SquaredSums, WideCategory};
+use crate::train::grow::columns::{SquaredSums, WideCategory, squares_by_row};
 use crate::train::grow::criterion::{SumLayout, add_sums};
 
 /// Stands, among labels, for all those that are pooled.
@@ -66,7 +66,16 @@ impl NodeRows<'_> {
             SumLayout::Moments => (&|sums| [sums[0], sums[1]], summary.squares),
             SumLayout::Classes(_) => (
                 &|sums| [by_worth(sums, 1), layout.weight(sums)],
-                SquaredSums([0, 1, 2].map(|power| by_worth(&summary.class_squares, power))),
+                match self.context.soft_labels {
+                    None => {
+                        SquaredSums([0, 1, 2].map(|power| by_worth(&summary.class_squares, power)))
+                    }
+                    Some(_) => squares_by_row(self.context.data, self.samples, |sample| {
+                        worths[summary
+                            .classes
+                            .partition_point(|&class| (class as f64) < sample.target)]
+                    }),
+                },
             ),
         };
         let mean = (moments(&sides[0])[0] + moments(&sides[1])[0]) / (left + right);

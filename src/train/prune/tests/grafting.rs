@@ -1,7 +1,9 @@
 //! Grafting against a slow twin that sends every row down every time.
 
-use super::{Case, assert_close};
-use crate::data::Dataset;
+use std::sync::Arc;
+
+use super::{Case, assert_close, names};
+use crate::data::{Dataset, Kind};
 use crate::model::{Missing, NodeId, Route, Split, Test, Tree};
 use crate::plan::{Algorithm, PruneStep};
 use crate::train::prune::methods::error_based::without_useless_splits;
@@ -133,4 +135,33 @@ fn a_grafted_tree_describes_its_rows() {
             }
         }
     }
+}
+
+/// Replaying the rows through a regularised split would put each label's rows in one leaf, and so
+/// make a column of noise look useful.
+#[test]
+fn nodes_below_a_regularised_split_keep_their_counts() {
+    let mut case = Case::new(5, 900);
+    let levels = names(60);
+    Arc::make_mut(&mut case.train.schema).columns[3].kind =
+        Kind::Category { levels, ordered: false };
+    for (row, class) in case.train.targets.iter_mut().enumerate() {
+        let label = row * 7 % 60;
+        case.train.columns[3][row] = label as f64;
+        *class = if row % 11 < 6 { (label % 3) as f64 } else { *class };
+    }
+    let only_cut = case.tree(&[PruneStep::ErrorBased { confidence: 0.25, graft: false }]);
+    assert_eq!(only_cut.split(0).unwrap().column, 3);
+    assert_eq!(case.tree(&[GRAFT]), only_cut);
+
+    // With that split lower down, the nodes above it still add up.
+    for row in 0..450 {
+        (case.train.columns[1][row], case.train.targets[row]) = (99.0, 0.0);
+    }
+    let (grafted, grown) = (case.tree(&[GRAFT]), case.tree(&[]));
+    assert_eq!([0, 1].map(|node| grafted.split(node).unwrap().column), [1, 3]);
+    assert_close(
+        &[0, 1, 2].map(|it| grafted.totals(it)).concat(),
+        &[0, 1, 2].map(|it| grown.totals(it)).concat(),
+    );
 }

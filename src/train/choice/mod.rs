@@ -5,6 +5,9 @@
 //! costs, so any mean of them, whether over a leaf's rows, along a shrunk path or across a forest,
 //! is greatest for the option with the least mean cost. The model is then an ordinary classifier.
 
+#[cfg(test)]
+mod tests;
+
 use crate::data::Dataset;
 
 #[derive(Clone, Copy)]
