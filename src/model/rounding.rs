@@ -183,3 +183,82 @@ fn apportion(shares: &mut [f64], parts: f64) {
         .take(left as usize)
         .for_each(|&(_, class): &(f64, usize)| shares[class] += 1.0 / parts);
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::samples::{self, node};
+    use crate::model::{Member, Missing, Split, Test};
+    use crate::support::Float;
+
+    /// One split for each leaf but the last.
+    fn tree(task: Task, leaves: &[&[f64]]) -> Tree {
+        let split = |at| Split {
+            column: 0,
+            test: Test::AtMost(at),
+            missing: Missing::Branch(0),
+            branches: 2,
+        };
+        let (mut nodes, mut totals) = (Vec::new(), Vec::new());
+        for (at, leaf) in leaves.iter().enumerate() {
+            let own = (at + 1 < leaves.len()).then(|| node(Some(split(at as f64))));
+            for node in own.into_iter().chain([node(None)]) {
+                nodes.push(node);
+                totals.extend_from_slice(leaf);
+            }
+        }
+        Tree::new(task, nodes, totals)
+    }
+
+    fn leaves(predictor: &Predictor) -> Vec<f64> {
+        predictor.added_by(&predictor.members[0]).collect()
+    }
+
+    #[test]
+    fn shares_become_whole_parts_that_keep_the_likeliest_class() {
+        let shares = tree(Task::Classification, &[&[6.0, 3.0, 1.0], &[4.0, 5.0, 0.0]]);
+        let mut predictor = Predictor::single(Float::F64, shares, Loss::Misclassification);
+        predictor.round_leaves(3);
+        assert_eq!(leaves(&predictor), [0.5, 0.25, 0.25, 0.25, 0.75, 0.0]);
+    }
+
+    #[test]
+    fn numbers_become_multiples_of_one_step() {
+        let numbers = tree(Task::Regression, &[&[10.0], &[13.9], &[16.0]]);
+        let mut predictor = Predictor::single(Float::F64, numbers, Loss::SquaredError);
+        predictor.round_leaves(2);
+        assert_eq!(leaves(&predictor), [10.0, 14.0, 16.0]);
+        assert_eq!(predictor.grid().map(|grid| grid.step()), Some(2.0));
+    }
+
+    #[test]
+    fn the_step_grows_where_sums_would_be_inexact() {
+        let tree = tree(Task::Regression, &[&[0.0], &[0.37], &[1.0]]);
+        let mut predictor = Predictor::single(Float::F32, tree.clone(), Loss::SquaredError);
+        predictor.members = vec![Member { tree, role: Role::Score(0) }; 2_000];
+        predictor.round_leaves(16);
+        let step = predictor.grid().unwrap().step();
+        assert!((2_000.0 / f64::from(1 << 24)..1e-3).contains(&step), "{step}");
+    }
+
+    proptest! {
+        #![proptest_config(samples::seeded(60))]
+
+        #[test]
+        fn every_tree_fits_its_bits_on_one_grid(seed: u64, bits in 1..=16_u8) {
+            let mut predictor = samples::random(seed).predictor;
+            predictor.round_leaves(bits);
+            let is_majority = predictor.link == Link::Mean && predictor.members[0].role != Role::Answer;
+            prop_assume!(!is_majority);
+            let step = predictor.grid().unwrap().step();
+            for member in &predictor.members {
+                let steps: BTreeSet<_> = predictor.added_by(member).map(|value| (value / step) as i64).collect();
+                prop_assert!(steps.last().unwrap() - steps.first().unwrap() < 1 << bits);
+            }
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::model::{Metrics, Model, Role};
+use crate::model::{Metrics, Model, Role, Tree};
 use crate::plan::{EmitOptions, Form};
 use crate::predict::leaf_answer;
 use crate::support::error::{Diagnostic, Result};
@@ -25,13 +25,16 @@ pub(crate) fn check_size(model: &Model) -> Result<()> {
             distinct.insert(leaf_answer(predictor.float, tree, leaf));
         }
     }
-    let (rows, width) = (distinct.rows.len(), model.schema.width());
+    // For contributions, every node of such a tree has a row of its own.
+    let is_credited = |tree: &&Tree| model.emit.contributions && tree.width() > NUMBERS_PER_NODE;
+    let credited: usize = predictor.trees().filter(is_credited).map(Tree::len).sum();
+    let (rows, width) = (distinct.rows.len() + credited, model.schema.width());
     let counted = rows * width / NUMBERS_PER_NODE;
     if counted <= budget {
         return Ok(());
     }
     let mistake = Diagnostic::error(format!(
-        "the leaves hold {rows} different rows of {width} probabilities, which count as {counted} \
+        "the model holds {rows} different rows of {width} probabilities, which count as {counted} \
          nodes, and `emit.max_nodes` allows {budget}"
     ))
     .help("lower `stop.max_leaves`, or set `model.leaf_bits`, which makes more rows equal")

@@ -18,7 +18,6 @@ mod packed;
 mod paths;
 #[cfg(feature = "c-and-sql")]
 mod settled;
-#[cfg(feature = "c-and-sql")]
 mod spellings;
 mod sums;
 mod whole;
@@ -35,7 +34,6 @@ pub(crate) use packed::{BITS_PER_READ, BitField, BitTable, Packed, TableCell};
 pub(crate) use paths::{PathCredits, credited_for};
 #[cfg(feature = "c-and-sql")]
 pub(crate) use settled::SettledTree;
-#[cfg(feature = "c-and-sql")]
 pub(crate) use spellings::{NO_LEVEL, Spellings};
 pub(crate) use sums::{Addend, Adds, Sums};
 pub(crate) use whole::{Certainty, Whole, WholeVerdict};

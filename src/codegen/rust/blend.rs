@@ -3,7 +3,7 @@
 
 use super::branches::{Answers, Branches};
 use super::scope::Scope;
-use super::text::{float_array, put};
+use super::text::put;
 use crate::codegen::ir::graph::UNSETTLED;
 use crate::data::ColumnId;
 use crate::model::{Missing, NodeId, Split, Tree};
@@ -63,7 +63,7 @@ pub(super) fn write(out: &mut String, scope: &Scope, name: &str, tree: &Tree) {
     let mut leaf_numbers = vec![0; tree.len()];
     tree.leaves().enumerate().for_each(|(number, leaf)| leaf_numbers[leaf] = number);
     let leaf = |leaf: NodeId, share: &str| {
-        let answer = float_array(scope.module.float(), tree.output(leaf));
+        let answer = scope.module.blended_row(tree.output(leaf));
         format!("sink.add({share}, {}, &{answer});", leaf_numbers[leaf])
     };
     let type_name = &format!("Blend<{}>", tree.width());

@@ -3,7 +3,7 @@
 use super::lookup::Search;
 use super::scope::{Function, Scope};
 use super::table::TableWalk;
-use super::text::{array, float_array, indented, put, table};
+use super::text::{array, indented, put, table};
 use super::{blend, link, whole};
 use crate::codegen::ir::{Addend, Adds, Packed, Sums, Whole};
 use crate::model::{Role, printable};
@@ -53,7 +53,13 @@ pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope) {
     let is_packed = module.form == Form::Table && !sums.can_blend();
     let packed = is_packed.then(|| Packed::of_sums(&scope.inputs, &sums, whole.is_some()));
     let walk = packed.as_ref().map(|packed| TableWalk { scope, packed, name: "trees" });
-    let ensemble = Ensemble { scope, sums: &sums, whole: whole.as_ref(), walk };
+    let row_item_type = match sums.rows.iter().flatten().copied().fold(0.0, f64::max) as u32 {
+        _ if whole.is_none() => module.float_type(),
+        0..=0xff => "u8",
+        0x100..=0xffff => "u16",
+        _ => "u32",
+    };
+    let ensemble = Ensemble { scope, sums: &sums, whole: whole.as_ref(), walk, row_item_type };
     let scores = match &whole {
         Some(whole) => whole::write(out, ensemble, whole),
         None => {
@@ -87,6 +93,7 @@ pub(super) struct Ensemble<'a> {
     pub whole: Option<&'a Whole>,
     /// In the table form.
     pub walk: Option<TableWalk<'a>>,
+    row_item_type: &'static str,
 }
 
 impl Ensemble<'_> {
@@ -134,38 +141,29 @@ impl Ensemble<'_> {
         }
         self.scope
             .module
-            .need(&ADD_WHOLE.replace("$T", &self.sum_type()).replace("$R", self.row_item_type()));
+            .need(&ADD_WHOLE.replace("$T", &self.sum_type()).replace("$R", self.row_item_type));
         format!("add_whole(&mut sums, &{row})")
     }
 
-    fn row_item_type(self) -> &'static str {
-        match self.sums.rows.iter().flatten().copied().fold(0.0, f64::max) as u32 {
-            _ if self.whole.is_none() => self.scope.module.float_type(),
-            0..=0xff => "u8",
-            0x100..=0xffff => "u16",
-            _ => "u32",
-        }
-    }
-
     fn row_type(self) -> String {
-        format!("[{}; {}]", self.row_item_type(), self.sums.base.len())
+        format!("[{}; {}]", self.row_item_type, self.sums.base.len())
     }
 
-    /// The name of the table of the leaves' rows, which all trees share.
-    pub fn rows(self) -> &'static str {
-        let (module, rows) = (self.scope.module, self.sums.rows.iter());
-        let (name, rows): (_, Vec<_>) = match self.whole {
-            Some(_) => (
-                "WHOLE_ROWS",
-                rows.map(|row| {
-                    format!("{:?}", row.iter().map(|&it| it as u32).collect::<Vec<_>>())
-                })
-                .collect(),
-            ),
-            None => ("LEAF_ROWS", rows.map(|row| float_array(module.float(), row)).collect()),
+    fn rows_name(self) -> &'static str {
+        if self.whole.is_some() { "WHOLE_ROWS" } else { "LEAF_ROWS" }
+    }
+
+    /// Adds the table of the leaves' rows, which all trees share, and returns its name.
+    pub fn need_rows(self) -> &'static str {
+        let spell = |row: &Vec<f64>| {
+            format!(
+                "[{}]",
+                row.iter().map(|&value| self.literal(value)).collect::<Vec<_>>().join(", ")
+            )
         };
-        module.need(&table(name, &self.row_type(), &rows));
-        name
+        let rows: Vec<_> = self.sums.rows.iter().map(spell).collect();
+        self.scope.module.need(&table(self.rows_name(), &self.row_type(), &rows));
+        self.rows_name()
     }
 
     pub fn tree_call(self, number: usize) -> String {
@@ -219,7 +217,7 @@ impl Ensemble<'_> {
         scope.private(items, "sums", &sums_type, &(body + "    sums\n"));
         items.push_str(&groups);
         if !self.sums.rows.is_empty() {
-            self.rows();
+            self.need_rows();
         }
     }
 
@@ -267,8 +265,9 @@ impl Ensemble<'_> {
                     |answer| Role::ballot(&self.sums.rows[whole_value(answer) as usize]);
                 let comment = |answer| label(likeliest(answer)).unwrap_or_default();
                 let mut body = search.numbers(&whole_value, &comment, Some("found"));
-                let rows = if self.whole.is_some() { "WHOLE_ROWS" } else { "LEAF_ROWS" };
-                body.lines += &search.unless_spread(&search.entry(rows, "found"), &blended);
+
+                body.lines +=
+                    &search.unless_spread(&search.entry(self.rows_name(), "found"), &blended);
                 (self.row_type(), body)
             }
         };

@@ -1,7 +1,9 @@
 //! An upper bound on the flash that `predict` takes on a Cortex-M0, made without ARM tools.
 //!
 //! The bytes of a table are known exactly. Those of code are not, so each [`Piece`] of code has an
-//! allowance. docs/internals/flash.md says how they were measured.
+//! allowance. docs/internals/code-generation.md says how they were measured.
+
+use std::collections::BTreeMap;
 
 use crate::codegen::ir::graph::{Comparison, Graph, Question, Step};
 use crate::codegen::ir::{
@@ -22,10 +24,10 @@ use crate::support::Float;
 /// leaves, and for an ensemble that needs floats to add its trees or to choose its answer.
 pub(crate) fn flash_bound(schema: &Schema, predictor: &Predictor, form: Form) -> Option<usize> {
     let FlashUse { data, pieces } = FlashUse::of(schema, predictor, form)?;
-    Some(data + pieces.iter().map(|&(piece, count)| piece.allowance() * count).sum::<usize>())
+    Some(data + pieces.iter().map(|(piece, count)| piece.allowance() * count).sum::<usize>())
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Piece {
     /// The entry, the exit, and the choice of the answer.
     Frame,
@@ -36,6 +38,10 @@ pub(crate) enum Piece {
     Marker,
 
     Walk,
+    /// The function that reads bits, where it is not inlined.
+    Reader,
+    /// Looking a number up by the answer of a walk.
+    Value,
     /// A node's field that the first read does not reach.
     ExtraRead,
     /// Thresholds of 64 bits.
@@ -83,14 +89,16 @@ impl Piece {
             Self::InputWord => 8,
             Self::FarWord => 4,
             Self::Marker => 80,
-            Self::Walk => 128,
-            Self::ExtraRead => 48,
-            Self::WideWalk => 48,
-            Self::SetLookup => 64,
-            Self::KeyFunction => 64,
-            Self::KeyWord => 14,
+            Self::Walk => 92,
+            Self::Reader => 52,
+            Self::Value => 32,
+            Self::ExtraRead => 24,
+            Self::WideWalk => 24,
+            Self::SetLookup => 56,
+            Self::KeyFunction => 48,
+            Self::KeyWord => 12,
             Self::TreeLoop => 128,
-            Self::RowLoop => 72,
+            Self::RowLoop => 48,
             Self::ShortTest => 14,
             Self::LongTest => 20,
             Self::WideTest => 44,
@@ -98,10 +106,10 @@ impl Piece {
             Self::Addition => 32,
             Self::RowAddition => 14,
             Self::ClassScan => 16,
-            Self::Greatest => 48,
+            Self::Greatest => 36,
             Self::ClearMemory => 176,
             Self::CopyMemory => 400,
-            Self::FromFixed => 96,
+            Self::FromFixed => 80,
             Self::IntegerLibrary => 1_200,
             Self::WholeOperation => 16,
             Self::FloatOperation => 96,
@@ -117,7 +125,7 @@ impl Piece {
 pub(crate) struct FlashUse {
     /// The bytes of its constants.
     pub data: usize,
-    pub pieces: Vec<(Piece, usize)>,
+    pub pieces: BTreeMap<Piece, usize>,
 }
 
 impl FlashUse {
@@ -140,14 +148,14 @@ impl FlashUse {
     }
 
     fn add(&mut self, piece: Piece, count: usize) {
-        self.pieces.push((piece, count));
+        if count > 0 {
+            *self.pieces.entry(piece).or_default() += count;
+        }
     }
 
     /// Adds a piece that the program holds only once.
     fn link(&mut self, piece: Piece) {
-        if !self.pieces.contains(&(piece, 1)) {
-            self.add(piece, 1);
-        }
+        self.pieces.insert(piece, 1);
     }
 
     fn inputs(&mut self, inputs: &Inputs) {
@@ -224,6 +232,7 @@ impl FlashUse {
                 if has_classes { answer(lookup.leaves[found]) as u32 } else { found as u32 }
             };
             self.data += answer_bytes * lookup.leaves.len();
+            self.add(Piece::Value, usize::from(!has_classes));
             self.table(inputs, &Packed::of_graph(inputs, &lookup.graph, number));
         } else {
             // A large tree may find its leaf first, and then look its answer up.
@@ -257,7 +266,8 @@ impl FlashUse {
         if sums.base.iter().any(|&base| base != 0.0) {
             // Each first value is stored by instructions of its own.
             self.add(Piece::InputWord, count);
-        } else if count * sum_bytes > 8 {
+        } else if count * sum_bytes > 12 || count * sum_bytes == 11 {
+            // Fewer bytes take at most three stores, which are written in place.
             self.link(Piece::ClearMemory);
         }
         let has_rows = !sums.rows.is_empty();
@@ -266,6 +276,7 @@ impl FlashUse {
             self.data += packed.values.as_ref().map_or(0, |values| values.len() * sum_bytes);
             self.add(Piece::TreeLoop, usize::from(sums.addends.len() > 1));
             self.add(Piece::ExtraRead, usize::from(packed.trees.fields[1].width > 0));
+            self.add(Piece::Value, usize::from(packed.values.is_some()));
             self.add(Piece::RowLoop, usize::from(has_rows));
             self.table(inputs, &packed);
             return Some(());
@@ -294,6 +305,7 @@ impl FlashUse {
     fn table(&mut self, inputs: &Inputs, packed: &Packed) {
         self.data += packed.bytes.len();
         self.add(Piece::Walk, 1);
+        self.add(Piece::Reader, usize::from(!packed.is_read_once()));
         let fields =
             packed.nodes.fields.iter().filter(|field| field.offset + field.width > BITS_PER_READ);
         let reads: u32 = fields.map(|field| field.width.div_ceil(BITS_PER_READ)).sum();

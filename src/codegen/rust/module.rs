@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::text::{byte_table, float_literal, float_type, put};
-use crate::codegen::ir::{Conclusion, Inputs, Names, Storage, View};
+use super::text::{byte_table, float_array, float_literal, float_type, put, table};
+use crate::codegen::ir::{Conclusion, DistinctRows, Inputs, Names, Storage, View};
 use crate::data::{ColumnId, Kind, Schema};
 use crate::model::Model;
 use crate::plan::Form;
@@ -31,6 +31,7 @@ pub(super) struct Module<'a> {
     pub inline: &'static str,
     helpers: RefCell<BTreeSet<String>>,
     kept: RefCell<BTreeSet<String>>,
+    blended_rows: RefCell<DistinctRows>,
     /// The number of each set of levels, and the constants that hold them.
     level_sets: RefCell<(FxHashMap<Vec<u8>, usize>, String)>,
 }
@@ -57,6 +58,7 @@ impl<'a> Module<'a> {
             inline: if widest <= MOST_INLINED_BRANCHES { "#[inline]" } else { "#[inline(never)]" },
             helpers: RefCell::default(),
             kept: RefCell::default(),
+            blended_rows: RefCell::default(),
             level_sets: RefCell::default(),
         };
         let numbers = (0..schema.columns.len()).filter(|&id| module.is_ordered_number(id)).count();
@@ -132,7 +134,18 @@ impl<'a> Module<'a> {
         format!("LEVELS_{number}")
     }
 
+    /// The expression for a leaf's outputs in a blend. Equal rows are stored once.
+    pub fn blended_row(&self, outputs: &[f64]) -> String {
+        let row = outputs.iter().map(|&output| self.float().round(output)).collect();
+        format!("BLENDED_ROWS[{}]", self.blended_rows.borrow_mut().insert(row))
+    }
+
     pub fn write_helpers(&self, out: &mut String) {
+        if let rows @ [first, ..] = &self.blended_rows.borrow().rows[..] {
+            let row_type = format!("[{}; {}]", self.float_type(), first.len());
+            let rows: Vec<_> = rows.iter().map(|row| float_array(self.float(), row)).collect();
+            put!(out, "{}", table("BLENDED_ROWS", &row_type, &rows));
+        }
         for helper in self.helpers.borrow().iter() {
             put!(out, "{}", helper.replace("$F", self.float_type()));
         }

@@ -10,8 +10,8 @@ use crate::support::Float;
 
 const BITS_AT: &str = "\
 /// At least 25 bits of a table, from the bit at `position` up.
-#[inline(never)]
-const fn bits_at<const N: usize>(table: &[u8; N], position: u32) -> u32 {
+#[$INLINE]
+const fn $NAME<const N: usize>(table: &[u8; N], position: u32) -> u32 {
     let at = (position / 8) as usize;
     if at >= N - 3 {
         return 0;
@@ -50,6 +50,17 @@ impl TableWalk<'_> {
         self.item("table").to_uppercase()
     }
 
+    /// The function that reads bits. Inlined, it is smaller only if it is called from one place.
+    fn reader(self) -> &'static str {
+        let (name, inline) = if self.packed.is_read_once() {
+            ("node_at", "inline")
+        } else {
+            ("bits_at", "inline(never)")
+        };
+        self.scope.module.need(&BITS_AT.replace("$NAME", name).replace("$INLINE", inline));
+        name
+    }
+
     /// The call that makes the row's cells.
     pub fn cells(self) -> String {
         self.scope.call(&format!("{}_cells", self.name))
@@ -78,14 +89,15 @@ impl TableWalk<'_> {
         let BitTable { entry_bits, fields: [cell, low, high, _], .. } = packed.nodes;
         let [cell, low, high] = [cell, low, high].map(|field| self.node_field(field));
         let (walk, constant, answers) = (self.item("walk"), self.constant(), packed.answers);
-        [AT, BITS_AT].into_iter().for_each(|helper| scope.module.need(helper));
+        let bits_at = self.reader();
+        scope.module.need(AT);
         put!(
             out,
             "/// A child under {answers} is an answer. Any other says how many nodes to skip.
 #[inline]
 const fn {walk}(cells: &{cells_type}, mut position: u32) -> u32 {{
     loop {{
-        let node = bits_at({constant}, position);
+        let node = {bits_at}({constant}, position);
         let cell = {cell};
         let is_low = {};
         let child = if is_low {{ {low} }} else {{ {high} }};
@@ -127,7 +139,7 @@ const fn {walk}(cells: &{cells_type}, mut position: u32) -> u32 {{
     fn read(self, position: &str, BitField { offset, width }: BitField) -> String {
         let position =
             if offset == 0 { position.to_owned() } else { format!("{position} + {offset}") };
-        format!("bits_at({}, {position}) & {:#x}", self.constant(), (1_u32 << width) - 1)
+        format!("{}({}, {position}) & {:#x}", self.reader(), self.constant(), (1_u32 << width) - 1)
     }
 
     /// The same for a node, whose first bits have been read already.
@@ -172,7 +184,8 @@ const fn {walk}(cells: &{cells_type}, mut position: u32) -> u32 {{
             ..packed.nodes.fields[3]
         };
         let among = format!(
-            "bits_at({}, {} + ({}) + at(cells, cell) as u32) & 1 == 1",
+            "{}({}, {} + ({}) + at(cells, cell) as u32) & 1 == 1",
+            self.reader(),
             self.constant(),
             packed.sets,
             self.wide(start, "u32", |part| self.node_field(part))
@@ -218,7 +231,7 @@ const fn {walk}(cells: &{cells_type}, mut position: u32) -> u32 {{
                 },
             )),
             Adds::Row if ensemble.whole.is_none() => {
-                ensemble.add_row(&format!("at({}, found)", ensemble.rows())) + ";"
+                ensemble.add_row(&format!("at({}, found)", ensemble.need_rows())) + ";"
             }
             Adds::Row => {
                 let (BitTable { start, entry_bits, fields: [field] }, width) =

@@ -4,6 +4,7 @@ use std::fs;
 
 use super::compiled::{modules, silently};
 use crate::codegen::flash_bound;
+use crate::codegen::rust::flash::FlashUse;
 use crate::codegen::rust::names;
 use crate::codegen::rust::text::{float_type, put};
 use crate::data::Kind;
@@ -41,32 +42,27 @@ fn linked_size(model: &Model) -> usize {
     let options = "--edition 2024 --target thumbv6m-none-eabi -A warnings -C opt-level=s -C codegen-units=1 \
         -C link-arg=-Tlink.x -C link-arg=--oformat=binary -o flash.bin main.rs";
     silently("rustc", folder.path(), options);
-    if let Ok(keep) = std::env::var("KEEP") {
-        fs::copy(folder.path().join("m0.rs"), format!("{keep}/m0.rs")).unwrap();
-        fs::copy(folder.path().join("main.rs"), format!("{keep}/main.rs")).unwrap();
-    }
     fs::read(folder.path().join("flash.bin")).unwrap().len()
 }
 
 #[test]
 #[ignore = "needs `rustup target add thumbv6m-none-eabi`"]
 fn the_bound_on_flash_holds() {
-    let mut linked = 0;
-    let from: u64 = std::env::var("FROM").map_or(0, |it| it.parse().unwrap());
-    let to: u64 = std::env::var("TO").map_or(400, |it| it.parse().unwrap());
-    for seed in from..to {
+    // Other seeds can be tried with, for example, `FLASH_SEEDS=400..800`.
+    let seeds = std::env::var("FLASH_SEEDS").unwrap_or_else(|_| "0..400".to_owned());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let link = |seed| {
         let model = samples::random_firmware(seed);
-        let form = model.emit.form.unwrap();
-        let Some(bound) = flash_bound(&model.schema, &model.predictor, form) else { continue };
-        let size = linked_size(&model);
-        let used = crate::codegen::rust::flash::FlashUse::of(&model.schema, &model.predictor, form)
-            .unwrap();
-        let mut counts = std::collections::BTreeMap::new();
-        used.pieces
-            .iter()
-            .for_each(|(piece, count)| *counts.entry(format!("{piece:?}")).or_insert(0) += count);
-        println!("FIT {seed} {form:?} {size} {} {bound} {counts:?}", used.data);
-        linked += 1;
-    }
-    assert!(linked >= 1, "only {linked} models have a bound");
+        let (schema, predictor, form) = (&model.schema, &model.predictor, model.emit.form.unwrap());
+        let bound = flash_bound(schema, predictor, form).expect("firmware has a bound");
+        let (size, used) = (linked_size(&model), FlashUse::of(schema, predictor, form).unwrap());
+        println!(
+            "seed {seed}, {form:?}: {size} of {bound} bytes, {} of data, {:?}",
+            used.data, used.pieces
+        );
+        (size > bound).then_some(seed)
+    };
+    let too_large: Vec<u64> =
+        (first.parse().unwrap()..end.parse().unwrap()).filter_map(link).collect();
+    assert_eq!(too_large, [0; 0]);
 }

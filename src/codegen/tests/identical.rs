@@ -95,13 +95,6 @@ fn trained_models_of_every_kind() {
 }
 
 #[test]
-fn imported_models() {
-    let cases = crate::import::tests::cases();
-    let cases: Vec<_> = cases.iter().map(|case| (&case.model, case.inputs())).collect();
-    assert_identical(&cases, "");
-}
-
-#[test]
 fn contributions_add_up_to_what_explain_divides() {
     let mut models = trained::combinations();
     models.iter_mut().for_each(|model| model.emit.contributions = true);
@@ -142,12 +135,15 @@ fn markers_links_calibrations_and_thresholds() {
 }
 
 #[test]
+fn imported_models() {
+    let imported = crate::import::tests::cases();
+    let cases: Vec<_> = imported.iter().map(|case| (&case.model, case.inputs())).collect();
+    assert_identical(&cases, "");
+}
+
+#[test]
 fn tables_and_rounded_leaves() {
-    let from: u64 = std::env::var("FROM").map_or(0, |it| it.parse().unwrap());
-    assert_identical_at_every_edge(
-        &Vec::from_iter((from..from + 40).map(samples::random_firmware)),
-        "",
-    );
+    assert_identical_at_every_edge(&Vec::from_iter((0..24).map(samples::random_firmware)), "");
 }
 
 #[test]

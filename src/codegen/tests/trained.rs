@@ -68,6 +68,7 @@ pub(super) fn combinations() -> Vec<Model> {
     let of = |data, target| move |parts: &[&str]| train(data, target, &parts.join(";"));
     let concrete = of("concrete", "compressive_strength");
     let others = [
+        of("penguins", "species")(&["ensemble.method=backfitting; ensemble.trees=3"]),
         concrete(&[FOREST]),
         concrete(&[FOREST, ROUNDED, F32]),
         concrete(&[BOOSTING, F32, "model.max_bins=32"]),

@@ -87,6 +87,13 @@ impl Packed {
         Self { values: lists_values.then(|| listed.rows.concat()), ..packed }
     }
 
+    /// Whether one read gives a whole node, and nothing else has to be read.
+    pub fn is_read_once(&self) -> bool {
+        let has_others = self.trees.entry_bits + self.rows.entry_bits > 0
+            || self.first_level_cell() < self.cells.len();
+        self.nodes.entry_bits <= BITS_PER_READ && !has_others
+    }
+
     /// The position of the first cell of levels.
     pub fn first_level_cell(&self) -> usize {
         self.cells.partition_point(|cell| !matches!(cell, TableCell::Level(_)))
