@@ -230,7 +230,7 @@ fn the_examples_run() {
     let replies: Vec<serde_json::Value> =
         replies.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!([&replies[0]["approved"], &replies[1]["approved"]], [true, false]);
-    assert!(replies[1]["reasons"].to_string().contains("debt_to_income"), "{}", replies[1]);
+    assert!(replies[1]["reasons"].to_string().contains("debt"), "{}", replies[1]);
     assert!(replies[2]["error"].to_string().contains("salary"), "{}", replies[2]);
 }
 

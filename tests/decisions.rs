@@ -183,6 +183,11 @@ fn tuning_scores_each_point_with_its_own_decision() {
     // Every row passes the threshold, so the points tie and the smaller wins.
     let tuning = &train(&sandbox, &["tune.metric=recall"])["tuning"];
     assert_eq!([&tuning["points"][1]["score"], &tuning["chosen"]], [&json!(1.0), &json!(0)]);
+
+    let decision = "[decision]\npositive = 'fraud'\nmin_precision = 0.99";
+    let error = two_leaves(&format!("{decision}\n{tune}\nmetric = 'recall'"))
+        .fails(&["train", "spec.toml"]);
+    assert!(error.contains("the best possible is"), "{error}");
 }
 
 #[test]
@@ -288,4 +293,18 @@ fn a_baseline_that_cannot_be_compared_is_refused() {
                 .contains(cause)
         );
     }
+}
+
+#[test]
+fn a_baseline_that_has_seen_the_test_rows_is_pointed_out() {
+    let sandbox = Sandbox::new(payments(800, 1), &format!("target = 'y'\ntest = 0.3\n{UNPRUNED}"));
+    sandbox.ok(&["train", "spec.toml", "-o", "shipped.tree.json"]);
+    // A longer run of the same payments.
+    sandbox.write("data.csv", payments(1_000, 1));
+    let error = |seed| {
+        let require = "require={ baseline = 'shipped.tree.json', checks = ['leaves < 2'] }";
+        sandbox.fails(&["train", "spec.toml", "--set", require, "--set", seed])
+    };
+    assert!(!error("model.seed=0").contains("trained on many"));
+    assert!(error("model.seed=1").contains("trained on many"));
 }

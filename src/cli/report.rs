@@ -10,9 +10,10 @@ use crate::job::Purpose;
 use crate::model::Model;
 use crate::spec::Job;
 use crate::support::error::{Diagnostic, Error, Result};
-use crate::view::{Labelled, Report, Sample};
+use crate::view::{ChartRows, Report, ShapRows};
 
-const NO_ROWS: &str = "Curves need rows with the target: `treespec report MODEL ROWS.csv`.";
+const NO_ROWS: &str =
+    "Curves need a file of rows with the target: `treespec report MODEL ROWS.csv`.";
 
 /// Writes one self-contained HTML page about a model
 ///
@@ -37,61 +38,64 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<()> {
     let Inspected { model, mut files, job, failures } = args.model.inspect(Purpose::Review)?;
     let subject = args.part.of(&model)?;
-    let own = job.as_ref().and_then(own_rows).filter(|_| args.rows.is_none());
-    let (sample, from_file) = match &args.rows {
-        Some(path) => {
-            read_rows(path, &model, args.format).map(|(sample, data)| (Some(sample), data))?
-        }
-        None => (own.as_ref().map(sample_of), Err(NO_ROWS.to_owned())),
+    let source =
+        args.rows.as_deref().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    let from_file =
+        args.rows.as_deref().map(|path| labelled_rows(path, &model, args.format.clone()));
+    let labelled = match &from_file {
+        Some(Ok(data)) => Ok(ChartRows { source: &source, data }),
+        Some(Err(reason)) => Err(reason.as_str()),
+        None => job.as_ref().and_then(own_rows).ok_or(NO_ROWS),
     };
-    let source = args.rows.as_deref().map(file_name).unwrap_or_default();
-    let labelled = match (own, &from_file) {
-        (Some(own), _) => Ok(own),
-        (None, Ok(data)) => Ok(Labelled { source: &source, data }),
-        (None, Err(reason)) => Err(reason.as_str()),
+    // SHAP values need no target.
+    let sample = match (&labelled, &args.rows) {
+        (Ok(rows), _) => Some(sample_of(rows)),
+        (Err(_), Some(path)) => Some(sample_file(path, &source, &model, args.format)?),
+        (Err(_), None) => None,
     };
-    files.extend(args.rows);
     let report = Report::new(&model, subject, args.part.depth, sample.as_ref(), labelled);
+    files.extend(args.rows.clone());
     output::write(args.output.as_deref(), &files, |out| writeln!(out, "{report}"))?;
     Error::unless_empty(failures)
 }
 
-/// A sample of a file's rows, and all of them if they have the target, or else why they cannot be
-/// scored. SHAP values need no target.
-fn read_rows(
-    path: &Path,
-    model: &Model,
-    format: Format,
-) -> Result<(Sample, Result<Dataset, String>)> {
-    let (input, source) = (Input::file(path), file_name(path));
-    let (schema, mut sample) = (&model.schema, Sample::of(source.clone()));
-    let warnings = stream_rows(&input, schema, &model.columns_read(), format.clone(), |batch| {
-        sample.extend(&batch.columns, batch.len);
-        Ok(())
+/// A file's rows with their targets, or else a sentence that says why there are no curves.
+fn labelled_rows(path: &Path, model: &Model, format: Format) -> Result<Dataset, String> {
+    // If the target turns out to be absent, the rows must be read again, which a pipe does not allow.
+    if !path.is_file() {
+        return Err(NO_ROWS.to_owned());
+    }
+    let labelled = read_labelled(&Input::file(path), &model.schema, &model.columns_read(), format);
+    let labelled = labelled.map_err(|error| {
+        format!(
+            "There are no curves: {}.",
+            error.diagnostics().first().map_or("", Diagnostic::message)
+        )
     })?;
+    output::report(&labelled.warnings);
+    Ok(labelled.data)
+}
+
+fn sample_file(path: &Path, source: &str, model: &Model, format: Format) -> Result<ShapRows> {
+    let mut sample = ShapRows::of(source.into());
+    let warnings =
+        stream_rows(&Input::file(path), &model.schema, &model.columns_read(), format, |batch| {
+            sample.extend(&batch.columns, batch.len);
+            Ok(())
+        })?;
     output::report(&warnings);
-    let data = read_labelled(&input, schema, &model.columns_read(), format)
-        .map(|labelled| labelled.data)
-        .map_err(|error| {
-            let cause = error.diagnostics().first().map_or("", Diagnostic::message);
-            format!("No curves are drawn for {source}: {cause}.")
-        });
-    Ok((sample, data))
+    Ok(sample)
 }
 
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
-}
-
-fn own_rows(job: &Job) -> Option<Labelled<'_>> {
-    let test = job.test.as_ref().map(|data| Labelled { source: "the test set", data });
+fn own_rows(job: &Job) -> Option<ChartRows<'_>> {
+    let test = job.test.as_ref().map(|data| ChartRows { source: "the test set", data });
     test.or(
-        (job.train.len() > 0).then_some(Labelled { source: "the training set", data: &job.train })
+        (job.train.len() > 0).then_some(ChartRows { source: "the training set", data: &job.train })
     )
 }
 
-fn sample_of(rows: &Labelled) -> Sample {
-    let mut sample = Sample::of(rows.source.into());
+fn sample_of(rows: &ChartRows) -> ShapRows {
+    let mut sample = ShapRows::of(rows.source.into());
     sample.extend(&rows.data.columns, rows.data.len());
     sample
 }

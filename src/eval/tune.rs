@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::decision::{HeldOut, decide};
+use super::decision::{Provenance, decide};
 use super::metrics;
 use super::outer::{cross_validate, mean_and_standard_error, mean_and_variance};
 use crate::data::Dataset;
 use crate::model::{TunedPoint, Tuning};
+use crate::plan::metric::Needs;
 use crate::plan::{DecisionPlan, Metric};
 use crate::predict::Batch;
 use crate::spec::{GridPoint, Job, Tune};
@@ -18,41 +19,53 @@ const TIE: f64 = 1e-12;
 
 /// One point on one fold.
 struct Trial {
-    score: Option<f64>,
+    /// None if the fold's rows do not define the metric, and an error if the decision failed.
+    score: Result<Option<f64>, Diagnostic>,
     leaves: usize,
 }
 
 pub(crate) fn tune(job: &Job, tune: &Tune, progress: &Progress) -> Result<Tuning> {
     progress.expect(tune.folds * tune.points.len());
-    // Fitting a decision takes a cross-validation of its own, which cannot change the ranking.
-    let decision = job.decision.clone().map(|request| match tune.metric.metric.is_of_ranking() {
-        true => DecisionPlan { cutoff: None, calibrate: false, ..request },
-        false => request,
-    });
+    let decision =
+        job.decision.as_ref().map(|request| part_that_matters(request, tune.metric.metric));
     let trial = |point: &GridPoint, train: &Dataset, held_out: &Dataset| {
-        let (plan, validation, unseen) =
+        let (plan, validation, silent) =
             (&point.plan, job.validation.as_ref(), Progress::default());
-        let mut predictor = fit(plan, train, validation, &unseen).predictor;
-        let meets_demand = decision.as_ref().is_none_or(|request| {
-            let folds = HeldOut::Folds { plan, validation };
-            decide(request, &mut predictor, train, folds, &unseen).is_ok()
+        let mut predictor = fit(plan, train, validation, &silent).predictor;
+        let decided = decision.as_ref().map(|request| {
+            decide(
+                request,
+                &mut predictor,
+                train,
+                Provenance::Trained { plan, validation },
+                &silent,
+            )
         });
         let measured = metrics::measure(&Batch::new(&train.schema, &predictor), held_out);
         progress.advance();
-        let score = measured.value(tune.metric).filter(|_| meets_demand);
-        Trial { score, leaves: predictor.leaf_count() }
+        Trial {
+            score: decided.transpose().map(|_| measured.value(tune.metric)),
+            leaves: predictor.leaf_count(),
+        }
     };
     // One mistyped target would outweigh every other row, and so choose the point.
     let rows = job.train.winsorised();
-    let mut folds = cross_validate(&rows, tune.folds, job.plan.seed, |train, held_out| {
+    let all_folds = cross_validate(&rows, tune.folds, job.plan.seed, |train, held_out| {
         tune.points.par_iter().map(|point| trial(point, train, held_out)).collect::<Vec<_>>()
     });
     // A fold with one class has no AUC, for any point.
-    folds.retain(|trials| trials.iter().any(|trial| trial.score.is_some()));
+    let (folds, unscored): (Vec<_>, Vec<_>) = all_folds
+        .into_iter()
+        .partition(|trials| trials.iter().any(|trial| trial.value().is_some()));
     let metric = tune.metric_name.clone();
     if folds.is_empty() {
-        let error = Diagnostic::error(format!("`[tune]` cannot measure {metric} on any fold"));
-        return Err(error.help("it needs more rows, fewer `folds` or another `metric`").into());
+        let cause = unscored.into_iter().flatten().find_map(|trial| trial.score.err());
+        return Err(cause
+            .unwrap_or_else(|| {
+                Diagnostic::error(format!("`[tune]` cannot measure {metric} on any fold"))
+                    .help("it needs more rows, fewer `folds` or another `metric`")
+            })
+            .into());
     }
     let scores: Vec<_> = folds.iter().map(|trials| scores(trials, tune.metric.metric)).collect();
     let summarise = |(index, point): (usize, &GridPoint)| {
@@ -66,12 +79,29 @@ pub(crate) fn tune(job: &Job, tune: &Tune, progress: &Progress) -> Result<Tuning
     Ok(Tuning { metric, folds: folds.len(), points, chosen })
 }
 
+/// Fitting a decision takes a cross-validation within each fold, so whatever cannot change the
+/// metric is left out.
+fn part_that_matters(request: &DecisionPlan, metric: Metric) -> DecisionPlan {
+    let reads_answers = !matches!(metric.needs(), Needs::Probabilities | Needs::TwoClasses);
+    DecisionPlan {
+        cutoff: request.cutoff.filter(|_| reads_answers),
+        calibrate: request.calibrate && !metric.is_of_ranking(),
+        ..request.clone()
+    }
+}
+
+impl Trial {
+    fn value(&self) -> Option<f64> {
+        *self.score.as_ref().ok()?
+    }
+}
+
 /// Each point's score on one fold. A point has none if it never answers the class whose precision
 /// is asked for, or cannot meet the decision's demand. It then gets 0, or for a loss the fold's worst.
 fn scores(trials: &[Trial], metric: Metric) -> Vec<f64> {
-    let worst_loss = trials.iter().filter_map(|trial| trial.score).fold(0.0, f64::max);
+    let worst_loss = trials.iter().filter_map(Trial::value).fold(0.0, f64::max);
     let otherwise = if metric.higher_is_better() { 0.0 } else { worst_loss };
-    trials.iter().map(|trial| trial.score.unwrap_or(otherwise)).collect()
+    trials.iter().map(|trial| trial.value().unwrap_or(otherwise)).collect()
 }
 
 /// The best score; among ties the fewest leaves, and then the first.
@@ -87,6 +117,8 @@ fn choose(points: &[TunedPoint], metric: Metric) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::plan::Cutoff;
+    use crate::support::error::Place;
 
     fn points(scores_and_leaves: &[(f64, f64)]) -> Vec<TunedPoint> {
         let point = |&(score, leaves)| TunedPoint {
@@ -106,9 +138,21 @@ mod tests {
 
     #[test]
     fn a_point_without_a_score_never_beats_one_that_has_one() {
-        let trials = [Some(0.25), None, Some(0.5)].map(|score| Trial { score, leaves: 1 });
+        let trials =
+            [Some(0.25), None, Some(0.5)].map(|score| Trial { score: Ok(score), leaves: 1 });
         assert_eq!(scores(&trials, Metric::Precision), [0.25, 0.0, 0.5]);
         assert_eq!(scores(&trials, Metric::LogLoss), [0.25, 0.5, 0.5]);
+    }
+
+    #[test]
+    fn only_what_changes_the_metric_is_fitted_in_each_fold() {
+        let cutoff = Some(Cutoff::Fixed(0.5));
+        let request =
+            DecisionPlan { positive: 0, cutoff, calibrate: true, folds: 5, place: Place::Nowhere };
+        let kept = [Metric::Auc, Metric::Brier, Metric::F1]
+            .map(|metric| part_that_matters(&request, metric))
+            .map(|part| (part.cutoff.is_some(), part.calibrate));
+        assert_eq!(kept, [(false, false), (false, true), (true, true)]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::data::Schema;
 use crate::eval::metrics::Scorer;
 use crate::import::{self, ModelFormat};
-use crate::model::{Metrics, Model, Predictor, file};
+use crate::model::{MetricSets, Metrics, Model, Predictor, file};
 use crate::predict::{Answers, Batch};
 use crate::spec::Job;
 use crate::support::error::{Diagnostic, Result, Source, listed};
@@ -48,6 +48,24 @@ pub(super) fn measure(job: &Job, predictor: &Predictor) -> Result<Option<Metrics
         scorer.add(row, &output, slots[class]);
     }
     Ok(Some(scorer.finish()))
+}
+
+/// A warning if the baseline does much better on these test rows than on its own, and about as well
+/// as on its training rows. It then fails retrains that are no worse.
+pub(super) fn seems_trained_on_test(job: &Job, sets: &MetricSets) -> Option<Diagnostic> {
+    /// A loss above this share of the recorded one may be chance.
+    const SUSPECT_SHARE: f64 = 0.8;
+    let (path, now) = job.baseline.as_ref().zip(sets.baseline.as_ref())?;
+    let recorded = open(&path.value).ok()?.record.metrics;
+    let loss = |set: &Metrics| set.brier.or(set.rmse);
+    let (now, train) = (loss(now)?, loss(&recorded.train)?);
+    let unseen = loss(recorded.test.as_ref().or(recorded.oob.as_ref())?)?;
+    (now < f64::midpoint(train, unseen).min(SUSPECT_SHARE * unseen)).then(|| {
+        Diagnostic::warning("the baseline seems to have been trained on many of these test rows")
+            .at(path.place.clone())
+            .help("it scores far better on them than on its own held-out rows; a share in `data.test` draws other rows when the seed or the columns change")
+            .help("compare on new rows, with `data.time` or a file as `data.test`")
+    })
 }
 
 fn open(path: &Path) -> Result<Model> {

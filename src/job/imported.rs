@@ -1,7 +1,7 @@
 //! The end of the pipeline, for a model that was trained elsewhere: decide, measure, check.
 
 use super::{Trained, baseline, recheck};
-use crate::eval::decision::{HeldOut, decide};
+use crate::eval::decision::{Provenance, decide};
 use crate::eval::{constant, metrics};
 use crate::model::Model;
 use crate::plan::DecisionPlan;
@@ -23,7 +23,8 @@ pub(crate) fn finish(job: &Job, mut model: Model) -> Result<Trained> {
                 Some(test.take().filter(|_| !reads_test(job)).ok_or_else(|| lacks_rows(request))?);
         }
         let rows = validation.unwrap_or(&job.train);
-        record.decision = decide(request, predictor, rows, HeldOut::AllRows, &Progress::default())?;
+        record.decision =
+            decide(request, predictor, rows, Provenance::Imported, &Progress::default())?;
     }
     let batch = Batch::new(schema, predictor);
     let sets = &mut record.metrics;

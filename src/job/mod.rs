@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(crate) use self::imported::finish;
 use crate::codegen::flash_bound;
-use crate::eval::decision::{HeldOut, decide, flags_every_row};
+use crate::eval::decision::{Provenance, decide, flags_every_row};
 use crate::eval::{explain, require, tune};
 use crate::model::{BudgetReport, DecisionReport, Model, Record, Tuning};
 use crate::plan::{EmitOptions, Form, Plan};
@@ -64,9 +64,10 @@ pub(crate) fn learn(job: &Job, purpose: Purpose, progress: &Progress) -> Result<
 
 fn fit_decision(job: &Job, mut learnt: Learnt, progress: &Progress) -> Result<Learnt> {
     if let Some(request) = &job.decision {
-        let held_out = HeldOut::Folds { plan: &learnt.plan, validation: job.validation.as_ref() };
+        let provenance =
+            Provenance::Trained { plan: &learnt.plan, validation: job.validation.as_ref() };
         learnt.decision =
-            decide(request, &mut learnt.fitted.predictor, &job.train, held_out, progress)?;
+            decide(request, &mut learnt.fitted.predictor, &job.train, provenance, progress)?;
     }
     Ok(learnt)
 }
@@ -134,7 +135,10 @@ pub(crate) fn recheck(job: &Job, model: Model) -> Result<Trained> {
     let (spec_text, overrides) = (job.spec_text.clone(), job.overrides.clone());
     let record = Record { spec_text, overrides, checks, ..record };
     let model = Model { schema, predictor, emit, record };
-    let warnings =
-        job.decision.iter().filter_map(|request| flags_every_row(request, &model)).collect();
+    let mut warnings =
+        Vec::from_iter(job.decision.as_ref().and_then(|it| flags_every_row(it, &model)));
+    if !failures.is_empty() {
+        warnings.extend(baseline::seems_trained_on_test(job, &model.record.metrics));
+    }
     Ok(Trained { model, failures, warnings })
 }

@@ -23,6 +23,6 @@ mod report;
 pub(crate) mod diff;
 
 pub(crate) use picture::{dot, svg};
-pub(crate) use report::{Labelled, Report, Sample};
+pub(crate) use report::{ChartRows, Report, ShapRows};
 pub(crate) use subject::Subject;
 pub(crate) use terminal::{Grid, decision_table, rules, screen, style, text};

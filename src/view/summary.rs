@@ -11,7 +11,7 @@ const MOST_CLASSES_DOWN: usize = 40;
 
 pub(crate) fn of_training(model: &Model, dropped: Dropped) -> String {
     let record = &model.record;
-    let fairest = tables::named_sets(&record.metrics).pop();
+    let last_set = tables::named_sets(&record.metrics).pop();
     let mut sections = vec![
         overview(model, dropped),
         text::preview(model),
@@ -35,7 +35,7 @@ pub(crate) fn of_training(model: &Model, dropped: Dropped) -> String {
         ),
         section("Metrics", tables::metrics(&record.metrics).to_string()),
         remarks::against_a_constant(model).map(|line| paint(BAD, line) + "\n").unwrap_or_default(),
-        fairest.map_or_else(String::new, |(set, metrics)| {
+        last_set.map_or_else(String::new, |(set, metrics)| {
             section(&format!("Classes, on the {set} rows"), classes(metrics))
         }),
         section("Checks", record.checks.iter().map(check).collect()),

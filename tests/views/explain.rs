@@ -100,5 +100,6 @@ fn importance_finds_the_one_column_that_matters() {
         [of("x", "impurity"), of("noise", "impurity"), of("noise", "permutation")],
         [1.0, 0.0, 0.0]
     );
-    assert!((0.4..0.6).contains(&of("x", "permutation")), "{importance}");
+    // Half of the shuffled rows are confidently wrong, which is a Brier score of 2.
+    assert!((0.9..1.1).contains(&of("x", "permutation")), "{importance}");
 }

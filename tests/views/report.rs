@@ -34,6 +34,18 @@ fn a_model_file_lacks_only_the_shap_summary_until_it_is_given_rows() {
 }
 
 #[test]
+fn curves_are_drawn_from_rows_that_have_the_target() {
+    let sandbox = Sandbox::new("x,y\n0,0.5\n1,10.5\n", "target = 'y'\n[[prune]]\nmethod = 'none'");
+    sandbox.write("rows.csv", "x,y\n0,10.5\n");
+    // The one dot is at the right and the bottom, inside margins of 5%.
+    let page = sandbox.ok(&["report", "spec.toml", "rows.csv"]);
+    assert!(page.contains("Predicted against actual") && page.contains(r#"d="M95.5 95.5h0""#));
+    sandbox.write("rows.csv", "x\n0\n");
+    let page = sandbox.ok(&["report", "spec.toml", "rows.csv"]);
+    assert!(page.contains("There are no curves") && page.contains("1 row from rows.csv"));
+}
+
+#[test]
 fn a_failed_check_is_on_the_page_and_in_the_status() {
     let sandbox = penguins("[require]\nchecks = ['leaves < 2']");
     assert!(sandbox.fails(&["report", "spec.toml", "-o", "page.html"]).contains("leaves < 2"));

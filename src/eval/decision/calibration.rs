@@ -8,13 +8,13 @@
 //!    knot. Straight lines between them rise strictly, so the ranking of rows is kept.
 
 use super::platt::Platt;
-use super::predictions::Predictions;
+use super::ranked_rows::RankedRows;
 use crate::eval::metrics::{ScoreGroup, equal_bins};
 use crate::model::Calibration;
 
 const BINS: usize = 20;
 
-pub(super) fn fit(predictions: &Predictions) -> Calibration {
+pub(super) fn fit(predictions: &RankedRows) -> Calibration {
     let platt = Platt::fit(predictions);
     let bins = bins(predictions, &platt);
     let knots = pool_violators(shrink_rates(&bins, predictions));
@@ -42,7 +42,7 @@ struct Bin {
 }
 
 /// From the lowest probability. Each class fills half of the bins, so a rare one is resolved too.
-fn bins(predictions: &Predictions, platt: &Platt) -> Vec<Bin> {
+fn bins(predictions: &RankedRows, platt: &Platt) -> Vec<Bin> {
     let of_group = |&observed: &ScoreGroup| Bin {
         observed,
         expected: observed.at_rate(platt.apply(observed.probability)),
@@ -57,7 +57,7 @@ fn bins(predictions: &Predictions, platt: &Platt) -> Vec<Bin> {
 }
 
 /// Each bin with its weight divided between the classes by its shrunk rate.
-fn shrink_rates(bins: &[Bin], predictions: &Predictions) -> Vec<ScoreGroup> {
+fn shrink_rates(bins: &[Bin], predictions: &RankedRows) -> Vec<ScoreGroup> {
     // One over the sampling variance of a bin's log-odds.
     let information = |bin: &Bin| {
         let rate = bin.expected.rate();

@@ -4,12 +4,12 @@
 
 mod calibration;
 mod platt;
-mod predictions;
+mod ranked_rows;
 #[cfg(test)]
 mod tests;
 mod threshold;
 
-use self::predictions::Predictions;
+use self::ranked_rows::RankedRows;
 use super::outer::cross_validate;
 use crate::data::Dataset;
 use crate::model::{Decision, DecisionReport, Model, Predictor};
@@ -20,13 +20,13 @@ use crate::train::fit::{self, Progress};
 /// With fewer held-out rows of either class, a rate is no more than a guess.
 const LEAST_ROWS_OF_A_CLASS: f64 = 5.0;
 
-/// Where the predictions for rows that a model has not seen come from.
+/// Where a model came from, which decides how to get predictions for rows that it has not seen.
 #[derive(Clone, Copy)]
-pub(crate) enum HeldOut<'a> {
+pub(crate) enum Provenance<'a> {
     /// The model was trained on the rows, by this plan and with this pruning set.
-    Folds { plan: &'a Plan, validation: Option<&'a Dataset> },
+    Trained { plan: &'a Plan, validation: Option<&'a Dataset> },
     /// The model was trained elsewhere, so its own predictions serve.
-    AllRows,
+    Imported,
 }
 
 /// Gives `predictor`, which has no decision yet, the one that `request` asks for.
@@ -34,7 +34,7 @@ pub(crate) fn decide(
     request: &DecisionPlan,
     predictor: &mut Predictor,
     data: &Dataset,
-    held_out: HeldOut,
+    provenance: Provenance,
     progress: &Progress,
 ) -> Result<Option<DecisionReport>, Diagnostic> {
     let (positive, float) = (request.positive, predictor.float);
@@ -47,17 +47,17 @@ pub(crate) fn decide(
         return Ok(None);
     }
 
-    let mut own = Predictions::of(predictor, data, positive);
-    let mut folds = match held_out {
-        HeldOut::Folds { plan, validation } => {
+    let mut own = RankedRows::of(predictor, data, positive);
+    let mut folds = match provenance {
+        Provenance::Trained { plan, validation } => {
             cross_validate(data, request.folds, plan.seed, |train, held_out| {
                 let predictor = fit::fit(plan, train, validation, progress).predictor;
-                Predictions::of(&predictor, held_out, positive)
+                RankedRows::of(&predictor, held_out, positive)
             })
         }
-        HeldOut::AllRows => vec![own.clone()],
+        Provenance::Imported => vec![own.clone()],
     };
-    let mut pooled = Predictions::pooled(&folds);
+    let mut pooled = RankedRows::pooled(&folds);
     refuse_too_few(request, data, &pooled)?;
 
     if request.calibrate {
@@ -74,7 +74,7 @@ pub(crate) fn decide(
     let flagged = decision.threshold.map(|threshold| pooled.at_or_above(threshold));
     predictor.decision = Some(decision);
     Ok(Some(DecisionReport {
-        folds: matches!(held_out, HeldOut::Folds { .. }).then_some(folds.len()),
+        folds: matches!(provenance, Provenance::Trained { .. }).then_some(folds.len()),
         rows: pooled.rows,
         precision: flagged.filter(|flagged| flagged.weight() > 0.0).map(|flagged| flagged.rate()),
         recall: flagged.map(|flagged| flagged.positives / pooled.all().positives),
@@ -96,7 +96,7 @@ pub(crate) fn flags_every_row(request: &DecisionPlan, model: &Model) -> Option<D
 fn refuse_too_few(
     request: &DecisionPlan,
     data: &Dataset,
-    pooled: &Predictions,
+    pooled: &RankedRows,
 ) -> Result<(), Diagnostic> {
     let labels = data.schema.classes().expect("a decision is for two classes");
     for (class, sample) in

@@ -1,6 +1,6 @@
 //! Platt scaling (Platt 1999): logistic regression of the class on the log-odds that a model gives.
 
-use super::predictions::Predictions;
+use super::ranked_rows::RankedRows;
 use crate::model::exp;
 
 /// Keeps the ranking of a model that shows no skill on the held-out rows.
@@ -19,7 +19,7 @@ pub(super) struct Platt {
 
 impl Platt {
     /// Maximum likelihood by Newton's method.
-    pub fn fit(predictions: &Predictions) -> Self {
+    pub fn fit(predictions: &RankedRows) -> Self {
         const MOST_STEPS: usize = 60;
         let groups = predictions.ranking.groups();
         // A pure leaf's 0 counts as a little less than the least other probability, not as −∞.
@@ -38,7 +38,7 @@ impl Platt {
         let [of_positives, of_negatives] =
             [all.positives, all.negatives].map(|it| row / (it + 2.0 * row));
         let points: Vec<_> = (groups.iter())
-            .map(|group| Point {
+            .map(|group| Observation {
                 log_odds: platt.log_odds(group.probability),
                 weight: group.weight(),
                 positives: group.positives * (1.0 - of_positives) + group.negatives * of_negatives,
@@ -57,10 +57,10 @@ impl Platt {
     }
 
     /// One Newton step, halved until it lowers the loss. None if there is nothing left to gain.
-    fn improved(self, points: &[Point]) -> Option<Self> {
+    fn improved(self, points: &[Observation]) -> Option<Self> {
         const TOLERANCE: f64 = 1e-10;
         let (mut gradient, mut hessian) = ([0.0; 2], [0.0; 3]);
-        for &Point { log_odds: x, weight, positives } in points {
+        for &Observation { log_odds: x, weight, positives } in points {
             let p = sigmoid(self.intercept + self.slope * x);
             let (residual, curvature) = (positives - weight * p, weight * p * (1.0 - p));
             gradient = [gradient[0] + residual, gradient[1] + residual * x];
@@ -83,8 +83,8 @@ impl Platt {
         lengths.map(step).find(|next| next.loss(points) < goal)
     }
 
-    fn loss(self, points: &[Point]) -> f64 {
-        let of_point = |point: &Point| {
+    fn loss(self, points: &[Observation]) -> f64 {
+        let of_point = |point: &Observation| {
             let score = self.intercept + self.slope * point.log_odds;
             point.weight * (score.max(0.0) + libm::log1p(exp(-score.abs())))
                 - point.positives * score
@@ -103,7 +103,7 @@ impl Platt {
 }
 
 /// The rows with one probability, as logistic regression sees them.
-struct Point {
+struct Observation {
     log_odds: f64,
     weight: f64,
     positives: f64,

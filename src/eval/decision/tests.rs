@@ -9,20 +9,20 @@ use crate::plan::Demand;
 use crate::support::Float;
 
 /// For each probability, how many positive and negative rows have it.
-fn predictions(groups: &[(f64, f64, f64)]) -> Predictions {
+fn predictions(groups: &[(f64, f64, f64)]) -> RankedRows {
     let rows = groups.iter().flat_map(|&(probability, positives, negatives)| {
         [(true, positives), (false, negatives)].map(|(is_positive, count)| {
             (ScoreGroup::of_row(probability, is_positive, count), count)
         })
     });
-    Predictions::new(rows.filter(|&(_, count)| count > 0.0))
+    RankedRows::new(rows.filter(|&(_, count)| count > 0.0))
 }
 
 fn choose(
     min_precision: Option<f64>,
     min_recall: Option<f64>,
-    folds: &[Predictions],
-    own: &Predictions,
+    folds: &[RankedRows],
+    own: &RankedRows,
 ) -> Result<f64, String> {
     threshold::choose(Demand { min_precision, min_recall }, folds, own, Float::F64)
         .map_err(|error| error.message().to_owned())
@@ -34,7 +34,7 @@ fn assert_near(actual: f64, expected: f64, tolerance: f64) {
 }
 
 /// From the top, precision is 0.9, 0.7, 0.5 and 0.25, and recall 0.45, 0.7, 0.9 and 1.
-fn four_leaves() -> Predictions {
+fn four_leaves() -> RankedRows {
     predictions(&[
         (0.875, 900.0, 100.0),
         (0.625, 500.0, 500.0),
@@ -100,15 +100,15 @@ fn unequal_weights_count_as_fewer_rows() {
     let rows = [(true, 1.0, 1.0), (true, 3.0, 1.0), (false, 40.0, 4.0)];
     let rows = rows
         .map(|(is_positive, weight, count)| (ScoreGroup::of_row(0.5, is_positive, weight), count));
-    let pooled = Predictions::pooled(
-        &[&rows[..1], &rows[1..]].map(|part| Predictions::new(part.iter().copied())),
+    let pooled = RankedRows::pooled(
+        &[&rows[..1], &rows[1..]].map(|part| RankedRows::new(part.iter().copied())),
     );
     assert_eq!((pooled.rows, pooled.positives.unit(), pooled.negatives.unit()), (3, 2.5, 10.0));
     assert_eq!(pooled.effective_count(35.0, 0.25), 8.0);
 }
 
 /// Rows at evenly spaced probabilities, whose observed rates are `rate`.
-fn observed(rows: f64, rate: impl Fn(f64) -> f64) -> Predictions {
+fn observed(rows: f64, rate: impl Fn(f64) -> f64) -> RankedRows {
     let group = |step| {
         let probability = f64::from(step) / 100.0;
         (probability, rows * rate(probability), rows * (1.0 - rate(probability)))

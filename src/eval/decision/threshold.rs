@@ -10,7 +10,7 @@
 //!
 //! The final model must also meet the demand on its own training rows.
 
-use super::predictions::Predictions;
+use super::ranked_rows::RankedRows;
 use crate::eval::metrics::ScoreGroup;
 use crate::eval::outer::mean_and_variance;
 use crate::plan::Demand;
@@ -27,7 +27,7 @@ const LEAST_FLAGGED: f64 = 20.0;
 
 /// A threshold, and the rates that can be expected of it on new rows.
 #[derive(Clone, Copy, Debug)]
-struct Candidate {
+struct OperatingPoint {
     threshold: f64,
     precision: f64,
     recall: f64,
@@ -43,8 +43,8 @@ pub(super) struct Rate {
 /// `folds` are the held-out predictions, and `own` the final model's for its training rows.
 pub(super) fn choose(
     demand: Demand,
-    folds: &[Predictions],
-    own: &Predictions,
+    folds: &[RankedRows],
+    own: &RankedRows,
     float: Float,
 ) -> Result<f64, Diagnostic> {
     let candidates = candidates(folds, own, float);
@@ -64,13 +64,13 @@ pub(super) fn choose(
 
 /// Among equals the first, which has the highest threshold.
 fn highest<'a>(
-    candidates: impl DoubleEndedIterator<Item = &'a Candidate>,
-    figure: fn(&Candidate) -> f64,
-) -> Option<Candidate> {
+    candidates: impl DoubleEndedIterator<Item = &'a OperatingPoint>,
+    figure: fn(&OperatingPoint) -> f64,
+) -> Option<OperatingPoint> {
     candidates.rev().max_by(|a, b| figure(a).total_cmp(&figure(b))).copied()
 }
 
-fn unmet(demand: Demand, nearest: Candidate) -> Diagnostic {
+fn unmet(demand: Demand, nearest: OperatingPoint) -> Diagnostic {
     // Rounded down, so that asking for exactly this succeeds.
     let [precision, recall] =
         [nearest.precision, nearest.recall].map(|it| (it * 1e4).floor() / 1e4);
@@ -85,25 +85,25 @@ fn unmet(demand: Demand, nearest: Candidate) -> Diagnostic {
 }
 
 /// A threshold between each two neighbouring held-out probabilities, from the highest, and then 0.
-fn candidates(folds: &[Predictions], own: &Predictions, float: Float) -> Vec<Candidate> {
-    let pooled = Predictions::pooled(folds);
+fn candidates(folds: &[RankedRows], own: &RankedRows, float: Float) -> Vec<OperatingPoint> {
+    let pooled = RankedRows::pooled(folds);
     let between = pooled.ranking.groups().windows(2).map(|pair| {
         let (above, below) = (pair[0].probability, pair[1].probability);
         Some(float.round(f64::midpoint(above, below))).filter(|&it| it > below).unwrap_or(above)
     });
-    let precision = |set: &Predictions, threshold| {
+    let precision = |set: &RankedRows, threshold| {
         let flagged = set.at_or_above(threshold);
         let count = pooled.effective_count(flagged.weight(), flagged.rate());
         Some(Rate { share: flagged.rate(), count }).filter(|_| flagged.weight() > 0.0)
     };
-    let recall = |set: &Predictions, threshold| {
+    let recall = |set: &RankedRows, threshold| {
         let ScoreGroup { positives, .. } = set.all();
         let share = set.at_or_above(threshold).positives / positives;
         Some(Rate { share, count: positives / pooled.positives.unit() }).filter(|_| positives > 0.0)
     };
     let candidate = |threshold: f64| {
         let is_broad = recall(&pooled, threshold).is_some_and(|recall| recall.share >= 0.5);
-        let expected = |rate: &dyn Fn(&Predictions, f64) -> Option<Rate>, least_count: f64| {
+        let expected = |rate: &dyn Fn(&RankedRows, f64) -> Option<Rate>, least_count: f64| {
             let [held_out, trained] = [&pooled, own].map(|set| {
                 rate(set, threshold).filter(|rate| is_broad || rate.count >= least_count)
             });
@@ -115,7 +115,7 @@ fn candidates(folds: &[Predictions], own: &Predictions, float: Float) -> Vec<Can
             let by_fold: Vec<_> = folds.iter().filter_map(|fold| rate(fold, threshold)).collect();
             held_out.less_margin(&by_fold).min(trained.share)
         };
-        Candidate {
+        OperatingPoint {
             threshold,
             precision: expected(&precision, LEAST_FLAGGED),
             recall: expected(&recall, 0.0),

@@ -18,7 +18,7 @@ const ROWS: std::ops::RangeInclusive<usize> = 1_000..=10_000;
 const MOST_REPEATS: usize = 20;
 
 /// A row to score, and the row that gives it a value when a column is shuffled.
-pub(super) struct Pair {
+pub(super) struct ShuffledRow {
     pub row: usize,
     pub donor: usize,
     /// The row's weight, corrected for how often the sample draws the classes of both.
@@ -74,7 +74,7 @@ fn by_impurity(columns: usize, predictor: &Predictor) -> Vec<f64> {
 
 /// Half of the sample follows the classes' shares and half is divided equally among them, so that
 /// a rare class has enough rows, both to score and to take values from.
-pub(super) fn pairs(data: &Dataset, trees: usize, seed: u64) -> Vec<Pair> {
+pub(super) fn pairs(data: &Dataset, trees: usize, seed: u64) -> Vec<ShuffledRow> {
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
     let wanted = (ROWS_TIMES_TREES / trees.max(1)).clamp(*ROWS.start(), *ROWS.end());
     let class_of = |&row: &usize| match data.truth(row) {
@@ -97,7 +97,7 @@ pub(super) fn pairs(data: &Dataset, trees: usize, seed: u64) -> Vec<Pair> {
     }
     let mut donors = sample.clone();
     donors.shuffle(random);
-    let pair = |((row, of_row), (donor, of_donor))| Pair {
+    let pair = |((row, of_row), (donor, of_donor))| ShuffledRow {
         row,
         donor,
         weight: data.weight(row) * of_row * of_donor,
@@ -106,7 +106,7 @@ pub(super) fn pairs(data: &Dataset, trees: usize, seed: u64) -> Vec<Pair> {
 }
 
 /// The rise in the mean loss for each column.
-fn by_permutation(predictor: &Predictor, data: &Dataset, pairs: &[Pair]) -> Vec<f64> {
+fn by_permutation(predictor: &Predictor, data: &Dataset, pairs: &[ShuffledRow]) -> Vec<f64> {
     let by_pair: Vec<_> = pairs.par_iter().map(|pair| rises(predictor, data, pair)).collect();
     let total: f64 = pairs.iter().map(|pair| pair.weight).sum();
     let mut sums = vec![0.0; data.columns.len()];
@@ -120,8 +120,8 @@ fn by_permutation(predictor: &Predictor, data: &Dataset, pairs: &[Pair]) -> Vec<
 
 /// How one row's loss changes as each column in turn takes the donor's value. Only the trees that
 /// ask the row about a column are walked again, so unused columns cost nothing.
-fn rises(predictor: &Predictor, data: &Dataset, pair: &Pair) -> Vec<(ColumnId, f64)> {
-    let Pair { row, donor, .. } = *pair;
+fn rises(predictor: &Predictor, data: &Dataset, pair: &ShuffledRow) -> Vec<(ColumnId, f64)> {
+    let ShuffledRow { row, donor, .. } = *pair;
     let (float, cell) = (predictor.float, data.cells(row));
     let mut scores = predictor.base.clone();
     let mut changes = FxHashMap::<ColumnId, Vec<f64>>::default();

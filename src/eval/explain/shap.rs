@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::quadrature::gauss_legendre;
-use super::sweep::{BLOCK, Block, Edge, Sweeper, edges};
+use super::sweep::{BLOCK, Edge, RowBlock, Sweeper, edges};
 use crate::model::{Link, Member, Missing, Model, NodeId, Predictor, Role, Route};
 
 /// A longer quadrature rule takes several passes.
@@ -19,12 +19,12 @@ const WIDEST_PASS: usize = 8;
 pub(crate) struct Explainer<'a> {
     predictor: &'a Predictor,
     columns: usize,
-    members: Vec<Prepared<'a>>,
+    members: Vec<ExplainedTree<'a>>,
     /// Quadrature rules by their number of points.
     rules: BTreeMap<usize, Vec<(f64, f64)>>,
 }
 
-struct Prepared<'a> {
+struct ExplainedTree<'a> {
     member: &'a Member,
     edges: Vec<Edge>,
     points: usize,
@@ -43,7 +43,7 @@ impl<'a> Explainer<'a> {
     }
 
     pub(super) fn of(predictor: &'a Predictor, columns: usize) -> Self {
-        let prepare = |member| Prepared::new(member, predictor, columns);
+        let prepare = |member| ExplainedTree::new(member, predictor, columns);
         let members: Vec<_> = predictor.members.iter().map(prepare).collect();
         let mut rules = BTreeMap::new();
         for member in &members {
@@ -100,14 +100,14 @@ impl<'a> Explainer<'a> {
     ) -> Vec<f64> {
         let (slot, scale) = self.score_of(class);
         let zeros = vec![0.0; self.columns * BLOCK];
-        let mut block = Block { rows: chosen.len(), cells: zeros.clone(), credits: zeros };
+        let mut block = RowBlock { rows: chosen.len(), cells: zeros.clone(), credits: zeros };
         for (position, &row) in chosen.iter().enumerate() {
             for column in 0..self.columns {
                 block.cells[column * BLOCK + position] = rows[row * self.columns + column];
             }
         }
         let adds_to_slot =
-            |tree: &&Prepared| !matches!(tree.member.role, Role::Score(own) if own != slot);
+            |tree: &&ExplainedTree| !matches!(tree.member.role, Role::Score(own) if own != slot);
         for prepared in self.members.iter().filter(adds_to_slot) {
             let tree = (&prepared.member.tree, prepared.edges.as_slice());
             let rule = &self.rules[&prepared.points];
@@ -130,7 +130,7 @@ impl<'a> Explainer<'a> {
     }
 }
 
-impl<'a> Prepared<'a> {
+impl<'a> ExplainedTree<'a> {
     fn new(member: &'a Member, predictor: &Predictor, columns: usize) -> Self {
         let tree = &member.tree;
         let (edges, most_columns) = edges(tree, columns);
@@ -180,9 +180,9 @@ impl<'a> Prepared<'a> {
         means[0]
     }
 
-    /// A voter blends its leaves first and then casts one whole vote. The columns whose gaps were
-    /// blended share equally what that adds to the blend of the leaves' own votes.
-    fn credit_blend(&self, slot: usize, predictor: &Predictor, block: &mut Block, row: usize) {
+    /// A voter blends its leaves first and then casts one whole vote. That differs from the blend
+    /// of the leaves' own votes, and the columns whose values were missing share the difference.
+    fn credit_blend(&self, slot: usize, predictor: &Predictor, block: &mut RowBlock, row: usize) {
         let (tree, cell) = (&self.member.tree, |column: usize| block.cells[column * BLOCK + row]);
         let (mut blended, mut credited) = (Vec::new(), 0.0);
         tree.walk(predictor.float, cell, |node, share| match tree.split(node) {

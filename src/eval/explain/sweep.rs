@@ -10,7 +10,7 @@
 //! At fixed quadrature points the product is carried down the tree, each branch replacing its
 //! column's factor, and value × product is summed back up. Each branch then credits its column once
 //! for all the leaves below it, with its change to (o − z) / g. That is O(leaves × depth) per row.
-//! Unless a gap was blended, o is 0 or 1, so the divisions are done per branch and not per row.
+//! Unless a missing value was blended, o is 0 or 1, so the divisions are done per branch and not per row.
 
 use std::array::from_fn;
 
@@ -64,7 +64,7 @@ pub(super) fn edges(tree: &Tree, columns: usize) -> (Vec<Edge>, usize) {
 }
 
 /// Up to [`BLOCK`] rows, and their credits so far. Both lie column by column, `BLOCK` apart.
-pub(super) struct Block {
+pub(super) struct RowBlock {
     pub rows: usize,
     pub cells: Vec<f64>,
     pub credits: Vec<f64>,
@@ -91,7 +91,7 @@ struct Frame<const N: usize> {
     sum: [[f64; N]; BLOCK],
     /// Where the node's own split sends each row.
     route: [Branch; BLOCK],
-    /// Whether a gap was blended here or above.
+    /// Whether a missing value was blended here or above.
     blends: bool,
 }
 
@@ -108,7 +108,7 @@ impl<const N: usize> Sweeper<N> {
         (tree, edges): (&Tree, &[Edge]),
         rule: &[(f64, f64)],
         value: impl Fn(NodeId) -> f64,
-        block: &mut Block,
+        block: &mut RowBlock,
     ) {
         for points in rule.as_chunks::<N>().0 {
             let mut open = 0;
@@ -139,7 +139,7 @@ impl<const N: usize> Sweeper<N> {
     }
 
     /// Of `open` frames, finishes all but the first `kept`.
-    fn close(&mut self, open: usize, kept: usize, edges: &[Edge], block: &mut Block) {
+    fn close(&mut self, open: usize, kept: usize, edges: &[Edge], block: &mut RowBlock) {
         for depth in (kept..open).rev() {
             let [.., parent, frame] = &mut self.frames[..=depth] else { return };
             let credits = block.credits_of(edges[frame.node].column);
@@ -150,7 +150,7 @@ impl<const N: usize> Sweeper<N> {
     }
 }
 
-impl Block {
+impl RowBlock {
     fn credits_of(&mut self, column: ColumnId) -> &mut [f64] {
         &mut self.credits[column * BLOCK..][..self.rows]
     }
@@ -215,7 +215,7 @@ impl<const N: usize> Frame<N> {
     }
 
     /// Readies an inner node for its children.
-    fn open(&mut self, parent: Option<&Self>, tree: &Tree, block: &Block) {
+    fn open(&mut self, parent: Option<&Self>, tree: &Tree, block: &RowBlock) {
         let Some(split) = tree.split(self.node) else { return };
         let rows = block.rows.min(BLOCK);
         self.sum[..rows].fill([0.0; N]);

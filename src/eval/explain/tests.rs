@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::importance::Pair;
+use super::importance::ShuffledRow;
 use super::importance::pairs;
 use super::{Explainer, importance};
 use crate::data::{Column, Dataset, Kind, Reading, Schema, Target, Task};
@@ -18,7 +18,7 @@ use crate::support::Float;
 
 const COLUMNS: usize = 5;
 const CLASSES: usize = 3;
-/// Every cell is a gap or a whole number below this.
+/// Every cell is a missing value or a whole number below this.
 const VALUES: u32 = 4;
 
 fn random_split(random: &mut ChaCha8Rng, blends: bool) -> Split {
@@ -32,13 +32,13 @@ fn random_split(random: &mut ChaCha8Rng, blends: bool) -> Split {
         test: Test::AtMost(1.0),
         reversed: true,
     };
-    let gap = match (random.random_range(0..3), branches) {
+    let missing = match (random.random_range(0..3), branches) {
         (0, 2) => Missing::Surrogates { ranked: [surrogate].into(), otherwise: 1 },
         (1, 2) if blends => Missing::Blend([0.25, 0.75].into()),
         (1, _) if blends => Missing::Blend([0.4, 0.0, 0.6].into()),
         _ => Missing::Branch(random.random_range(0..branches)),
     };
-    Split { column: random.random_range(0..COLUMNS), test, missing: gap, branches }
+    Split { column: random.random_range(0..COLUMNS), test, missing, branches }
 }
 
 /// Some of its leaves are empty, and paths ask about a column more than once.
@@ -250,7 +250,7 @@ fn permutation_importance_equals_predicting_every_shuffled_row_afresh() {
         let data = random_rows(random, 30, predictor.base.len().max(2));
         let pairs = pairs(&data, predictor.members.len(), seed);
         let mean_loss = |shuffled: Option<usize>| {
-            let loss = |&Pair { row, donor, weight }: &Pair| {
+            let loss = |&ShuffledRow { row, donor, weight }: &ShuffledRow| {
                 let cell = |column: usize| {
                     data.columns[column][if Some(column) == shuffled { donor } else { row }]
                 };

@@ -10,9 +10,14 @@ use crate::plan::{Measure, Metric};
 use crate::support::Float;
 
 /// A target, a weight, an output and the class answered.
-type Row<'a> = (f64, f64, &'a [f64], usize);
+type AnsweredRow<'a> = (f64, f64, &'a [f64], usize);
 
-fn score(rows: &[Row], classes: Option<usize>, loss: &Loss, positive: Option<usize>) -> Metrics {
+fn score(
+    rows: &[AnsweredRow],
+    classes: Option<usize>,
+    loss: &Loss,
+    positive: Option<usize>,
+) -> Metrics {
     let schema = samples::schema(Float::F64, Vec::new(), classes.map(samples::labels));
     let (targets, weights) = rows.iter().map(|row| (row.0, row.1)).unzip();
     let data =
@@ -22,7 +27,7 @@ fn score(rows: &[Row], classes: Option<usize>, loss: &Loss, positive: Option<usi
     scorer.finish()
 }
 
-fn score_two(rows: &[Row], positive: Option<usize>) -> Metrics {
+fn score_two(rows: &[AnsweredRow], positive: Option<usize>) -> Metrics {
     score(rows, Some(2), &Loss::Misclassification, positive)
 }
 
@@ -39,7 +44,7 @@ fn assert_values(metrics: &Metrics, expected: &[(Measure, f64)]) {
 }
 
 /// Class 1 weighs 7 and class 0 weighs 13.
-const TWO_CLASSES: [Row; 6] = [
+const TWO_CLASSES: [AnsweredRow; 6] = [
     (0.0, 8.0, &[0.8, 0.2], 0),
     (1.0, 2.0, &[0.1, 0.9], 1),
     (0.0, 3.0, &[0.4, 0.6], 1),
@@ -141,7 +146,7 @@ fn rows_of_one_class_measure_nothing_that_needs_the_other() {
 #[test]
 fn metrics_of_many_classes_count_an_unseen_one_as_wrong() {
     // Class 1 is never answered, class 2 never occurs, and class 3 does neither.
-    let rows: [Row; 4] = [
+    let rows: [AnsweredRow; 4] = [
         (0.0, 3.0, &[0.5, 0.25, 0.25, 0.0], 0),
         (1.0, 2.0, &[0.25, 0.25, 0.5, 0.0], 2),
         (0.0, 1.0, &[0.25, 0.25, 0.5, 0.0], 2),
@@ -168,7 +173,7 @@ fn metrics_of_many_classes_count_an_unseen_one_as_wrong() {
 
 #[test]
 fn metrics_of_numbers() {
-    let score = |rows: &[Row]| score(rows, None, &Loss::SquaredError, None);
+    let score = |rows: &[AnsweredRow]| score(rows, None, &Loss::SquaredError, None);
     // The mean is 5, and the errors are −2, 3 and 0.5.
     let metrics = score(&[(2.0, 2.0, &[4.0], 0), (9.0, 3.0, &[6.0], 0), (3.0, 3.0, &[2.5], 0)]);
     assert_values(

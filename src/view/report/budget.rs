@@ -1,6 +1,6 @@
 //! The report's section on `[budget]`: quality against size, and the point that was chosen.
 
-use super::curve::{Curve, Point};
+use super::curve::{Curve, CurvePoint};
 use super::plot::{Axis, from_top};
 use crate::model::{BudgetReport, SizePoint};
 use crate::view::number::{count, short};
@@ -24,7 +24,7 @@ pub(super) fn curve(report: &BudgetReport) -> Option<Curve> {
     let scores = Axis::linear(shown().map(|point| point.scores[0]));
     let place = |point: &SizePoint| {
         let y = from_top(scores.place(point.scores[0]));
-        Point {
+        CurvePoint {
             x: sizes.place(size(point)),
             y,
             whisker: [y; 2],

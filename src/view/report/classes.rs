@@ -15,11 +15,11 @@ const MOST_HEADER_TEXT: usize = 60;
 pub(super) struct Classes {
     set: &'static str,
     is_numbered: bool,
-    rows: Vec<Row>,
+    rows: Vec<ConfusionRow>,
     left_out: usize,
 }
 
-struct Row {
+struct ConfusionRow {
     label: String,
     /// Which cell holds the right answers.
     diagonal: usize,
@@ -42,7 +42,7 @@ impl Classes {
             let percent = |weight: f64| {
                 if weight > 0.0 { (100.0 * weight / class.support).ceil() } else { 0.0 }
             };
-            Row {
+            ConfusionRow {
                 label: printable(&class.label).into(),
                 diagonal,
                 cells: weights.map(|weight| (count(weight), percent(weight))).collect(),

@@ -17,12 +17,12 @@ pub(super) struct Curve {
     pub across: String,
     pub across_ticks: Vec<Tick>,
     pub up_ticks: Vec<Tick>,
-    pub points: Vec<Point>,
+    pub points: Vec<CurvePoint>,
     pub caption: String,
 }
 
 /// Places are from the top left.
-pub(super) struct Point {
+pub(super) struct CurvePoint {
     pub x: f64,
     pub y: f64,
     /// One standard error either way.
@@ -44,7 +44,7 @@ impl Curve {
         let spread = |c: &Candidate| [c.error - c.standard_error, c.error + c.standard_error];
         let across = Axis::for_sizes(candidates.iter().map(size));
         let up = Axis::linear(candidates.iter().flat_map(spread));
-        let point = |(index, candidate): (usize, &Candidate)| Point {
+        let point = |(index, candidate): (usize, &Candidate)| CurvePoint {
             x: across.place(size(candidate)),
             y: from_top(up.place(candidate.error)),
             whisker: spread(candidate).map(|error| from_top(up.place(error))),

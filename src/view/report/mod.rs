@@ -10,8 +10,8 @@ mod swarm;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-pub(crate) use quality::Labelled;
-pub(crate) use swarm::Sample;
+pub(crate) use quality::ChartRows;
+pub(crate) use swarm::ShapRows;
 
 use self::classes::Classes;
 use self::curve::Curve;
@@ -42,13 +42,13 @@ pub(crate) struct Report<'a> {
     /// A sentence, if the model does no better than a constant.
     verdict: Option<String>,
     decision: Vec<String>,
-    metrics: Table,
+    metrics: HtmlTable,
     /// Or why there are none.
     charts: Result<Vec<Chart>, &'a str>,
     classes: Option<Classes>,
-    tuning: Option<Table>,
-    budget: Option<(Option<Curve>, Table, [String; 2])>,
-    pruning: Table,
+    tuning: Option<HtmlTable>,
+    budget: Option<(Option<Curve>, HtmlTable, [String; 2])>,
+    pruning: HtmlTable,
     curves: Vec<Curve>,
     importance: Vec<Bars>,
     columns_left_out: usize,
@@ -63,7 +63,7 @@ struct Markup(String);
 
 #[derive(Template)]
 #[template(path = "report/table.html")]
-struct Table(Grid);
+struct HtmlTable(Grid);
 
 /// One column's importances: each as text and as a percentage of the greatest.
 struct Bars {
@@ -86,12 +86,13 @@ impl<'a> Report<'a> {
         model: &'a Model,
         subject: Subject,
         depth: Option<usize>,
-        sample: Option<&Sample>,
-        labelled: Result<Labelled, &'a str>,
+        sample: Option<&ShapRows>,
+        labelled: Result<ChartRows, &'a str>,
     ) -> Self {
         let record = &model.record;
         let unmeasured = ("", &record.metrics.train);
-        let (fairest, on_fairest) = tables::named_sets(&record.metrics).pop().unwrap_or(unmeasured);
+        let (last_set, its_metrics) =
+            tables::named_sets(&record.metrics).pop().unwrap_or(unmeasured);
         let fitting =
             [NODES_AT_A_GLANCE, MOST_NODES].map(|nodes| depth_within(subject.tree, nodes));
         let mut depths = depth.map_or(fitting.into(), |depth| vec![depth]);
@@ -102,18 +103,18 @@ impl<'a> Report<'a> {
         let used = text::ranked(&record.importance);
         Self {
             model,
-            tiles: tiles(model, fairest, on_fairest),
+            tiles: tiles(model, last_set, its_metrics),
             pictures: depths.into_iter().map(picture).collect(),
             verdict: remarks::against_a_constant(model),
             decision: remarks::decision(model),
-            metrics: Table(tables::metrics(&record.metrics)),
+            metrics: HtmlTable(tables::metrics(&record.metrics)),
             charts: labelled.map(|rows| quality::charts(model, &rows)),
-            classes: Classes::new(fairest, on_fairest),
-            tuning: record.tuning.as_ref().map(tables::tuning).map(Table),
+            classes: Classes::new(last_set, its_metrics),
+            tuning: record.tuning.as_ref().map(tables::tuning).map(HtmlTable),
             budget: record.budget.as_ref().map(|it| {
-                (budget::curve(it), Table(super::budget::table(it)), super::budget::remarks(it))
+                (budget::curve(it), HtmlTable(super::budget::table(it)), super::budget::remarks(it))
             }),
-            pruning: Table(tables::pruning(&record.pruning)),
+            pruning: HtmlTable(tables::pruning(&record.pruning)),
             curves: record.pruning.iter().map(Curve::new).collect(),
             importance: bars(&used[..used.len().min(MOST_COLUMNS)]),
             columns_left_out: used.len().saturating_sub(MOST_COLUMNS),
@@ -194,7 +195,7 @@ impl std::fmt::Display for Markup {
 
 // Everything else that a template prints is escaped.
 impl HtmlSafe for Markup {}
-impl HtmlSafe for Table {}
+impl HtmlSafe for HtmlTable {}
 impl HtmlSafe for Listing {}
 impl HtmlSafe for Classes {}
 impl HtmlSafe for Curve {}

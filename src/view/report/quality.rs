@@ -16,7 +16,7 @@ const MOST_DOTS: usize = 1_000;
 const LEAST_SPACING: f64 = 0.4;
 
 /// Rows with their targets.
-pub(crate) struct Labelled<'a> {
+pub(crate) struct ChartRows<'a> {
     /// Such as "the test set".
     pub source: &'a str,
     pub data: &'a Dataset,
@@ -40,7 +40,7 @@ pub(super) struct Chart {
 
 /// What a chart shows, in the units of its one scale, which both axes share.
 #[derive(Default)]
-struct Marks {
+struct Series {
     /// A dashed line to compare with.
     guide: [[f64; 2]; 2],
     line: Vec<[f64; 2]>,
@@ -49,7 +49,7 @@ struct Marks {
 }
 
 /// None for more than two classes, or if the rows lack one of two.
-pub(super) fn charts(model: &Model, rows: &Labelled) -> Vec<Chart> {
+pub(super) fn charts(model: &Model, rows: &ChartRows) -> Vec<Chart> {
     let answers = Batch::new(&model.schema, &model.predictor).dataset(rows.data);
     if model.schema.classes().is_none() {
         return vec![predicted_against_actual(&answers.outputs, rows)];
@@ -59,7 +59,7 @@ pub(super) fn charts(model: &Model, rows: &Labelled) -> Vec<Chart> {
     })
 }
 
-fn predicted_against_actual(predicted: &[f64], rows: &Labelled) -> Chart {
+fn predicted_against_actual(predicted: &[f64], rows: &ChartRows) -> Chart {
     let pairs =
         rows.data.targets.iter().zip(predicted).map(|(&actual, &predicted)| [actual, predicted]);
     let dots: Vec<_> = pairs.step_by(predicted.len().div_ceil(MOST_DOTS).max(1)).collect();
@@ -71,8 +71,8 @@ fn predicted_against_actual(predicted: &[f64], rows: &Labelled) -> Chart {
         count(predicted.len() as f64),
         rows.source
     );
-    let marks = Marks { guide, dots, ..Marks::default() };
-    Chart::new("Predicted against actual".into(), ["actual", "predicted"], &marks, caption)
+    let series = Series { guide, dots, ..Series::default() };
+    Chart::new("Predicted against actual".into(), ["actual", "predicted"], &series, caption)
 }
 
 /// Rows of two classes, ranked by the model.
@@ -87,7 +87,7 @@ struct Curves<'a> {
 }
 
 impl<'a> Curves<'a> {
-    fn new(model: &Model, answers: &Answers, rows: &Labelled<'a>) -> Option<Self> {
+    fn new(model: &Model, answers: &Answers, rows: &ChartRows<'a>) -> Option<Self> {
         let (data, decision) = (rows.data, model.predictor.decision.as_ref());
         let positive = ranked_class(data, decision.map(|decision| decision.positive))?;
         let known = (0..data.len()).filter(|&row| data.truth(row) != Truth::UnseenClass);
@@ -109,17 +109,17 @@ impl<'a> Curves<'a> {
 
     fn roc(&self) -> Chart {
         let point = |above: ScoreGroup| [above.negatives / self.all.negatives, self.recall(above)];
-        let marks = Marks {
+        let series = Series {
             guide: [[0.0; 2], [1.0; 2]],
             line: [[0.0; 2]].into_iter().chain(self.ranking.cumulative().map(point)).collect(),
             ring: Some(point(self.flagged)),
-            ..Marks::default()
+            ..Series::default()
         };
         let caption = self.caption("AUC", self.ranking.auc(), "Dashed: a constant.", true);
         Chart::new(
             format!("ROC curve of {}", self.label),
             ["false positive rate", "recall"],
-            &marks,
+            &series,
             caption,
         )
     }
@@ -131,20 +131,20 @@ impl<'a> Curves<'a> {
             [[end - self.recall(*tied), above.rate()], [end, above.rate()]]
         };
         let steps = self.ranking.groups().iter().zip(self.ranking.cumulative());
-        let marks = Marks {
+        let series = Series {
             guide: [[0.0, self.all.rate()], [1.0, self.all.rate()]],
             line: steps.filter(|(tied, _)| tied.positives > 0.0).flat_map(step).collect(),
             ring: (self.flagged.weight() > 0.0)
                 .then(|| [self.recall(self.flagged), self.flagged.rate()]),
-            ..Marks::default()
+            ..Series::default()
         };
         let area = self.ranking.average_precision();
         let caption =
-            self.caption("Average precision", area, "Dashed: a constant.", marks.ring.is_some());
+            self.caption("Average precision", area, "Dashed: a constant.", series.ring.is_some());
         Chart::new(
             format!("Precision-recall curve of {}", self.label),
             ["recall", "precision"],
-            &marks,
+            &series,
             caption,
         )
     }
@@ -164,14 +164,14 @@ impl<'a> Curves<'a> {
         let line: Vec<_> = bins.map(|bin| [bin.probability, bin.rate()]).collect();
         let top = line.iter().flatten().copied().chain(self.threshold).fold(0.0, f64::max);
         let ring = self.threshold.map(|threshold| [threshold; 2]);
-        let marks = Marks { guide: [[0.0; 2], [top; 2]], dots: line.clone(), line, ring };
+        let series = Series { guide: [[0.0; 2], [top; 2]], dots: line.clone(), line, ring };
         let error = self.ranking.calibration_error();
         let caption =
             self.caption("Calibration error", error, "Dashed: true probabilities.", ring.is_some());
         Chart::new(
             format!("Reliability curve of {}", self.label),
             ["mean probability", "observed rate"],
-            &marks,
+            &series,
             caption,
         )
     }
@@ -191,8 +191,13 @@ impl<'a> Curves<'a> {
 }
 
 impl Chart {
-    fn new(title: String, [across, up]: [&'static str; 2], marks: &Marks, caption: String) -> Self {
-        let axis = Axis::linear(marks.guide.into_iter().flatten());
+    fn new(
+        title: String,
+        [across, up]: [&'static str; 2],
+        series: &Series,
+        caption: String,
+    ) -> Self {
+        let axis = Axis::linear(series.guide.into_iter().flatten());
         let place = |&[x, y]: &[f64; 2]| [axis.place(x), from_top(axis.place(y))];
         let path = |points: &[[f64; 2]]| {
             let mut places: Vec<_> = points.iter().map(place).collect();
@@ -206,10 +211,10 @@ impl Chart {
             up,
             across_ticks: axis.ticks(0.0),
             up_ticks: axis.ticks_from_top(),
-            guide: path(&marks.guide),
-            line: path(&marks.line),
-            dots: marks.dots.iter().map(place).map(|[x, y]| format!("M{x} {y}h0")).collect(),
-            ring: marks.ring.as_ref().map(place),
+            guide: path(&series.guide),
+            line: path(&series.line),
+            dots: series.dots.iter().map(place).map(|[x, y]| format!("M{x} {y}h0")).collect(),
+            ring: series.ring.as_ref().map(place),
             caption,
         }
     }

@@ -24,7 +24,7 @@ const DOT_STEP: f64 = 3.0;
 const REACH: f64 = 13.0;
 
 /// Evenly spaced rows out of any number, kept in bounded memory.
-pub(crate) struct Sample {
+pub(crate) struct ShapRows {
     /// Where the rows are from, such as "the test rows".
     source: String,
     rows: Vec<Vec<f64>>,
@@ -32,7 +32,7 @@ pub(crate) struct Sample {
     stride: usize,
 }
 
-impl Sample {
+impl ShapRows {
     pub fn of(source: String) -> Self {
         Self { source, rows: Vec::new(), offered: 0, stride: 1 }
     }
@@ -83,7 +83,7 @@ struct Strip {
 
 impl Swarms {
     /// None without rows.
-    pub fn new(model: &Model, sample: &Sample) -> Option<Self> {
+    pub fn new(model: &Model, sample: &ShapRows) -> Option<Self> {
         let (classes, classes_left_out) = classes_to_show(model);
         let affordable = WORK / (model.predictor.node_count() * classes.len()).max(1);
         let rows = sample.at_most(affordable.clamp(ROWS.0, ROWS.1));

@@ -7,7 +7,7 @@ use crate::model::Predictor;
 use crate::predict::Batch;
 
 #[derive(Clone, Default)]
-pub(super) struct Predictions {
+pub(super) struct RankedRows {
     pub ranking: Ranking,
     pub rows: usize,
     pub positives: ClassSample,
@@ -22,7 +22,7 @@ pub(super) struct ClassSample {
     squared_weights: f64,
 }
 
-impl Predictions {
+impl RankedRows {
     pub fn of(predictor: &Predictor, data: &Dataset, positive: usize) -> Self {
         let outputs = Batch::new(&data.schema, predictor).dataset(data).outputs;
         Self::new(outputs.chunks_exact(2).enumerate().map(|(row, probabilities)| {
