@@ -46,15 +46,15 @@ pub(crate) fn take<'a, T>(list: &mut &'a [T], count: usize) -> Option<&'a [T]> {
 ///
 /// The first mask is empty, and each column's masks follow. A number has its missing rows, and then
 /// the rows that are at most each of its descending `bounds`. A category has a mask for each bit of
-/// its `tables`.
+/// its `tables`. Returns whether any number is missing.
 #[inline(always)]
 pub(crate) fn test_columns(
     columns: &[Column],
     (bounds, tables): (&mut &[Cell], &mut &[Key]),
     read: impl Fn(usize, &mut [Cell; ROWS]) -> Option<()>,
     masks: &mut [Mask],
-) -> Option<()> {
-    let (mut rest, mut cells) = (masks.get_mut(1..)?, [0.0; ROWS]);
+) -> Option<bool> {
+    let (mut rest, mut cells, mut has_missing) = (masks.get_mut(1..)?, [0.0; ROWS], false);
     for &(column, count, entries) in columns {
         read(usize::from(column), &mut cells)?;
         let (own, later) = rest.split_at_mut_checked(usize::from(count))?;
@@ -73,9 +73,11 @@ pub(crate) fn test_columns(
         } else {
             rank(&cells, bounds, own)?;
         }
-        *own.first_mut()? = rows_where(&cells, Cell::is_nan);
+        let missing = rows_where(&cells, Cell::is_nan);
+        has_missing |= missing != EMPTY;
+        *own.first_mut()? = missing;
     }
-    Some(())
+    Some(has_missing)
 }
 
 #[inline(always)]
@@ -94,10 +96,14 @@ fn rows_where(cells: &[Cell; ROWS], holds: impl Fn(Cell) -> bool) -> Mask {
 #[inline]
 fn rank(cells: &[Cell; ROWS], bounds: &[Cell], masks: &mut [Mask]) -> Option<()> {
     let mut ranks: [Key; ROWS] = [0; ROWS];
-    for bucket in bounds.get(..bounds.len().checked_sub(BUCKET)?)?.chunks_exact(BUCKET) {
+    for buckets in bounds.get(..bounds.len().checked_sub(BUCKET)?)?.chunks(4 * BUCKET) {
+        // No cell is at most NaN.
+        let least = [1, 2, 3, 4].map(|n| buckets.get(n * BUCKET - 1).copied().unwrap_or(Cell::NAN));
         // Hidden from the compiler, which would try to hold both arrays in registers.
         for (rank, &cell) in black_box(&mut ranks).iter_mut().zip(black_box(cells)) {
-            *rank = rank.wrapping_add(Key::from(cell <= bucket[BUCKET - 1]));
+            for bound in least {
+                *rank = rank.wrapping_add(Key::from(cell <= bound));
+            }
         }
     }
     for (rank, &cell) in ranks.iter_mut().zip(cells) {

@@ -9,7 +9,8 @@ pub(crate) const LEAVES: usize = 256;
 pub(crate) const GROUP: usize = 4;
 
 /// A tree is a list of forks. All rows start at leaf 0, and fork `n` makes leaf `n + 1`: of the rows
-/// at the fork's leaf, it takes those that are in exactly one of its two masks.
+/// at the fork's leaf, it takes those that are in either of its two masks. The second is empty or
+/// holds missing values.
 pub(crate) type Fork = (u8, u16, u16);
 
 /// For one tree, the leaf of each row of a block, at that row's place in [`POSITIONS`].
@@ -53,10 +54,16 @@ pub(crate) fn run(
     let (mut leaves, mut numbers) = ([[0; ROWS]; GROUP], 0..usize::MAX);
     for &(columns, groups) in tables.stages {
         let columns = take(&mut tables.columns, columns)?;
-        test_columns(columns, (&mut tables.bounds, &mut tables.sets), &read, masks)?;
+        let has_missing = test_columns(columns, (&mut tables.bounds, &mut tables.sets), &read, masks)?;
         for &trees in take(&mut tables.groups, groups)? {
             for (leaves, &forks) in leaves.iter_mut().zip(take(&mut tables.trees, trees.into())?) {
-                route(take(&mut tables.forks, forks.into())?, masks, at_leaf, leaves)?;
+                let forks = take(&mut tables.forks, forks.into())?;
+                if has_missing {
+                    route::<true>(forks, masks, at_leaf)?;
+                } else {
+                    route::<false>(forks, masks, at_leaf)?;
+                }
+                number_leaves(at_leaf.get_mut(..=forks.len())?, leaves)?;
             }
             visit(numbers.next()?, &leaves)?;
         }
@@ -64,25 +71,30 @@ pub(crate) fn run(
     Some(())
 }
 
+/// Finds the rows at each leaf of a tree.
 #[inline]
-fn route(
-    forks: &[Fork],
-    masks: &[Mask],
-    at_leaf: &mut [Mask; LEAVES],
-    leaves: &mut Leaves,
-) -> Option<()> {
+fn route<const HAS_MISSING: bool>(forks: &[Fork], masks: &[Mask], at_leaf: &mut [Mask; LEAVES]) -> Option<()> {
     at_leaf[0] = FULL;
-    for (&(from, a, b), new) in forks.iter().zip(1..LEAVES) {
-        let test = combine(*masks.get(usize::from(a))?, masks.get(usize::from(b))?, |a, b| a ^ b);
+    for (&(from, known, missing), new) in forks.iter().zip(1..LEAVES) {
+        let mut test = *masks.get(usize::from(known))?;
+        if HAS_MISSING {
+            test = combine(test, masks.get(usize::from(missing))?, |a, b| a | b);
+        }
         let here = &mut at_leaf[usize::from(from)];
         let taken = combine(test, here, |test, here| test & here);
         *here = combine(*here, &taken, |here, taken| here ^ taken);
         at_leaf[new] = taken;
     }
+    Some(())
+}
 
-    // The rows whose leaf has the highest bit are those of the upper half of the leaves. Merging
-    // that half into the lower one does the same for the next bit.
-    let (mut with_bit, mut rest) = ([EMPTY; 8], at_leaf.get_mut(..=forks.len())?);
+/// Turns the rows at each leaf into the leaf of each row.
+///
+/// The rows whose leaf has the highest bit are those of the upper half of the leaves. Merging that
+/// half into the lower one does the same for the next bit.
+#[inline]
+fn number_leaves(at_leaf: &mut [Mask], leaves: &mut Leaves) -> Option<()> {
+    let (mut with_bit, mut rest) = ([EMPTY; 8], at_leaf);
     for (bit, with_bit) in with_bit.iter_mut().enumerate().rev() {
         let (lower, upper) = rest.split_at_mut_checked(rest.len().min(1 << bit))?;
         let mut rows = EMPTY;
