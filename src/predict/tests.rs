@@ -9,10 +9,13 @@ fn bits(answers: Answers) -> (Vec<u64>, Vec<usize>) {
 }
 
 fn assert_same_as_one_at_a_time(model: &Model) {
-    let rows = probes(model, 600);
+    assert_same_on(model, &probes(model, 600));
+}
+
+fn assert_same_on(model: &Model, rows: &[Vec<f64>]) {
     let mut expected = Answers { outputs: Vec::new(), classes: Vec::new() };
     let (mut row, mut output) = (Vec::new(), vec![0.0; model.schema.width()]);
-    for inputs in &rows {
+    for inputs in rows {
         model.schema.complete_row(inputs, &mut row);
         expected.classes.push(model.predictor.predict(|column| row[column], &mut output));
         expected.outputs.extend(&output);
@@ -38,6 +41,23 @@ proptest! {
         let reading = Reading { float: Float::F64, columns: &Routes::columns(&routes) };
         prop_assert!(matches!(Layout::new(&routes, reading, usize::MAX), Some(Layout::Sliced(_))));
         assert_same_as_one_at_a_time(&model);
+    }
+}
+
+#[test]
+fn deep_trees_many_thresholds_and_wide_label_sets_get_the_same_bits() {
+    // The number of stages, or none for the walk.
+    let cases =
+        [(Float::F32, 13, 40, Some(1)), (Float::F64, 60, 256, Some(2)), (Float::F32, 3, 400, None)];
+    for (float, trees, leaves, stages) in cases {
+        let (model, rows) = samples::leafy(float, trees, leaves);
+        let routes = addends(&model.predictor);
+        let reading = Reading { float: Float::F64, columns: &Routes::columns(&routes) };
+        match Layout::new(&routes, reading, usize::MAX).unwrap() {
+            Layout::Sliced(sliced) => assert_eq!(Some(sliced.stages.len()), stages),
+            Layout::Walk(_) => assert_eq!(None, stages),
+        }
+        assert_same_on(&model, &rows);
     }
 }
 

@@ -19,7 +19,7 @@ impl Ordered {
     #[inline(always)]
     const fn new(number: $F) -> Self {
         let high = keys::key(number);
-        Self { high, low: if high == keys::GAP { 0 } else { high } }
+        Self { high, low: if high == keys::MISSING { 0 } else { high } }
     }
 
     #[inline(always)]

@@ -95,6 +95,12 @@ fn trained_models_of_every_kind() {
 }
 
 #[test]
+fn many_thresholds_and_wide_label_sets() {
+    let [single, double] = [Float::F32, Float::F64].map(|float| samples::leafy(float, 13, 24));
+    assert_identical(&[(&single.0, single.1), (&double.0, double.1)], "");
+}
+
+#[test]
 fn contributions_add_up_to_what_explain_divides() {
     let mut models = trained::combinations();
     models.iter_mut().for_each(|model| model.emit.contributions = true);

@@ -1,11 +1,13 @@
 //! Seeded random models with every kind of column, test, rule for missing values, role and link, for tests.
 
 mod firmware;
+mod leafy;
 mod probes;
 
 use std::sync::Arc;
 
 pub(crate) use firmware::random_firmware;
+pub(crate) use leafy::leafy;
 pub(crate) use probes::probes;
 use proptest::test_runner::{Config, RngSeed};
 use rand::rngs::ChaCha8Rng;

@@ -4,7 +4,7 @@ pub(crate) const ROWS: usize = 256;
 const SIGN: Key = 1 << (Key::BITS - 1);
 
 /// The key of NaN, just above that of infinity.
-pub(crate) const GAP: Key = (Cell::INFINITY.to_bits() | SIGN) + 1;
+pub(crate) const MISSING: Key = (Cell::INFINITY.to_bits() | SIGN) + 1;
 
 /// An integer that orders numbers as they compare, with -0 just below 0. Integers compare faster.
 #[inline(always)]
@@ -15,19 +15,19 @@ pub(crate) const fn number_key(number: Cell) -> Key {
 
 #[inline(always)]
 pub(crate) const fn key(cell: Cell) -> Key {
-    if cell.is_nan() { GAP } else { number_key(cell) }
+    if cell.is_nan() { MISSING } else { number_key(cell) }
 }
 
-/// Makes the keys of some cells, and returns whether any is a gap.
+/// Makes the keys of some cells, and returns whether any is missing.
 #[inline(always)]
 pub(crate) fn fill(keys: &mut [Key], cells: impl Iterator<Item = Cell> + Clone) -> bool {
-    let mut has_gaps = false;
+    let mut has_missing = false;
     for (slot, cell) in keys.iter_mut().zip(cells.clone()) {
         *slot = number_key(cell);
-        has_gaps |= cell.is_nan();
+        has_missing |= cell.is_nan();
     }
-    if has_gaps {
+    if has_missing {
         keys.iter_mut().zip(cells).for_each(|(slot, cell)| *slot = key(cell));
     }
-    has_gaps
+    has_missing
 }

@@ -54,7 +54,8 @@ pub(crate) fn run(
     let (mut leaves, mut numbers) = ([[0; ROWS]; GROUP], 0..usize::MAX);
     for &(columns, groups) in tables.stages {
         let columns = take(&mut tables.columns, columns)?;
-        let has_missing = test_columns(columns, (&mut tables.bounds, &mut tables.sets), &read, masks)?;
+        let has_missing =
+            test_columns(columns, (&mut tables.bounds, &mut tables.sets), &read, masks)?;
         for &trees in take(&mut tables.groups, groups)? {
             for (leaves, &forks) in leaves.iter_mut().zip(take(&mut tables.trees, trees.into())?) {
                 let forks = take(&mut tables.forks, forks.into())?;
@@ -73,7 +74,11 @@ pub(crate) fn run(
 
 /// Finds the rows at each leaf of a tree.
 #[inline]
-fn route<const HAS_MISSING: bool>(forks: &[Fork], masks: &[Mask], at_leaf: &mut [Mask; LEAVES]) -> Option<()> {
+fn route<const HAS_MISSING: bool>(
+    forks: &[Fork],
+    masks: &[Mask],
+    at_leaf: &mut [Mask; LEAVES],
+) -> Option<()> {
     at_leaf[0] = FULL;
     for (&(from, known, missing), new) in forks.iter().zip(1..LEAVES) {
         let mut test = *masks.get(usize::from(known))?;

@@ -1,4 +1,4 @@
-use super::keys::{GAP, Key, ROWS};
+use super::keys::{Key, MISSING, ROWS};
 
 /// A bound, the first of two adjacent children, a column, and whether missing values take that first
 /// child. Keys above the bound take the second. A leaf is its own child, and its bound is `!answer`.
@@ -19,7 +19,7 @@ pub(crate) fn walk<const HAS_MISSING: bool>(
     let step = |row: usize, at: u32| {
         let &(bound, child, column, missing_first) = nodes.get(at as usize)?;
         let key = key(row, usize::from(column))?;
-        let is_second = (key > bound) & !(HAS_MISSING & missing_first & (key == GAP));
+        let is_second = (key > bound) & !(HAS_MISSING & missing_first & (key == MISSING));
         Some(child.wrapping_add(u32::from(is_second)))
     };
     let mut places = [0; ROWS];
