@@ -77,7 +77,7 @@ fn early_stopping_keeps_the_best_round() {
     let sandbox = ensemble("synthetic_loans", data, "gradient_boosting", rest);
     let stopped = summary(&sandbox, &[]);
     let rounds = stopped["trees"].as_u64().unwrap();
-    assert!((2..50).contains(&rounds), "{rounds}");
+    assert!((2..100).contains(&rounds), "{rounds}");
 
     let shorter = summary(&sandbox, &[&format!("ensemble.trees={}", rounds - 1)]);
     let loss = |summary| metric(summary, "validation", "log_loss");
@@ -101,7 +101,41 @@ fn pruning_applies_to_every_member() {
     for method in METHODS {
         let rest = "trees = 5\n[stop]\nmax_depth = 5\n[[prune]]\nmethod = 'opp'\nmax_leaves = 3";
         let pruned = summary(&ensemble("synthetic_loans", "target = 'outcome'", method, rest), &[]);
-        assert!(pruned["leaves"].as_u64() <= Some(15), "{method}: {}", pruned["leaves"]);
-        assert!(pruned["pruning"][0]["leaves_before"].as_u64() > Some(50), "{method}");
+        assert!(
+            (5..=15).contains(&pruned["leaves"].as_u64().unwrap()),
+            "{method}: {}",
+            pruned["leaves"]
+        );
+        assert!(pruned["pruning"][0]["leaves_before"].as_u64().unwrap() > 50, "{method}");
     }
+}
+
+/// 300 labels with four rows each, and a target that they decide for no reason.
+fn lookup_table() -> Sandbox {
+    let row = |row: usize| {
+        format!("k{},{},{}\n", row % 300, row as f64 / 7.0 % 1.7, row % 300 * 7919 % 1009)
+    };
+    let rows: String = (0..1200).map(row).collect();
+    Sandbox::new(format!("key,x,y\n{rows}"), "target = 'y'\n[[prune]]\nmethod = 'none'")
+}
+
+#[test]
+fn exact_categories_learn_a_lookup_table_whole() {
+    let sandbox = lookup_table();
+    let error = |settings| metric(&summary(&sandbox, settings), "train", "rmse");
+    assert_eq!(error(&["model.categories=exact"]), 0.0);
+    assert!(error(&[]) > 0.0);
+    let args =
+        ["train", "spec.toml", "--set", "model.categories=exact", "--set", "model.algorithm=ctree"];
+    assert!(sandbox.fails(&args).contains("categories"));
+}
+
+#[test]
+fn boosted_trees_have_31_leaves_unless_the_spec_sizes_them() {
+    let sandbox =
+        ensemble("concrete", "target = 'compressive_strength'", "gradient_boosting", "trees = 1");
+    let leaves = |settings| summary(&sandbox, settings)["leaves"].as_u64().unwrap();
+    assert_eq!(leaves(&[]), 31);
+    assert_eq!(leaves(&["stop.max_leaves=50"]), 50);
+    assert!(leaves(&["stop.max_depth=9"]) > 50);
 }

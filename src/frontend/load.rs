@@ -134,7 +134,8 @@ impl Outcome {
     }
 
     fn to_entry(&self) -> Option<Entry> {
-        let outputs: usize = self.model.predictor.trees().map(|tree| tree.outputs().len()).sum();
+        let outputs: usize =
+            self.model.predictor.trees().map(|tree| tree.len() * tree.width()).sum();
         (outputs <= MOST_CACHED_OUTPUTS).then(|| Entry {
             warnings: self.warnings.clone(),
             failures: self.failures.clone(),

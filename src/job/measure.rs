@@ -26,11 +26,15 @@ pub(super) fn all_sets(
         (None, Some(answers), _) => (train, answers.rows.clone()),
         (None, None, None) => (train, grown_on.clone()),
     };
+    let on_train = match &out_of_bag {
+        Some(answers) => measure_scores(&answers.whole_scores, predictor, train, &grown_on),
+        None => metrics::measure_rows(&batch, train, &grown_on),
+    };
     Ok(MetricSets {
         train: Metrics {
             leaf_impurity: predictor.only_tree().and_then(metrics::leaf_impurity),
             time_span: train.times.as_ref().and_then(|_| train.select(&grown_on).time_span()),
-            ..metrics::measure_rows(&batch, train, &grown_on)
+            ..on_train
         },
         validation: validation.map(|data| metrics::measure(&batch, data)),
         test: test.map(|data| metrics::measure(&batch, data)),
@@ -38,6 +42,16 @@ pub(super) fn all_sets(
         constant: Some(constant::measure(train, predictor, data, rows)),
         baseline: baseline::measure(job, predictor)?,
     })
+}
+
+fn measure_scores(scores: &[f64], predictor: &Predictor, data: &Dataset, rows: &[u32]) -> Metrics {
+    let (mut scorer, width) = (Scorer::like(predictor, data), data.schema.width());
+    let mut output = vec![0.0; width];
+    for row in rows.iter().map(|&row| row as usize) {
+        let class = predictor.conclude(&scores[row * width..][..width], &mut output);
+        scorer.add(row, &output, class);
+    }
+    scorer.finish()
 }
 
 fn measure_out_of_bag(mut answers: OutOfBag, predictor: &Predictor, data: &Dataset) -> Metrics {

@@ -59,9 +59,10 @@ impl Predictor {
             Role::Vote(weight) => (Some([0.0, weight]), None),
             _ => (None, Some(&member.tree)),
         };
-        let outputs =
-            tree.into_iter().flat_map(|tree| tree.leaves().flat_map(|leaf| tree.output(leaf)));
-        vote.into_iter().flatten().chain(outputs.map(|&output| self.float.round(output)))
+        let outputs = tree
+            .into_iter()
+            .flat_map(|tree| tree.leaves().flat_map(|leaf| tree.output(leaf).into_owned()));
+        vote.into_iter().flatten().chain(outputs.map(|output| self.float.round(output)))
     }
 
     /// Upper bounds on the magnitude of any partial sum, and on the distance between two final sums.

@@ -15,6 +15,7 @@ pub(crate) mod samples;
 mod size;
 mod split;
 mod statistics;
+mod totals;
 mod tree;
 mod validate;
 
@@ -34,6 +35,7 @@ pub(crate) use record::{
 pub use record::{ClassMetrics, Importance, MetricSets, Metrics};
 pub(crate) use size::{BudgetReport, Size, SizePoint};
 pub(crate) use split::{Branch, Missing, Route, Split, Surrogate, Test};
+pub(crate) use totals::Totals;
 pub(crate) use tree::{Node, NodeId, Stats, Tree};
 pub(crate) use validate::Invalid;
 

@@ -167,7 +167,7 @@ fn nearest(value: f64) -> f64 {
 /// The mean of something about a leaf's outputs, over the training rows.
 fn leaf_mean(tree: &Tree, of_outputs: impl Fn(&[f64]) -> f64) -> f64 {
     let weight = |leaf| tree.stats(leaf).weight;
-    let sum: f64 = tree.leaves().map(|leaf| weight(leaf) * of_outputs(tree.output(leaf))).sum();
+    let sum: f64 = tree.leaves().map(|leaf| weight(leaf) * of_outputs(&tree.output(leaf))).sum();
     sum / tree.leaves().map(weight).sum::<f64>()
 }
 

@@ -14,7 +14,7 @@ pub(crate) struct Split {
     pub test: Test,
     #[serde(rename = "gap")]
     pub missing: Missing,
-    /// At least two. The last may be for gaps alone.
+    /// At least two. The last may be for missing values alone.
     pub branches: Branch,
 }
 
@@ -25,13 +25,13 @@ pub(crate) enum Test {
     /// On an ordered column: branch 0 if `x <= threshold`, else branch 1.
     AtMost(f64),
     /// On an ordered column: the first branch whose upper bound is at least `x`, else the one after
-    /// them. With no bounds, the split only tells known values from gaps.
+    /// them. With no bounds, the split only tells known values from missing ones.
     Cuts(Box<[f64]>),
     /// On an unordered category or a bool.
     Groups {
-        /// Sorted by level. Only the levels that reached the node, so a wide column stays cheap.
+        /// Sorted by level. Not every level is listed, so a wide column stays cheap.
         levels: Box<[(u32, Branch)]>,
-        /// Where the other levels go. Absent: as gaps do.
+        /// Where the other levels go. Absent: where missing values go.
         other: Option<Branch>,
     },
 }
@@ -67,7 +67,7 @@ pub(crate) enum Route<'a> {
 }
 
 impl Test {
-    /// The branch of `value`; none for a gap.
+    /// The branch of `value`; none if it is missing.
     #[inline]
     pub fn branch(&self, value: f64) -> Option<Branch> {
         if value.is_nan() {

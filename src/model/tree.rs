@@ -1,9 +1,10 @@
 //! A tree as a flat list in preorder, so that nothing recurses on depth: a loop forwards visits
 //! parents first, and a loop backwards visits children first.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Route, Split};
+use super::{Route, Split, Totals};
 use crate::data::{ColumnId, Task};
 use crate::plan::{Criterion, Loss};
 use crate::support::Float;
@@ -49,8 +50,9 @@ pub(crate) struct Tree {
     /// For each node, the first node after its subtree.
     ends: Vec<u32>,
     /// Per node: the weight of each class, or its mean, median or boosting step.
-    totals: Vec<f64>,
-    /// Per node: what it answers as a leaf. Its estimate, until something shrinks or clamps it.
+    totals: Totals,
+    /// Per node: what it answers as a leaf. That is its estimate, until something shrinks or clamps
+    /// it. With sparse totals this stays empty until then, since it would take far more room.
     outputs: Vec<f64>,
     task: Task,
 }
@@ -58,9 +60,18 @@ pub(crate) struct Tree {
 impl Tree {
     /// `nodes` is a whole tree in preorder, and `totals` holds equally many numbers for each.
     pub fn new(task: Task, nodes: Vec<Node>, totals: Vec<f64>) -> Self {
+        let totals = Totals::of_dense(totals.len() / nodes.len(), totals);
+        Self::with_totals(task, nodes, totals)
+    }
+
+    pub fn with_totals(task: Task, nodes: Vec<Node>, totals: Totals) -> Self {
         let mut tree =
             Self { ends: subtree_ends(&nodes), nodes, totals, outputs: Vec::new(), task };
-        tree.outputs = tree.estimates();
+        // An empty node answers as its parent does, which its own totals cannot tell.
+        let has_empty = || tree.nodes.iter().any(|node| node.stats.weight == 0.0);
+        if !tree.totals.is_sparse() || task != Task::Classification || has_empty() {
+            tree.outputs = tree.estimates();
+        }
         tree
     }
 
@@ -78,7 +89,7 @@ impl Tree {
 
     /// How many totals and outputs a node has.
     pub fn width(&self) -> usize {
-        self.totals.len() / self.nodes.len()
+        self.totals.width()
     }
 
     pub fn stats(&self, node: NodeId) -> &Stats {
@@ -93,33 +104,44 @@ impl Tree {
         self.nodes[node].split.is_none()
     }
 
-    pub fn totals(&self, node: NodeId) -> &[f64] {
-        &self.totals[self.slot(node)]
+    pub fn totals(&self, node: NodeId) -> Cow<'_, [f64]> {
+        self.totals.of(node)
     }
 
-    pub fn output(&self, node: NodeId) -> &[f64] {
-        &self.outputs[self.slot(node)]
+    #[inline]
+    pub fn output(&self, node: NodeId) -> Cow<'_, [f64]> {
+        if !self.outputs.is_empty() {
+            return Cow::Borrowed(&self.outputs[self.slot(node)]);
+        }
+        let mut shares = self.totals(node);
+        normalise(shares.to_mut());
+        shares
     }
 
     /// Every node's output, one after another.
-    pub fn outputs(&self) -> &[f64] {
-        &self.outputs
+    pub fn outputs(&self) -> Cow<'_, [f64]> {
+        if self.outputs.is_empty() {
+            self.estimates().into()
+        } else {
+            self.outputs.as_slice().into()
+        }
     }
 
     pub fn outputs_mut(&mut self) -> &mut [f64] {
+        if self.outputs.is_empty() {
+            self.outputs = self.estimates();
+        }
         &mut self.outputs
     }
 
     /// Every node's v(t), one after another: its unshrunk class shares or value. An empty node has
     /// its parent's.
     pub fn estimates(&self) -> Vec<f64> {
-        let mut estimates = self.totals.clone();
+        let mut estimates = self.totals.to_dense();
         for node in 0..self.len() {
             let weight = self.stats(node).weight;
             if self.task == Task::Classification && weight > 0.0 {
-                let shares = &mut estimates[self.slot(node)];
-                let total: f64 = shares.iter().sum();
-                shares.iter_mut().for_each(|share| *share /= total);
+                normalise(&mut estimates[self.slot(node)]);
             }
             for empty in self.children(node).filter(|&child| self.stats(child).weight == 0.0) {
                 estimates.copy_within(self.slot(node), self.slot(empty).start);
@@ -165,21 +187,22 @@ impl Tree {
 
     /// The tree in which each node that `is_cut` is a leaf.
     pub fn pruned(&self, mut is_cut: impl FnMut(NodeId) -> bool) -> Self {
-        let (mut nodes, mut totals, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut nodes, mut totals, mut outputs) =
+            (Vec::new(), Totals::new(self.width()), Vec::new());
         let mut node = 0;
         while node < self.len() {
             let split = self.split(node).filter(|_| !is_cut(node)).cloned();
             let next = if split.is_some() { node + 1 } else { self.subtree(node).end };
             nodes.push(Node { stats: *self.stats(node), split });
-            totals.extend_from_slice(self.totals(node));
-            outputs.extend_from_slice(self.output(node));
+            totals.extend_from(&self.totals, node..node + 1);
+            outputs.extend_from_slice(self.outputs.get(self.slot(node)).unwrap_or_default());
             node = next;
         }
         Self { ends: subtree_ends(&nodes), nodes, totals, outputs, task: self.task }
     }
 
     /// Visits, in preorder, every node that a row reaches, with the share of the row that gets
-    /// there: 1 unless a gap was blended. Shares multiply from the root down, in `float`.
+    /// there: 1 unless a missing value was blended. Shares multiply from the root down, in `float`.
     #[inline]
     pub fn walk(
         &self,
@@ -213,7 +236,7 @@ impl Tree {
         answer.fill(0.0);
         self.walk(float, cell, |node, share| {
             if self.is_leaf(node) {
-                for (sum, &output) in answer.iter_mut().zip(self.output(node)) {
+                for (sum, &output) in answer.iter_mut().zip(&*self.output(node)) {
                     *sum = float.round(*sum + float.round(share * float.round(output)));
                 }
             }
@@ -224,6 +247,11 @@ impl Tree {
         let width = self.width();
         node * width..(node + 1) * width
     }
+}
+
+fn normalise(weights: &mut [f64]) {
+    let total: f64 = weights.iter().sum();
+    weights.iter_mut().for_each(|weight| *weight /= total);
 }
 
 fn subtree_ends(nodes: &[Node]) -> Vec<u32> {

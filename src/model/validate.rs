@@ -99,7 +99,7 @@ fn tree(tree: &Tree, link: Link, role: Role, schema: &Schema) -> Verdict {
 }
 
 fn node(tree: &Tree, id: NodeId, holds_scores: bool, schema: &Schema) -> Verdict {
-    let (stats, totals, output) = (tree.stats(id), tree.totals(id), tree.output(id));
+    let (stats, totals, output) = (tree.stats(id), &*tree.totals(id), &*tree.output(id));
     ensure!(stats.rows >= 0.0 && stats.weight >= 0.0, "has a negative weight");
     ensure!(tree.has_weights() || stats.weight == 0.0, "has a weight, although the root has none");
     if tree.task() == Task::Classification {

@@ -150,34 +150,39 @@ impl<'a> Batch<'a> {
     }
 
     /// Each row's scores from only the members that `includes(member, row)`, and how many those are.
+    /// Last come the sums of all the members, from the same pass.
     pub fn partial_scores(
         &self,
         data: &Dataset,
         includes: impl Fn(usize, usize) -> bool + Sync,
-    ) -> (Vec<f64>, Vec<u32>) {
+    ) -> (Vec<f64>, Vec<u32>, Vec<f64>) {
         let (predictor, width) = (self.predictor, self.predictor.base.len());
         let tables = self.prepared.tables(predictor, data.len());
         let (mut scores, mut counts) = (vec![0.0; data.len() * width], vec![0; data.len()]);
-        let blocks = scores.par_chunks_mut(ROWS * width).zip(counts.par_chunks_mut(ROWS));
+        let mut whole = scores.clone();
+        let blocks = scores
+            .par_chunks_mut(ROWS * width)
+            .zip(counts.par_chunks_mut(ROWS))
+            .zip(whole.par_chunks_mut(ROWS * width));
         blocks.enumerate().for_each_init(
             Scratch::default,
-            |scratch, (number, (scores, counts))| {
+            |scratch, (number, ((scores, counts), whole))| {
                 let (first, last, mut alone) = (number * ROWS, counts.len() - 1, vec![0.0; width]);
                 let mut add = |member: usize, answers: &[u32; ROWS]| {
-                    for row in (0..=last).filter(|row| includes(member, first + row)) {
-                        let scores = &mut scores[row * width..][..width];
-                        counts[row] += 1;
-                        match tables.filter(|_| answers[row] != UNSETTLED) {
-                            Some(tables) => predictor.add(
-                                Role::Answer,
-                                tables.routes[member].value(answers[row]),
-                                scores,
-                            ),
-                            None => {
+                    for (row, whole) in whole.chunks_exact_mut(width).enumerate() {
+                        let known = tables
+                            .filter(|_| answers[row] != UNSETTLED)
+                            .map(|tables| tables.routes[member].value(answers[row]));
+                        let (role, addend) =
+                            known.map(|addend| (Role::Answer, addend)).unwrap_or_else(|| {
                                 let Member { tree, role } = &predictor.members[member];
                                 tree.answer(predictor.float, data.cells(first + row), &mut alone);
-                                predictor.add(*role, &alone, scores);
-                            }
+                                (*role, &alone)
+                            });
+                        predictor.add(role, addend, whole);
+                        if includes(member, first + row) {
+                            counts[row] += 1;
+                            predictor.add(role, addend, &mut scores[row * width..][..width]);
                         }
                     }
                 };
@@ -190,7 +195,7 @@ impl<'a> Batch<'a> {
                 }
             },
         );
-        (scores, counts)
+        (scores, counts, whole)
     }
 
     fn in_blocks(

@@ -71,7 +71,8 @@ impl Subject<'_> {
             return None;
         }
         let float = self.schema.float;
-        let mut pairs = self.tree.outputs().iter().zip(self.tree.estimates());
+        let outputs = self.tree.outputs();
+        let mut pairs = outputs.iter().zip(self.tree.estimates());
         let answers = match self.classes() {
             Some(_) if self.schema.is_choice() => "Scores",
             Some(_) => "Probabilities",

@@ -91,7 +91,7 @@ impl<'a> Subject<'a> {
     /// The least and the greatest of the nodes' outputs.
     pub(super) fn range(self) -> (f64, f64) {
         let nodes = (0..self.tree.len()).filter(|&node| self.has_output(node));
-        extent(nodes.flat_map(|node| self.tree.output(node)).copied())
+        extent(nodes.flat_map(|node| self.tree.output(node).into_owned()))
     }
 
     /// None for an inner node that has no output.

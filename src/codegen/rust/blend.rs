@@ -63,7 +63,7 @@ pub(super) fn write(out: &mut String, scope: &Scope, name: &str, tree: &Tree) {
     let mut leaf_numbers = vec![0; tree.len()];
     tree.leaves().enumerate().for_each(|(number, leaf)| leaf_numbers[leaf] = number);
     let leaf = |leaf: NodeId, share: &str| {
-        let answer = scope.module.blended_row(tree.output(leaf));
+        let answer = scope.module.blended_row(&tree.output(leaf));
         format!("sink.add({share}, {}, &{answer});", leaf_numbers[leaf])
     };
     let type_name = &format!("Blend<{}>", tree.width());

@@ -141,7 +141,8 @@ impl<'a> ExplainedTree<'a> {
         };
         let is_voter = matches!(member.role, Role::Vote(_));
         let vote = |node| {
-            let output = tree.output(node).iter().map(|&share| predictor.float.round(share));
+            let output = tree.output(node);
+            let output = output.iter().map(|&share| predictor.float.round(share));
             Role::ballot(&output.collect::<Vec<_>>())
         };
         let votes = if is_voter { (0..tree.len()).map(vote).collect() } else { Vec::new() };

@@ -126,7 +126,7 @@ fn worth(predictor: &Predictor, row: &[f64], class: usize, known: usize) -> f64 
     for Member { tree, role } in &predictor.members {
         for (leaf, share) in reach(tree, row, known) {
             let mut added = vec![0.0; scores.len()];
-            predictor.add(*role, tree.output(leaf), &mut added);
+            predictor.add(*role, &tree.output(leaf), &mut added);
             scores.iter_mut().zip(added).for_each(|(score, part)| *score += share * part);
         }
     }

@@ -131,7 +131,7 @@ impl<'a> StoredMember<'a> {
                 impurity,
                 error,
                 totals: tree.has_weights().then(|| tree.totals(id).into()),
-                output: (!are_identical(tree.output(id), estimate)
+                output: (!are_identical(&tree.output(id), estimate)
                     || tree.is_leaf(id) && !tree.has_weights())
                 .then(|| tree.output(id).into()),
             }

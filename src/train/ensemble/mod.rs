@@ -5,6 +5,8 @@ mod boosting;
 mod forest;
 mod objective;
 mod out_of_bag;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::out_of_bag::{LeftOut, OutOfBag};
 use super::monotone;

@@ -12,7 +12,8 @@ pub(crate) struct OutOfBag {
     pub rows: Vec<u32>,
     /// Their probabilities or numbers, one row after another.
     pub outputs: Vec<f64>,
-    pub classes: Vec<usize>,
+    /// Every row's scores from all the trees, which the same pass over them gives.
+    pub whole_scores: Vec<f64>,
 }
 
 impl LeftOut {
@@ -32,15 +33,14 @@ impl LeftOut {
 
     /// None if every tree drew every row.
     pub fn answers(&self, batch: &Batch, data: &Dataset) -> Option<OutOfBag> {
-        let (forest, width) = (batch.predictor, data.schema.width());
-        let (scores, voters) =
+        let width = data.schema.width();
+        let (scores, voters, whole_scores) =
             batch.partial_scores(data, |member, row| self.contains(member, row as u32));
-        let mut answers = OutOfBag::default();
+        let mut answers = OutOfBag { whole_scores, ..OutOfBag::default() };
         for ((scores, &voters), row) in scores.chunks_exact(width).zip(&voters).zip(0..) {
             if voters > 0 {
-                let start = answers.outputs.len();
                 answers.outputs.extend(scores.iter().map(|score| score / f64::from(voters)));
-                answers.classes.push(forest.loss.decide(&answers.outputs[start..]));
+
                 answers.rows.push(row);
             }
         }

@@ -54,6 +54,6 @@ impl<'a> StepGrower<'a> {
             let samples = drawn.map(sample).collect();
             grow_by_rows(context, SEARCHES, objective, samples, columns, column_draw.as_mut(), seed)
         };
-        Tree::new(Task::Regression, nodes, totals)
+        Tree::with_totals(Task::Regression, nodes, totals)
     }
 }

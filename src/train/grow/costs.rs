@@ -2,7 +2,7 @@
 //! class weighs what it costs to get wrong. The grown tree then gets its true weights back, so that
 //! its probabilities stay true to the data.
 
-use crate::model::{Node, Stats};
+use crate::model::{Node, Stats, Totals};
 use crate::plan::{Costs, Criterion, Loss};
 
 /// The factor on each class's weight.
@@ -15,14 +15,18 @@ pub(crate) fn class_factors(costs: &Costs) -> Vec<f64> {
 
 pub(super) fn restore(
     nodes: &mut [Node],
-    totals: &mut [f64],
+    totals: &mut Totals,
     class_factors: &[f64],
     criterion: Criterion,
     loss: &Loss,
 ) {
-    for (node, class_weights) in nodes.iter_mut().zip(totals.chunks_exact_mut(class_factors.len()))
-    {
+    let mut restored = Totals::new(totals.width());
+    for (id, node) in nodes.iter_mut().enumerate() {
+        let class_weights = &mut *totals.of(id).into_owned();
         class_weights.iter_mut().zip(class_factors).for_each(|(weight, factor)| *weight /= factor);
         node.stats = Stats::of_classes(class_weights, node.stats.rows, criterion, loss);
+        restored
+            .push_classes(class_weights.iter().copied().enumerate().filter(|(_, it)| *it > 0.0));
     }
+    *totals = restored;
 }

@@ -20,7 +20,7 @@ use rand::{RngExt, SeedableRng};
 pub(crate) use self::boosting::StepGrower;
 use self::columns::Sample;
 pub(crate) use self::columns::{
-    BinFiller, Blocks, LabelOrder, Lottery, OrderSettings, SquaredSums, WideCategory, known_count,
+    Blocks, LabelOrder, Lottery, OrderSettings, SquaredSums, WideCategory, bin_starts, known_count,
     option_samples, regret_stats, sort_rows,
 };
 pub(crate) use self::costs::class_factors;
@@ -98,7 +98,7 @@ impl<'a> Grower<'a> {
             if let Some(class_factors) = &class_factors {
                 costs::restore(&mut nodes, &mut totals, class_factors, growing.criterion, loss);
             }
-            Tree::new(context.data.schema.task(), nodes, totals)
+            Tree::with_totals(context.data.schema.task(), nodes, totals)
         })
     }
 }

@@ -75,7 +75,8 @@ impl<'a> Objective<'a> {
     /// its means, so after shrinkage its figure is approximate.
     pub fn training_error(self, tree: &Tree) -> f64 {
         let of_leaf = |leaf: NodeId| {
-            let (stats, totals, output) = (tree.stats(leaf), tree.totals(leaf), tree.output(leaf));
+            let (stats, totals, output) =
+                (tree.stats(leaf), &*tree.totals(leaf), &*tree.output(leaf));
             match self {
                 Self::SquaredError => stats.error + stats.weight * self.distance(totals, output),
                 Self::Regret(_) => stats.error + self.distance(totals, output),

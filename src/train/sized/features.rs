@@ -15,7 +15,8 @@ use super::search::{BinnedFeature, COARSE_MISSING, MISSING, Ordering};
 use crate::data::ColumnId;
 use crate::plan::{Direction, Growing, Plan};
 use crate::train::grow::{
-    BinFiller, Blocks, LabelOrder, OrderSettings, SquaredSums, WideCategory, known_count, sort_rows,
+    Blocks, LabelOrder, OrderSettings, SquaredSums, WideCategory, bin_starts, known_count,
+    sort_rows,
 };
 
 /// A number is cut at this many quantiles of its rows, and of its distinct values. The second kind
@@ -95,14 +96,14 @@ fn numbers(cells: &[f64], direction: Option<Direction>) -> (Coding, BinnedFeatur
     let sorted = sort_rows(cells);
     let known = &sorted[..known_count(&sorted, |entry| cells[entry.position()].is_nan())];
     let runs = || known.chunk_by(|_, next| !next.starts_value());
-    let values = runs().count();
-    let mut by_rows = BinFiller::new(known.len(), values, ROW_QUANTILES);
-    let mut by_values = BinFiller::new(values, values, VALUE_QUANTILES);
+    let lengths: Vec<_> = runs().map(<[_]>::len).collect();
+    let by_rows = bin_starts(&lengths, ROW_QUANTILES);
+    let by_values = bin_starts(&vec![1; lengths.len()], VALUE_QUANTILES);
     let (mut ranges, mut counts) = (Vec::<[f64; 2]>::new(), Vec::new());
     let mut codes = vec![MISSING; cells.len()];
-    for run in runs() {
+    for (at, run) in runs().enumerate() {
         let value = cells[run[0].position()] + 0.0;
-        if !(by_rows.joins_last_bin(run.len()) & by_values.joins_last_bin(1)) {
+        if by_rows[at] || by_values[at] {
             ranges.push([value; 2]);
             counts.push(0);
         }
@@ -117,13 +118,13 @@ fn numbers(cells: &[f64], direction: Option<Direction>) -> (Coding, BinnedFeatur
 /// Joins codes into bins that are about equal in their rows and their number of codes together.
 fn coarse_bins(counts: &[usize]) -> Vec<u8> {
     let rows: usize = counts.iter().sum();
-    let mut filler = BinFiller::new(2 * rows * counts.len(), counts.len(), COARSE_MISSING.into());
+    let sizes: Vec<_> = counts.iter().map(|count| count * counts.len() + rows).collect();
     let mut bins = 0;
-    let bin = |count: &usize| {
-        bins += u8::from(!filler.joins_last_bin(count * counts.len() + rows));
+    let bin = |starts: bool| {
+        bins += u8::from(starts);
         bins - 1
     };
-    counts.iter().map(bin).collect()
+    bin_starts(&sizes, COARSE_MISSING.into()).into_iter().map(bin).collect()
 }
 
 fn few_labels(cells: &[f64], count: usize) -> (Coding, BinnedFeature) {

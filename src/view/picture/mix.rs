@@ -43,7 +43,7 @@ impl<'a> Mixes<'a> {
 
     /// The classes that the node has, and their weights.
     fn heaviest_first(&self, node: NodeId) -> Vec<(usize, f64)> {
-        let weights = self.subject.tree.totals(node).iter().copied().enumerate();
+        let weights = self.subject.tree.totals(node).into_owned().into_iter().enumerate();
         let mut present: Vec<_> = weights.filter(|&(_, weight)| weight > 0.0).collect();
         present.sort_by(|a, b| b.1.total_cmp(&a.1));
         present

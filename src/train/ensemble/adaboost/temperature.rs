@@ -22,7 +22,7 @@ impl HeldOutVotes {
     pub fn of(predictor: &Predictor, held_out: Rows) -> Self {
         let rows: Vec<_> = held_out.draws.iter().map(|draw| draw.row).collect();
         let data = held_out.data.select(&rows);
-        let (votes, _) = Batch::new(&data.schema, predictor).partial_scores(&data, |_, _| true);
+        let (votes, ..) = Batch::new(&data.schema, predictor).partial_scores(&data, |_, _| true);
         let rows = data.targets.iter().zip(held_out.draws);
         Self { votes, rows: rows.map(|(&class, draw)| (class as usize, draw.weight)).collect() }
     }

@@ -70,7 +70,7 @@ pub(super) fn collapsed(tree: &Tree) -> Tree {
     }
     // Costs and class weights change what one error amounts to.
     let root = tree.stats(0);
-    let wrong_rows = root.rows * Criterion::Error.impurity(tree.totals(0));
+    let wrong_rows = root.rows * Criterion::Error.impurity(&tree.totals(0));
     let least_saving = LEAST_SAVING * root.error / wrong_rows;
     tree.pruned(|node| errors[node] >= tree.stats(node).error - least_saving)
 }

@@ -6,6 +6,7 @@ use super::c45::has_two_branches;
 use super::groups::{GroupId, Groups};
 use super::significance::ln_partitions;
 use crate::data::ColumnId;
+use crate::plan::Growing;
 use crate::train::grow::search::NodeRows;
 
 /// Joining by gain ratio takes cubic time, so more levels than this are first joined where that
@@ -24,7 +25,7 @@ impl Search<'_> {
         let offer = Offer::of_groups(self.node, groups);
         // Among so many groupings some gain by chance, so the choice is charged as a threshold is.
         let kind = &self.node.context.data.schema.columns[column].kind;
-        if kind.level_count() > Some(MOST_GROUPS) {
+        if kind.level_count() > Some(Growing::MOST_LABELS_EXACT) {
             offer.charged(self.node, bits)
         } else {
             Some(offer)

@@ -276,7 +276,15 @@ impl Groups {
             }
         };
         let missing = missing.first().map(|&(_, id)| branch_of[id].unwrap_or_else(&mut new_branch));
-        Candidate { column: self.column, test, order: None, branches, missing, gain }
+        Candidate {
+            column: self.column,
+            test,
+            order: None,
+            last_code: None,
+            branches,
+            missing,
+            gain,
+        }
     }
 
     fn join_to_closest(&mut self, id: GroupId, distance: &impl Distance) -> Option<GroupId> {

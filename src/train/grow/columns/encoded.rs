@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::binning::{BinFiller, assign_buckets};
+use super::binning::{assign_buckets, bin_starts};
 use super::sorted::{SortedEntry, known_count, ranks, sort_rows};
 
 /// The most codes, the missing value's included, that a histogram is indexed by.
@@ -69,6 +69,17 @@ impl EncodedColumn {
         if let Codes::Bytes(codes) = &self.codes { Some(codes) } else { None }
     }
 
+    /// A row's code or rank, if those tell all values apart.
+    #[inline]
+    pub fn code(&self, row: u32) -> Option<u32> {
+        match &self.codes {
+            Codes::Bytes(codes) => Some(codes[row as usize].into()),
+            Codes::Words(codes) => Some(codes[row as usize].into()),
+            Codes::Ranks(ranks) => Some(ranks[row as usize]),
+            Codes::Sorted(_) | Codes::Buckets(_) => None,
+        }
+    }
+
     /// Whether some ascending codes include the missing values'.
     #[inline]
     pub fn includes_missing(&self, codes: &[u32]) -> bool {
@@ -110,11 +121,13 @@ impl EncodedColumn {
             return None;
         }
         order.sort_unstable_by(|&a, &b| seen[a].total_cmp(&seen[b]));
-        let mut filler = bins
-            .map(|bins| BinFiller::new(order.iter().map(|&i| counts[i]).sum(), order.len(), bins));
+        let mut starts = bins.map(|bins| {
+            bin_starts(&order.iter().map(|&index| counts[index]).collect::<Vec<_>>(), bins)
+                .into_iter()
+        });
         let (mut values, mut code_of) = (Vec::new(), vec![0; seen.len()]);
         for &index in &order {
-            if filler.as_mut().is_some_and(|filler| filler.joins_last_bin(counts[index])) {
+            if starts.as_mut().and_then(Iterator::next) == Some(false) {
                 values.pop();
             }
             code_of[index] = values.len() as u16;
@@ -133,10 +146,10 @@ impl EncodedColumn {
     fn binned(column: &[f64], sorted: &[SortedEntry], max_bins: usize, has_missing: bool) -> Self {
         let known = &sorted[..known_count(sorted, |entry| column[entry.position()].is_nan())];
         let runs = || known.chunk_by(|_, next| !next.starts_value());
-        let mut filler = BinFiller::new(known.len(), runs().count(), max_bins);
+        let starts = bin_starts(&runs().map(<[_]>::len).collect::<Vec<_>>(), max_bins);
         let (mut greatest, mut codes) = (Vec::new(), vec![u16::MAX; column.len()]);
-        for run in runs() {
-            if filler.joins_last_bin(run.len()) {
+        for (run, starts_bin) in runs().zip(starts) {
+            if !starts_bin {
                 greatest.pop();
             }
             run.iter().for_each(|entry| codes[entry.position()] = greatest.len() as u16);

@@ -11,7 +11,7 @@ mod sample;
 mod sorted;
 mod wide;
 
-pub(crate) use self::binning::{BinFiller, FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED};
+pub(crate) use self::binning::{FEWEST_ROWS_BUCKETED, MOST_CLASSES_BUCKETED, bin_starts};
 pub(crate) use self::blocks::{Blocks, Lottery};
 pub(crate) use self::choice::{option_samples, regret_stats, squares_by_row, sums_by_row};
 pub(crate) use self::encoded::{Codes, EncodedColumn, ManyValues, NARROW};

@@ -21,16 +21,29 @@ pub(crate) fn sort(pairs: &mut Vec<u64>, greatest: u32, spare: &mut Vec<u64>) {
         return pairs.sort_unstable();
     }
     let digit_bits = bits.div_ceil(passes);
-    let mut counters = vec![0_u32; (passes as usize) << digit_bits];
+    let mask = (1 << digit_bits) - 1;
+    let digit = |pair: u64, pass: usize| (pair >> (32 + pass as u32 * digit_bits)) as usize & mask;
     spare.resize(pairs.len(), 0);
-    for (pass, starts) in counters.chunks_exact_mut(1 << digit_bits).enumerate() {
-        let (shift, mask) = (32 + pass as u32 * digit_bits, starts.len() - 1);
-        let digit = |pair: u64| (pair >> shift) as usize & mask;
-        pairs.iter().for_each(|&pair| starts[digit(pair)] += 1);
-        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    let mut counters = vec![[0_u32; 3]; mask + 1];
+    let count = |counters: &mut [[u32; 3]], pair: u64, pass| counters[digit(pair, pass)][pass] += 1;
+    match passes {
+        1 => pairs.iter().for_each(|&pair| count(&mut counters, pair, 0)),
+        2 => {
+            pairs.iter().for_each(|&pair| (0..2).for_each(|pass| count(&mut counters, pair, pass)))
+        }
+        _ => {
+            pairs.iter().for_each(|&pair| (0..3).for_each(|pass| count(&mut counters, pair, pass)))
+        }
+    }
+    counters.iter_mut().fold([0; 3], |starts, counts| {
+        let counts = std::mem::replace(counts, starts);
+        [0, 1, 2].map(|pass| starts[pass] + counts[pass])
+    });
+    for pass in 0..passes as usize {
+        let sorted = spare.as_mut_slice();
         for &pair in pairs.iter() {
-            let start = &mut starts[digit(pair)];
-            spare[*start as usize] = pair;
+            let start = &mut counters[digit(pair, pass)][pass];
+            sorted[*start as usize] = pair;
             *start += 1;
         }
         std::mem::swap(pairs, spare);

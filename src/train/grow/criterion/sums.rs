@@ -63,20 +63,22 @@ pub(crate) struct NodeSums {
     /// Each class's part of that first sum.
     pub class_squares: Vec<f64>,
     slot_of_class: Vec<u32>,
+    /// All 0 between nodes.
+    by_class: Vec<f64>,
 }
 
 impl NodeSums {
-    /// Sums up a node of classes into `class_weights`, which start at 0. Returns whether it is
-    /// mixed.
+    /// Sums up a node whose rows may have any of `class_count` classes. Returns whether it is mixed.
     pub fn of_classes(
         &mut self,
         samples: &[Sample],
         criterion: Criterion,
-        class_weights: &mut [f64],
+        class_count: usize,
     ) -> bool {
         let mut rows = 0.0;
         self.pairs.clear();
-        if class_weights.len() == 2 {
+        self.by_class.resize(class_count, 0.0);
+        if class_count == 2 {
             let mut sums = [0.0; 2];
             self.pairs.extend(samples.iter().map(|sample| {
                 let pair = pair_of(sample, 1.0);
@@ -84,22 +86,31 @@ impl NodeSums {
                     ([sums[0] + pair[0], sums[1] + pair[1]], rows + f64::from(sample.size));
                 pair
             }));
-            class_weights.copy_from_slice(&sums);
+            self.by_class.copy_from_slice(&sums);
         } else {
             for sample in samples {
-                class_weights[class_of(sample)] += sample.weight;
+                self.by_class[class_of(sample)] += sample.weight;
                 rows += f64::from(sample.size);
             }
         }
-        self.classes.resize(class_weights.len(), 0);
-        let mut present = 0;
-        for (class, &weight) in class_weights.iter().enumerate() {
-            self.classes[present] = class;
-            present += usize::from(weight > 0.0);
+        if samples.len() * 4 < class_count {
+            // A small node looks only at its own classes.
+            self.classes.clear();
+            self.classes.extend(samples.iter().filter(|it| it.weight > 0.0).map(class_of));
+            self.classes.sort_unstable();
+            self.classes.dedup();
+        } else {
+            self.classes.resize(class_count, 0);
+            let mut present = 0;
+            for (class, &weight) in self.by_class.iter().enumerate() {
+                self.classes[present] = class;
+                present += usize::from(weight > 0.0);
+            }
+            self.classes.truncate(present);
         }
-        self.classes.truncate(present);
         self.totals.clear();
-        self.totals.extend(self.classes.iter().map(|&class| class_weights[class]));
+        self.totals
+            .extend(self.classes.iter().map(|&class| std::mem::take(&mut self.by_class[class])));
         self.layout = SumLayout::Classes(self.classes.len());
         self.stats = Stats::of_classes(&self.totals, rows, criterion, &Loss::Misclassification);
         self.classes.len() > 1

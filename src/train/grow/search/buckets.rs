@@ -11,11 +11,8 @@ use super::histogram::{Bins, Histogram};
 use super::node::{NodeRows, WithScorer};
 use super::sweep::{SplitRules, Sweep, begin_pass, missing_passes};
 use crate::data::ColumnId;
-use crate::train::grow::columns::{Codes, FEWEST_ROWS_BUCKETED, sort_rows};
+use crate::train::grow::columns::{Codes, sort_rows};
 use crate::train::grow::criterion::{BinScorer, SumLayout};
-
-/// A node with no more rows than this sorts its wide columns, once, for all its descendants.
-pub(crate) const MOST_ROWS_SORTED: usize = FEWEST_ROWS_BUCKETED / 2;
 
 /// A column's place in a tie, its id, and each row's bucket.
 type Bucketed<'a> = (usize, ColumnId, &'a [u16]);
@@ -31,7 +28,7 @@ fn codes<'a>(node: &NodeRows<'a>, column: ColumnId) -> Option<&'a [u16]> {
 /// For each of `columns` that is in buckets, its place and a histogram that has every cut of it
 /// that may be the node's best.
 pub(crate) fn refined_histograms(node: &NodeRows, columns: &[ColumnId]) -> Vec<(usize, Refined)> {
-    if node.samples.len() <= MOST_ROWS_SORTED {
+    if node.samples.len() <= node.context.most_rows_sorted {
         return Vec::new();
     }
     let bucketed: Vec<_> = (columns.iter().enumerate())

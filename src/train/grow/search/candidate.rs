@@ -16,6 +16,8 @@ pub(crate) struct Candidate {
     pub test: Test,
     /// If present, `test` is on the bins of this order of the column's labels.
     pub order: Option<Arc<LabelOrder>>,
+    /// If known, the last code or rank that goes left. It places rows faster than the test does.
+    pub last_code: Option<u32>,
     pub branches: Branch,
     /// The branch that the node's missing values learnt, if it has any and they may learn.
     pub missing: Option<Branch>,

@@ -15,6 +15,9 @@ use crate::train::grow::columns::{
 };
 use crate::train::grow::criterion::{SplitObjective, XLogX};
 
+/// With more rows than this, dividing every blended row exactly takes too long.
+const MOST_ROWS_BLENDED_EXACTLY: usize = 2000;
+
 /// A dataset prepared, once, for growing any number of trees on its rows.
 pub(crate) struct GrowContext<'a> {
     pub data: &'a Dataset,
@@ -28,6 +31,10 @@ pub(crate) struct GrowContext<'a> {
     wide: Vec<Option<WideCategory>>,
     blocks: OnceLock<Blocks>,
     pub has_lists: bool,
+    /// A node with no more rows than this sorts its bucketed columns, once, for all its descendants.
+    pub most_rows_sorted: usize,
+    /// Whether blended rows are divided into a bounded number of pieces.
+    pub limits_pieces: bool,
     /// Made by the first search that could use it.
     pub sparse: OnceLock<Option<SparseRows>>,
     /// What all the rows count towards `min_samples_*`.
@@ -78,6 +85,9 @@ impl<'a> GrowContext<'a> {
             let prepare = |id| is_wide(id).then(|| WideCategory::new(data, id, blocks));
             wide = (0..columns.len()).into_par_iter().map(prepare).collect();
         }
+        let limits_pieces = plan.growing.missing == MissingPolicy::Fractional
+            && data.len() > MOST_ROWS_BLENDED_EXACTLY
+            && columns.iter().flatten().any(|encoded| encoded.has_missing);
         let size = data.total_size();
         Self {
             data,
@@ -87,6 +97,8 @@ impl<'a> GrowContext<'a> {
             wide,
             blocks,
             has_lists,
+            most_rows_sorted: FEWEST_ROWS_BUCKETED / 2,
+            limits_pieces,
             sparse: OnceLock::new(),
             size,
             x_log_x,

@@ -16,7 +16,7 @@ mod threshold;
 mod two_way;
 
 pub(crate) use self::best_split::BestSplit;
-pub(crate) use self::buckets::{MOST_ROWS_SORTED, refined_histograms};
+pub(crate) use self::buckets::refined_histograms;
 pub(crate) use self::candidate::{BranchSize, Candidate};
 pub(crate) use self::context::GrowContext;
 pub(crate) use self::histogram::{Bins, Histogram, list_occupied};

@@ -24,6 +24,8 @@ pub(crate) struct NodeRows<'a> {
     pub summary: &'a NodeSums,
     /// Whether sizes matter and differ from weights.
     pub counts_sizes: bool,
+    /// The share of the node's weight that each side of a two-way split needs.
+    pub least_share: f64,
     /// Present if there is a wide category.
     pub orders: Option<&'a TreeOrders<'a>>,
     pub lists: &'a [Vec<SortedEntry>],

@@ -92,7 +92,7 @@ impl NodeRows<'_> {
         let cut = self.with_scorer(buffer, Sweep(bins, rules))?;
         let last = u32::midpoint(bins.occupied[cut.left - 1], bins.occupied[cut.left] - 1);
         let shape = CutShape::Order(Arc::clone(order), last.into());
-        Some(TwoWay { column: category.column, cut, shape })
+        Some(TwoWay { column: category.column, cut, shape, last_code: Some(last) })
     }
 
     /// The class of each order, if the target has classes, and its slot among the node's sums.

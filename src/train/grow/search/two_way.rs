@@ -20,6 +20,8 @@ pub(crate) struct TwoWay {
     pub column: ColumnId,
     pub cut: Cut,
     pub shape: CutShape,
+    /// For a threshold on a column with codes or ranks, the last of those that goes left.
+    pub last_code: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -56,7 +58,7 @@ impl NodeRows<'_> {
     pub fn rules(&self) -> SplitRules {
         let (slack, weight) = (self.summary.slack(), self.summary.stats.weight);
         // A lighter side is rounding noise: the right's sums come from a subtraction.
-        let least = weight * 1e-10;
+        let least = weight * self.least_share.max(1e-10);
         let (bar, min_weight) = match self.objective {
             SplitObjective::Newton { min_weight, .. } => (slack, min_weight.max(least)),
             SplitObjective::Impurity(_) => (f64::MIN, least),
@@ -102,9 +104,10 @@ impl NodeRows<'_> {
         } else {
             self.with_scorer(&mut scratch.side, Sweep(&rows, rules))
         };
-        ColumnOutcome::of_cut(column, cut, rows.known, |step| {
-            self.value_at(column, sorted[step].position())
-        })
+        let value = |step: usize| self.value_at(column, sorted[step].position());
+        let code =
+            |step: usize| self.encoded(column).code(self.samples[sorted[step].position()].row);
+        ColumnOutcome::of_cut(column, cut, rows.known, value, code)
     }
 
     #[inline]
@@ -126,9 +129,9 @@ impl NodeRows<'_> {
         }
         let rules = &SplitRules { direction: self.context.direction(column), ..*rules };
         let cut = self.with_scorer(buffer, Sweep(bins, rules));
-        ColumnOutcome::of_cut(column, cut, bins.known().len(), |step| {
-            bins.value(bins.occupied[step])
-        })
+        let value = |step: usize| bins.value(bins.occupied[step]);
+        let code = |step: usize| self.encoded(column).code_count().map(|_| bins.occupied[step]);
+        ColumnOutcome::of_cut(column, cut, bins.known().len(), value, code)
     }
 }
 
@@ -139,6 +142,7 @@ impl ColumnOutcome {
         cut: Option<Cut>,
         known: usize,
         value: impl Fn(usize) -> f64,
+        code: impl Fn(usize) -> Option<u32>,
     ) -> Self {
         let Some(cut) = cut else { return Self::NoneBetter };
         let shape = if cut.left < known {
@@ -146,12 +150,12 @@ impl ColumnOutcome {
         } else {
             CutShape::KnownOrMissing
         };
-        Self::Split(TwoWay { column, cut, shape })
+        Self::Split(TwoWay { column, cut, shape, last_code: code(cut.left - 1) })
     }
 
     pub fn of_subset(column: ColumnId, subset: Option<Subset>) -> Self {
         subset.map_or(Self::NoneBetter, |Subset { cut, levels }| {
-            Self::Split(TwoWay { column, cut, shape: CutShape::Levels(levels) })
+            Self::Split(TwoWay { column, cut, shape: CutShape::Levels(levels), last_code: None })
         })
     }
 }
@@ -160,7 +164,7 @@ impl TwoWay {
     /// The split, with its threshold midway between the neighbours, or at a real value if binned.
     #[inline]
     pub fn candidate(self, context: &GrowContext) -> Candidate {
-        let Self { column, cut, shape } = self;
+        let Self { column, cut, shape, last_code } = self;
         let (test, missing) = match shape {
             CutShape::Between(below, above) => {
                 (Test::AtMost(context.threshold(column, below, above)), cut.missing)
@@ -175,13 +179,14 @@ impl TwoWay {
                     column,
                     test,
                     order,
+                    last_code,
                     branches: 2,
                     missing: None,
                     gain: cut.gain,
                 };
             }
         };
-        Candidate { column, test, order: None, branches: 2, missing, gain: cut.gain }
+        Candidate { column, test, order: None, last_code, branches: 2, missing, gain: cut.gain }
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::mpsc::{self, Receiver};
 
-use crate::model::{Node, Split, Stats};
+use crate::model::{Node, Split, Stats, Totals};
 use crate::plan::Stop;
 use crate::train::grow::columns::SIZE_SLACK;
 
@@ -15,8 +15,11 @@ pub(crate) trait Splitter {
     /// A split that has been found and not yet made.
     type Found;
 
+    /// How many totals a node has.
+    fn width(&self) -> usize;
+
     /// Sums up a node, appends its totals, and says whether its rows' targets differ.
-    fn examine(&mut self, part: &Self::OpenNode, totals: &mut Vec<f64>) -> (Stats, bool);
+    fn examine(&mut self, part: &Self::OpenNode, totals: &mut Totals) -> (Stats, bool);
 
     /// The best split of the node last examined, and the summed impurity that it removes.
     fn search(&mut self, part: &mut Self::OpenNode) -> Option<(Self::Found, f64)>;
@@ -42,7 +45,7 @@ pub(crate) trait Splitter {
 }
 
 /// A tree's nodes in preorder, and their totals.
-pub(crate) type Grown = (Vec<Node>, Vec<f64>);
+pub(crate) type Grown = (Vec<Node>, Totals);
 
 /// Where a subtree that grows on its own stands in the whole. The default is the root.
 #[derive(Clone, Copy, Default)]
@@ -63,7 +66,8 @@ pub(crate) fn grow_nodes<'a, S: Splitter>(
     detach: impl Fn(&S::OpenNode, &[S::OpenNode]) -> Option<SubtreeJob<'a>>,
 ) -> Grown {
     let SubtreeRoot { depth, root_weight } = place;
-    let mut growth = Growth { splitter, stop, root_weight, nodes: Vec::new(), totals: Vec::new() };
+    let totals = Totals::new(splitter.width());
+    let mut growth = Growth { splitter, stop, root_weight, nodes: Vec::new(), totals };
     match stop.max_leaves {
         None => growth.depth_first(root, depth, detach),
         Some(max_leaves) => growth.best_first(root, max_leaves),
@@ -76,7 +80,7 @@ struct Growth<'a, S> {
     stop: &'a Stop,
     root_weight: Option<f64>,
     nodes: Vec<Node>,
-    totals: Vec<f64>,
+    totals: Totals,
 }
 
 enum Waiting<P> {
@@ -152,18 +156,26 @@ impl<S: Splitter> Growth<'_, S> {
 
     /// Puts each finished subtree before the node at its position.
     fn insert(&mut self, subtrees: Vec<(usize, Receiver<Grown>)>) {
-        let Some(&(mut done, _)) = subtrees.first() else { return };
-        let width = self.totals.len() / self.nodes.len();
-        let mut later_nodes = self.nodes.split_off(done).into_iter();
-        let mut later_totals = self.totals.split_off(done * width).into_iter();
+        if subtrees.is_empty() {
+            return;
+        }
+        let (own_nodes, own_totals) = self.take();
+        let (count, mut own_nodes, mut done) = (own_nodes.len(), own_nodes.into_iter(), 0);
         for (position, subtree) in subtrees {
             let (nodes, totals) = subtree.recv().expect("the scope has run every job");
-            self.nodes.extend(later_nodes.by_ref().take(position - done).chain(nodes));
-            self.totals.extend(later_totals.by_ref().take((position - done) * width).chain(totals));
+            self.totals.extend_from(&own_totals, done..position);
+            self.totals.extend_from(&totals, 0..nodes.len());
+            self.nodes.extend(own_nodes.by_ref().take(position - done).chain(nodes));
             done = position;
         }
-        self.nodes.extend(later_nodes);
-        self.totals.extend(later_totals);
+        self.nodes.extend(own_nodes);
+        self.totals.extend_from(&own_totals, done..count);
+    }
+
+    /// Takes the nodes so far, to put them in another order.
+    fn take(&mut self) -> Grown {
+        let empty = Totals::new(self.totals.width());
+        (std::mem::take(&mut self.nodes), std::mem::replace(&mut self.totals, empty))
     }
 
     /// Always splits the leaf with the greatest gain, the oldest on a tie.
@@ -209,16 +221,14 @@ impl<S: Splitter> Growth<'_, S> {
     }
 
     fn put_in_preorder(&mut self, first_child: &[usize]) {
-        let (mut nodes, totals) =
-            (std::mem::take(&mut self.nodes), std::mem::take(&mut self.totals));
-        let width = totals.len() / nodes.len();
+        let (mut nodes, totals) = self.take();
         let mut waiting = vec![0];
         while let Some(node) = waiting.pop() {
             let split = nodes[node].split.take();
             let branches = split.as_ref().map_or(0, |split| split.branches as usize);
             waiting.extend((first_child[node]..first_child[node] + branches).rev());
             self.nodes.push(Node { stats: nodes[node].stats, split });
-            self.totals.extend_from_slice(&totals[node * width..][..width]);
+            self.totals.extend_from(&totals, node..node + 1);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod column_draw;
 mod frontier;
 mod histograms;
+mod lineage;
 mod rows;
 mod samples;
 

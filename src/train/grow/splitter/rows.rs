@@ -6,19 +6,19 @@ use std::rc::Rc;
 
 use super::column_draw::ColumnDraw;
 use super::frontier::{Grown, Splitter, SubtreeJob, SubtreeRoot, grow_nodes};
+use super::lineage::{BALANCED_SHARE, Lineage};
 use super::samples::Samples;
 use crate::data::ColumnId;
-use crate::model::{Route, Split, Stats, Surrogate, Test};
+use crate::model::{Route, Split, Stats, Surrogate, Test, Totals};
 use crate::plan::{Ensemble, MissingPolicy};
 use crate::train::grow::columns::{Codes, Sample, SortedEntry, known_count, regret_stats};
 use crate::train::grow::criterion::{NodeSums, SplitObjective};
 use crate::train::grow::search::{
-    BranchSize, Candidate, GrowContext, MOST_ROWS_SORTED, NodeRows, Scratch, SparseHistograms,
-    TreeOrders,
+    BranchSize, Candidate, GrowContext, NodeRows, Scratch, SparseHistograms, TreeOrders,
 };
 
 /// Fewer cells than this are not worth sending to another thread.
-const FEWEST_CELLS_DETACHED: usize = if cfg!(test) { 100 } else { 8192 };
+const FEWEST_CELLS_DETACHED: usize = 8192;
 
 /// How an algorithm chooses a node's split among some columns, and that split's surrogates.
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ pub(crate) fn grow_by_rows(
         },
     };
     let samples = Samples::new(samples, context.data.len(), &context.columns);
-    setting.grow(samples, columns, SubtreeRoot::default(), column_draw)
+    setting.grow(samples, columns, SubtreeRoot::default(), Lineage::default(), column_draw)
 }
 
 /// What holds for every node of a tree.
@@ -83,9 +83,11 @@ impl<'a> TreeSetting<'a> {
         samples: Samples,
         columns: &[ColumnId],
         place: SubtreeRoot,
+        lineage: Lineage,
         column_draw: Option<&mut ColumnDraw>,
     ) -> Grown {
         let root = RowNode {
+            lineage,
             range: 0..samples.len(),
             in_use: samples.len(),
             columns: columns.into(),
@@ -116,7 +118,8 @@ impl<'a> TreeSetting<'a> {
         }
         let (samples, columns) =
             (part.store.borrow().copy(part.range.clone(), &part.columns), part.columns.to_vec());
-        Some(Box::new(move |place| self.grow(samples, &columns, place, None)))
+        let lineage = part.lineage;
+        Some(Box::new(move |place| self.grow(samples, &columns, place, lineage, None)))
     }
 }
 
@@ -139,6 +142,7 @@ struct RowNode {
     in_use: usize,
     /// The columns not known to be constant, in the order that breaks ties.
     columns: Rc<[ColumnId]>,
+    lineage: Lineage,
 }
 
 impl RowSplitter<'_, '_> {
@@ -152,6 +156,26 @@ impl RowSplitter<'_, '_> {
     ) -> usize {
         let (encoded, missing) =
             (candidate.encoded(self.setting.context), candidate.missing.unwrap_or(0));
+        if let Some(last) = candidate.last_code {
+            // Missing values have the greatest code, so they go right unless the range ends before it.
+            let end =
+                if candidate.missing == Some(0) { encoded.values.len() as u32 } else { u32::MAX };
+            let goes_right = move |code: u32| (last < code) & (code < end);
+            match &encoded.codes {
+                Codes::Bytes(codes) => {
+                    return samples
+                        .halve(range, listed, |_, row| goes_right(codes[row as usize].into()));
+                }
+                Codes::Words(codes) => {
+                    return samples
+                        .halve(range, listed, |_, row| goes_right(codes[row as usize].into()));
+                }
+                Codes::Ranks(ranks) if candidate.missing != Some(0) => {
+                    return samples.halve(range, listed, |_, row| ranks[row as usize] > last);
+                }
+                _ => {}
+            }
+        }
         let goes_right = |value: f64| candidate.test.branch(value).unwrap_or(missing) == 1;
         let values = encoded.values.as_slice();
         // The search has just brought the codes into cache, unlike the values.
@@ -240,18 +264,26 @@ impl Splitter for RowSplitter<'_, '_> {
     /// With its surrogates, and the size of the node.
     type Found = (Candidate, Box<[Surrogate]>, f64);
 
-    fn examine(&mut self, part: &RowNode, totals: &mut Vec<f64>) -> (Stats, bool) {
+    fn width(&self) -> usize {
+        match self.setting.objective {
+            SplitObjective::Impurity(_) => self.setting.context.data.schema.width(),
+            SplitObjective::Newton { .. } => 1,
+        }
+    }
+
+    fn examine(&mut self, part: &RowNode, totals: &mut Totals) -> (Stats, bool) {
         let store = part.store.borrow();
         let samples = store.of(part.range.clone());
         let is_mixed = match (self.setting.objective, self.setting.context.data.schema.classes()) {
             (SplitObjective::Impurity(criterion), Some(classes)) => {
-                let start = totals.len();
-                totals.resize(start + classes.len(), 0.0);
-                self.summary.of_classes(samples, criterion, &mut totals[start..])
+                let is_mixed = self.summary.of_classes(samples, criterion, classes.len());
+                let NodeSums { classes, totals: weights, .. } = &self.summary;
+                totals.push_classes(classes.iter().copied().zip(weights.iter().copied()));
+                is_mixed
             }
             _ => {
                 let (value, is_mixed) = self.summary.of_numbers(samples, self.setting.objective);
-                totals.push(value);
+                totals.push_value(value);
                 is_mixed
             }
         };
@@ -262,7 +294,9 @@ impl Splitter for RowSplitter<'_, '_> {
     }
 
     fn search(&mut self, part: &mut RowNode) -> Option<(Self::Found, f64)> {
-        if part.range.len() <= MOST_ROWS_SORTED && part.store.borrow().awaits_lists {
+        if part.range.len() <= self.setting.context.most_rows_sorted
+            && part.store.borrow().awaits_lists
+        {
             let mut copy = part.store.borrow().copy(part.range.clone(), &part.columns);
             copy.sort_bucketed(&part.columns, self.setting.context);
             (part.range, part.store) = (0..copy.len(), Rc::new(RefCell::new(copy)));
@@ -283,6 +317,7 @@ impl Splitter for RowSplitter<'_, '_> {
             lists: store.lists(),
             range: part.range.clone(),
             sparse: None,
+            least_share: 0.0,
         };
         let offered =
             self.column_draw.as_ref().map_or(usize::MAX, |draw| draw.count).min(part.columns.len());
@@ -293,8 +328,15 @@ impl Splitter for RowSplitter<'_, '_> {
             node.sparse = Some((sparse, &self.tallies));
         }
         self.constant.clear();
+        let balanced = part
+            .lineage
+            .has_stalled(samples.len())
+            .then(|| NodeRows { least_share: BALANCED_SHARE, ..node.clone() });
         let mut search = |columns: &[ColumnId]| {
-            (self.setting.searches.split)(&node, columns, &mut self.scratch, &mut self.constant)
+            let mut search = |node| {
+                (self.setting.searches.split)(node, columns, &mut self.scratch, &mut self.constant)
+            };
+            balanced.as_ref().and_then(&mut search).or_else(|| search(&node))
         };
         let candidate = match self.column_draw.as_deref_mut() {
             None => search(&part.columns),
@@ -330,7 +372,8 @@ impl Splitter for RowSplitter<'_, '_> {
         is_last: bool,
         parts: &mut Vec<RowNode>,
     ) -> Split {
-        let RowNode { store, range, columns, .. } = part;
+        let RowNode { store, range, columns, lineage, .. } = part;
+        let lineage = lineage.below(range.len());
         let mut samples = store.borrow_mut();
         let (data, policy) = (self.setting.context.data, self.setting.context.plan.growing.missing);
         let listed = if is_last || !self.setting.context.has_lists { &[] } else { &*columns };
@@ -348,9 +391,13 @@ impl Splitter for RowSplitter<'_, '_> {
             let loads = self.loads(samples.of(range.clone()), &candidate);
             split = candidate.clone().into_split(policy, data.schema.float, &loads, ranked);
             let of_missing = |row: u32| split.route(data.cells(row as usize));
-            scattered = samples.scatter(range, listed, split.branches, |row| {
-                candidate.branch(data, row).map_or_else(|| of_missing(row), Route::One)
-            });
+            scattered = samples.scatter(
+                range,
+                listed,
+                split.branches,
+                self.setting.context.limits_pieces,
+                |row| candidate.branch(data, row).map_or_else(|| of_missing(row), Route::One),
+            );
             ranges = scattered.as_slice();
         }
         let in_use = samples.len();
@@ -359,6 +406,7 @@ impl Splitter for RowSplitter<'_, '_> {
             range: range.clone(),
             in_use,
             columns: Rc::clone(&columns),
+            lineage,
         }));
         split
     }

@@ -137,6 +137,11 @@ impl Samples {
         goes_right: impl Fn(usize, u32) -> bool,
     ) -> usize {
         let samples = &mut self.all[range.clone()];
+        if columns.is_empty() {
+            let spare = room(&mut self.spare_samples, samples.len() + 1);
+            let side = |index, sample: &mut Sample| usize::from(goes_right(index, sample.row));
+            return range.start + partition(samples, spare, side);
+        }
         let moves = room(&mut self.moves, samples.len());
         let mut rights = 0;
         for ((sample, step), index) in samples.iter().zip(moves.iter_mut()).zip(0..) {
@@ -169,12 +174,15 @@ impl Samples {
         range: Range<usize>,
         columns: &[ColumnId],
         branches: Branch,
+        limits_pieces: bool,
         route: impl Fn(u32) -> Route<'a>,
     ) -> Vec<Range<usize>> {
         let mut children = vec![Vec::new(); branches as usize];
         // For each sample, the places that it goes to: `places[firsts[i]..firsts[i + 1]]`.
         let (mut places, mut firsts) =
             (Vec::with_capacity(range.len()), Vec::with_capacity(range.len() + 1));
+        // Steps of the golden ratio spread evenly from 0 to 1, however few are taken.
+        let mut offset = 0.5;
         for sample in &self.all[range.clone()] {
             firsts.push(places.len());
             let mut send = |branch: usize, share: f64| {
@@ -188,6 +196,10 @@ impl Samples {
             };
             match route(sample.row) {
                 Route::One(branch) => send(branch as usize, 1.0),
+                Route::Shared(shares) if limits_pieces && is_too_small(sample.size, shares) => {
+                    offset = (offset + 0.618_033_988_749_895) % 1.0;
+                    deal_pieces(sample.size, shares, offset, send);
+                }
                 Route::Shared(shares) => {
                     let taken = shares
                         .iter()
@@ -228,6 +240,30 @@ impl Samples {
             }
         }
         ranges
+    }
+}
+
+/// A blended row goes down every branch, so its fragments multiply with depth. On a large table
+/// none is made smaller than this share of a row, which keeps growing time near linear.
+const LEAST_PIECE: f64 = 1.0 / 8.0;
+
+fn is_too_small(size: f32, shares: &[f64]) -> bool {
+    shares.iter().any(|&share| share > 0.0 && f64::from(size) * share < LEAST_PIECE)
+}
+
+/// Deals a sample out in whole pieces. Over evenly spread offsets from 0 to 1, each branch gets its
+/// share on average.
+fn deal_pieces(size: f32, shares: &[f64], offset: f64, mut send: impl FnMut(usize, f64)) {
+    let (pieces, total) =
+        ((f64::from(size) / LEAST_PIECE).floor().max(1.0), shares.iter().sum::<f64>());
+    let (mut reached, mut dealt) = (0.0, 0.0);
+    for (branch, share) in shares.iter().enumerate() {
+        reached += share;
+        let due = (pieces * (reached / total) + offset).floor().min(pieces);
+        if due > dealt {
+            send(branch, (due - dealt) / pieces);
+        }
+        dealt = due;
     }
 }
 

@@ -7,7 +7,7 @@ use crate::data::{Column, Dataset, Draw};
 use crate::model::Tree;
 use crate::plan::{Criterion, Ensemble, Forest, MaxFeatures, MissingPolicy, Plan, Vote};
 use crate::train::grow::Grower;
-use crate::train::grow::columns::{Codes, EncodedColumn, ManyValues};
+use crate::train::grow::columns::{EncodedColumn, ManyValues};
 
 /// W·I. NaN where the criterion does not allow such a node.
 fn summed_impurity(data: &Dataset, criterion: Criterion, rows: &[Draw]) -> f64 {
@@ -150,8 +150,12 @@ fn buckets_find_the_cuts_that_sorting_does() {
         plan.growing.missing =
             [MissingPolicy::Learn, MissingPolicy::Fractional][usize::from(seed % 3 == 2)];
         plan.withheld = vec![0, 3];
-        assert!(matches!(Grower::new(&data, &plan).context.encoded(2).codes, Codes::Buckets(_)));
-        let from_buckets = grow(&data, &plan);
+        // A table this small would be sorted whole.
+        let mut bucketing = Grower::new(&data, &plan);
+        bucketing.context.columns[2] =
+            Some(EncodedColumn::new(&data.columns[2], None, ManyValues::Buckets));
+        bucketing.context.most_rows_sorted = 3000;
+        let from_buckets = bucketing.grow(&data.draws());
 
         let mut sorting = Grower::new(&data, &plan);
         sorting.context.columns[2] =

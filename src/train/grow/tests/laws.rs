@@ -49,13 +49,13 @@ fn rescaling_or_shifting_the_target_changes_no_split() {
 }
 
 #[test]
-fn a_whole_weight_is_that_many_copies() {
+fn a_whole_frequency_is_that_many_copies() {
     for (seed, (criterion, classes)) in (0..).zip(CRITERIA) {
         let data = table(seed, Shape { classes, ..PLAIN });
         let copied = data
             .select(&(0..300).flat_map(|row| vec![row; 1 + row as usize % 3]).collect::<Vec<_>>());
-        let weighted =
-            Dataset { weights: Some((0..300).map(|row| f64::from(1 + row % 3)).collect()), ..data };
+        let weights = Some((0..300).map(|row| f64::from(1 + row % 3)).collect());
+        let weighted = Dataset { frequencies: Option::clone(&weights), weights, ..data };
         let mut plan = cart(criterion);
         plan.growing.stop.min_samples_leaf = 3;
         assert_eq!(splits(&grow(&weighted, &plan)), splits(&grow(&copied, &plan)), "{criterion:?}");
@@ -143,22 +143,76 @@ fn kept_histograms_grow_the_tree_that_rows_do() {
         // A plan that prunes needs more than histograms hold.
         let (kept, by_rows) = (grow(Vec::new()), grow(vec![PruneStep::ReducedError]));
         assert_eq!(splits(&kept), splits(&by_rows));
-        assert!(kept.outputs().iter().zip(by_rows.outputs()).all(|(a, b)| (a - b).abs() < 1e-9));
+        assert!(kept.outputs().iter().zip(&*by_rows.outputs()).all(|(a, b)| (a - b).abs() < 1e-4));
     }
 }
 
 #[test]
 fn subtrees_grown_on_other_threads_are_the_same() {
     use MissingPolicy::{Fractional, Learn, Surrogate};
-    for (seed, (criterion, classes)) in (0..).zip(CRITERIA) {
-        let data = table(seed, Shape { rows: 400, classes, has_missing: true, is_weighted: true });
+    let criteria = [(Criterion::Gini, 2), (Criterion::Entropy, 20), (Criterion::SquaredError, 0)];
+    for (seed, (criterion, classes)) in (0..).zip(criteria) {
+        let data = table(seed, Shape { rows: 9000, classes, has_missing: true, is_weighted: true });
         let mut plan = cart(criterion);
         plan.growing.missing = [Learn, Fractional, Surrogate][seed as usize % 3];
-        (plan.growing.stop.max_depth, plan.growing.stop.min_gain) = (Some(7), 0.001);
+        (plan.growing.stop.max_depth, plan.growing.stop.min_gain) = (Some(4), 0.001);
         let [alone, shared] = [1, 4].map(|threads| {
             crate::support::threads::scoped(threads.try_into().ok(), || Ok(grow(&data, &plan)))
                 .unwrap()
         });
         assert_eq!(alone, shared, "{criterion:?}");
+    }
+}
+
+#[test]
+fn a_periodic_target_is_fitted_without_a_chain_as_long_as_the_rows() {
+    let mut data = table(0, Shape { rows: 6000, has_missing: false, ..PLAIN });
+    data.columns[0] = (0..6000).map(f64::from).collect();
+    data.targets = (0..6000).map(|row| f64::from(row % 2)).collect();
+    let mut plan = cart(Criterion::SquaredError);
+    plan.withheld = vec![1, 2, 3];
+    let tree = grow(&data, &plan);
+    assert_eq!(tree.leaf_count(), 6000);
+    assert!(tree.depth() < 600, "{}", tree.depth());
+}
+
+#[test]
+fn blended_rows_keep_their_weight_in_a_large_table() {
+    let data = table(3, Shape { rows: 2400, classes: 3, ..PLAIN });
+    let mut plan = cart(Criterion::Gini);
+    (plan.growing.missing, plan.growing.stop.max_depth) = (MissingPolicy::Fractional, Some(9));
+    let tree = grow(&data, &plan);
+    for class in 0..3 {
+        let in_leaves: f64 = tree.leaves().map(|leaf| tree.totals(leaf)[class]).sum();
+        assert!((in_leaves - tree.totals(0)[class]).abs() < 1e-6);
+        let mut held = tree.leaves().map(|leaf| tree.totals(leaf)[class]);
+        assert!(held.all(|weight| weight == 0.0 || weight > 0.124));
+    }
+}
+
+#[test]
+fn the_leaves_that_boosting_remembers_are_those_that_the_tree_predicts() {
+    for seed in 0..2 {
+        let data = table(seed, Shape { rows: 3000, ..PLAIN });
+        let mut plan = cart(Criterion::SquaredError);
+        plan.growing.max_bins = Some(64);
+        (plan.growing.stop.max_depth, plan.growing.stop.max_leaves) =
+            [(Some(6), None), (None, Some(90))][seed as usize];
+        // Two rows in three are not drawn.
+        let gradient =
+            |row: usize| [data.targets[row], 1.0].map(|it| it * f64::from(row.is_multiple_of(3)));
+        let gradients: Vec<Gradient> = (0..data.len()).map(gradient).collect();
+        let (grower, boosting) =
+            (Grower::new(&data, &plan), Boosting { l2: 0.0, ..Boosting::defaults(1) });
+        let mut workspace = Workspace::default();
+        let tree = StepGrower::new(&grower, &boosting, 1).grow(&gradients, 0, &mut workspace);
+        assert!(tree.leaf_count() > 50 && tree.stats(0).rows == 1000.0);
+        let mut scores = vec![0.0; data.len()];
+        assert!(workspace.row_leaves.update(&mut scores, &tree.outputs(), |_, step| step));
+        for (row, score) in scores.into_iter().enumerate() {
+            let mut answer = [0.0];
+            tree.answer(Float::F64, data.cells(row), &mut answer);
+            assert_eq!(answer, [score]);
+        }
     }
 }

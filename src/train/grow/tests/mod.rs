@@ -2,6 +2,7 @@
 
 mod exhaustive;
 mod laws;
+mod wide;
 
 use std::sync::Arc;
 

@@ -16,7 +16,7 @@ pub(crate) fn prune(tree: &Tree, confidence: f64, graft: bool, context: Context)
     if graft {
         graft::prune(&useful, &estimator, context)
     } else {
-        cut_bottom_up(&useful, estimator.margin(), |node| estimator.of_leaf(useful.totals(node)))
+        cut_bottom_up(&useful, estimator.margin(), |node| estimator.of_leaf(&useful.totals(node)))
     }
 }
 

@@ -38,7 +38,7 @@ fn cuts(tree: &Tree, m: f64, loss: &Loss) -> Vec<bool> {
     let mut smoothed = prior.clone();
     let expected_loss = |node| {
         let weight = tree.stats(node).weight;
-        for ((sum, own), prior) in smoothed.iter_mut().zip(tree.totals(node)).zip(&prior) {
+        for ((sum, own), prior) in smoothed.iter_mut().zip(&*tree.totals(node)).zip(&prior) {
             *sum = own + prior;
         }
         if weight > 0.0 { weight * (loss.as_leaf(&smoothed) / (weight + m)) } else { 0.0 }

@@ -30,8 +30,8 @@ pub(crate) fn prune(tree: &Tree, goal: SizeGoal, context: Context) -> Pruned {
 /// If no pruning is that accurate, the smallest of the most accurate.
 fn smallest_with(accuracy: f64, tree: &Tree, loss: &Loss) -> Tree {
     let misclassified = |node| {
-        let answer = loss.decide(tree.output(node));
-        Loss::Misclassification.of_answer(tree.totals(node), answer)
+        let answer = loss.decide(&tree.output(node));
+        Loss::Misclassification.of_answer(&tree.totals(node), answer)
     };
     let errors: Vec<_> = (0..tree.len()).map(misclassified).collect();
     let optima = OptimalPrunings::of(tree, &errors, None, usize::MAX);

@@ -20,7 +20,7 @@ impl Outline {
         for (position, node) in (0..).zip(nodes) {
             outline.parents.push(parents[node]);
             outline.weights.push(tree.stats(node).weight);
-            outline.outputs.extend_from_slice(tree.output(node));
+            outline.outputs.extend_from_slice(&tree.output(node));
             tree.children(node).for_each(|child| parents[child] = position);
         }
         outline

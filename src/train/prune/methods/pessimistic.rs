@@ -13,7 +13,7 @@ pub(crate) fn prune(tree: &Tree, loss: &Loss) -> Tree {
     let prices = losses::prices(tree, loss);
     let as_leaf = |node| {
         let correction = if tree.stats(node).weight > 0.0 { 0.5 } else { 0.0 };
-        let price = prices[loss.decide(tree.totals(node))];
+        let price = prices[loss.decide(&tree.totals(node))];
         losses::on_training_rows(tree, node, loss) + LossSum::of(correction, price)
     };
     let mut as_grown = vec![LossSum::default(); tree.len()];

@@ -27,7 +27,7 @@ pub(crate) fn trim(shrunk: Pruned, share: f64, context: Context) -> Pruned {
     if let Objective::Classes(loss) = objective
         && further_budget > 0.0
     {
-        let answer = |node| loss.decide(tree.output(node));
+        let answer = |node| loss.decide(&tree.output(node));
         let mut effects = effects(&tree, objective);
         for (node, effect) in effects.iter_mut().enumerate() {
             if tree.children(node).any(|child| answer(child) != answer(node)) {
@@ -49,7 +49,7 @@ fn cut_within(tree: &Tree, effects: &[f64], budget: f64) -> Tree {
 fn effects(tree: &Tree, objective: Objective) -> Vec<f64> {
     let of_node = |node| {
         let of_child = |child| {
-            tree.stats(child).weight * objective.distance(tree.output(child), tree.output(node))
+            tree.stats(child).weight * objective.distance(&tree.output(child), &tree.output(node))
         };
         tree.children(node).map(of_child).sum::<f64>() / tree.stats(0).weight
     };

@@ -60,7 +60,8 @@ impl Sum for LossSum {
 pub(crate) fn as_leaves(tree: &Tree, rows: Rows, objective: Objective) -> Vec<LossSum> {
     let mut sums = vec![LossSum::default(); tree.len()];
     routing::descend(tree, rows, |node, portions| {
-        let loss_on = objective.of_output(tree.output(node), rows.data);
+        let output = tree.output(node);
+        let loss_on = objective.of_output(&output, rows.data);
         sums[node] = portions.iter().map(|p| LossSum::of(p.weight, loss_on(p.row as usize))).sum();
     });
     sums
@@ -68,7 +69,7 @@ pub(crate) fn as_leaves(tree: &Tree, rows: Rows, objective: Objective) -> Vec<Lo
 
 /// A classifying node's loss on its own training rows, unshrunk.
 pub(crate) fn on_training_rows(tree: &Tree, node: NodeId, loss: &Loss) -> LossSum {
-    let answer = loss.decide(tree.totals(node));
+    let answer = loss.decide(&tree.totals(node));
     let of_class = |(class, &weight)| LossSum::of(weight, loss.of_class(Some(class), answer));
     tree.totals(node).iter().enumerate().map(of_class).sum()
 }
@@ -77,8 +78,8 @@ pub(crate) fn on_training_rows(tree: &Tree, node: NodeId, loss: &Loss) -> LossSu
 /// that add imagined errors to a leaf price them so. Without costs every price is 1.
 pub(crate) fn prices(tree: &Tree, loss: &Loss) -> Vec<f64> {
     let of_answer = |answer| {
-        let wrong = Loss::Misclassification.of_answer(tree.totals(0), answer);
-        if wrong > 0.0 { loss.of_answer(tree.totals(0), answer) / wrong } else { 1.0 }
+        let wrong = Loss::Misclassification.of_answer(&tree.totals(0), answer);
+        if wrong > 0.0 { loss.of_answer(&tree.totals(0), answer) / wrong } else { 1.0 }
     };
     (0..tree.width()).map(of_answer).collect()
 }

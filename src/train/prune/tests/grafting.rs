@@ -97,7 +97,7 @@ fn twin<'a>(case: &'a Case, tree: &Tree) -> (Twin<'a>, Weighted) {
 }
 
 fn leaf_totals(tree: &Tree) -> Vec<f64> {
-    tree.leaves().flat_map(|leaf| tree.totals(leaf)).copied().collect()
+    tree.leaves().flat_map(|leaf| tree.totals(leaf).into_owned()).collect()
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn hierarchical_shrinkage_is_ridge_regression_on_the_stumps() {
         let coefficients = solve(equations);
         for leaf in tree.leaves() {
             let ridge = stumps(leaf).iter().zip(&coefficients).map(|(x, beta)| x * beta).sum();
-            assert_close(tree.output(leaf), &[ridge]);
+            assert_close(&tree.output(leaf), &[ridge]);
         }
     }
 }

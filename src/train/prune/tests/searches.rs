@@ -42,7 +42,7 @@ fn validation_losses(tree: &Tree, case: &Case) -> Vec<f64> {
     let (data, mut losses) = (&case.validation, vec![0.0; tree.len()]);
     for row in 0..data.len() {
         tree.walk(data.schema.float, data.cells(row), |node, share| {
-            let loss = case.plan.loss.of(data.truth(row), tree.output(node));
+            let loss = case.plan.loss.of(data.truth(row), &tree.output(node));
             losses[node] += share * data.weight(row) * loss;
         });
     }

@@ -78,14 +78,14 @@ fn the_stopping_rules_hold() {
 }
 
 #[test]
-fn a_weight_of_three_is_three_copies() {
+fn a_frequency_of_three_is_three_copies() {
     for_each_preset(|data, growing| {
         let copies = |row: u32| if row.is_multiple_of(4) { 3 } else { 1 };
         let rows = 0..data.len() as u32;
         let repeated: Vec<u32> =
             rows.clone().flat_map(|row| std::iter::repeat_n(row, copies(row))).collect();
-        let weighted =
-            Dataset { weights: Some(rows.map(|row| copies(row) as f64).collect()), ..data.clone() };
+        let weights = Some(rows.map(|row| copies(row) as f64).collect());
+        let weighted = Dataset { frequencies: Option::clone(&weights), weights, ..data.clone() };
         assert_eq!(
             shape(&grow(&weighted, &growing)),
             shape(&grow(&data.select(&repeated), &growing)),

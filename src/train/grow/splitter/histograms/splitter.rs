@@ -6,7 +6,7 @@ use super::packed::Packed;
 use super::round::{FEWEST_CELLS_SHARED, NodeHistograms, Round};
 use super::routes::Routes;
 use super::shard::Shard;
-use crate::model::{Branch, Split, Stats, Test};
+use crate::model::{Branch, Split, Stats, Test, Totals};
 use crate::train::grow::columns::SquaredSums;
 use crate::train::grow::criterion::{NodeSums, SplitObjective, SumLayout};
 use crate::train::grow::search::{
@@ -78,6 +78,7 @@ impl HistogramSplitter<'_, '_> {
             lists: &[],
             range: 0..0,
             sparse: None,
+            least_share: 0.0,
         };
         // Each is a turn in a tie and a place. An order's turn comes just after its column's.
         let mut offered: Vec<_> = (0..).step_by(2).zip(places.iter().copied()).collect();
@@ -166,11 +167,15 @@ impl Splitter for HistogramSplitter<'_, '_> {
     /// With the place of its column.
     type Found = (Candidate, usize);
 
-    fn examine(&mut self, node: &HistogramNode, totals: &mut Vec<f64>) -> (Stats, bool) {
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn examine(&mut self, node: &HistogramNode, totals: &mut Totals) -> (Stats, bool) {
         let steps = self.round.steps;
         let [gradient, weight] = steps.unpack(node.totals);
         let step = gradient / (weight + self.round.l2);
-        totals.push(step);
+        totals.push_value(step);
         let units = [steps.0[1] * steps.0[1], steps.0[1] * steps.0[0], steps.0[0] * steps.0[0]];
         let summary = &mut self.summary;
         summary.squares =
