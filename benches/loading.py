@@ -19,7 +19,7 @@ ROOT_ONLY = {"stop": {"max_depth": 0}, "prune": [{"method": "none"}]}
 
 
 def pandas_seconds(dataset, threads):
-    """The C engine's best time: with or without the types given, the gap test, or its chunks."""
+    """The C engine's best time: with or without the types given, the test for missing values, or its chunks."""
     pd.set_option("mode.max_threads", threads)
     types = dataset.frame.dtypes.map(str).to_dict()
     has_gaps = bool(dataset.frame.isna().any(axis=None))

@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::input::ModelArg;
 use super::sheet::SheetArgs;
 use crate::data::{Dataset, Format, Input, RowBatch, Schema, stream_rows};
@@ -12,7 +10,7 @@ use crate::eval::explain::Explainer;
 use crate::job::Purpose;
 use crate::model::Model;
 use crate::predict::Batch;
-use crate::support::error::{Diagnostic, Result, suggest};
+use crate::support::error::{Diagnostic, Result};
 
 /// Prints each column's part in each row's answer (SHAP values), as CSV
 ///
@@ -96,11 +94,7 @@ fn find_class(schema: &Schema, typed: &str) -> Result<usize> {
         let error = Diagnostic::error("the model predicts a number, and has no classes");
         return Err(error.help("leave `--class` out").into());
     };
-    labels.iter().position(|label| label.nfc().eq(typed.nfc())).ok_or_else(|| {
-        Diagnostic::error(format!("the model has no class `{typed}`"))
-            .help(suggest(typed, labels.iter().map(String::as_str)))
-            .into()
-    })
+    Ok(crate::data::find_class(labels, typed)?)
 }
 
 /// A column that is named as one of ours gains underscores until it is unique.

@@ -15,6 +15,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cells::markers::Markers;
 use super::cells::text::tidy;
+use crate::support::error::{Diagnostic, suggest};
 
 /// A trimmed text in ASCII lower case, without a final `.0` or `.`.
 pub(crate) fn loose_key(text: &str) -> String {
@@ -63,6 +64,14 @@ impl LabelIndex {
     pub fn find(&self, text: &str) -> Option<u32> {
         self.exactly(text).or_else(|| self.loose.get(&loose_key(text)).copied())
     }
+}
+
+/// The position of the class that a user typed in a spec, on the command line or in a call.
+pub(crate) fn find_class(classes: &[String], typed: &str) -> Result<usize, Diagnostic> {
+    classes.iter().position(|class| tidy(class) == tidy(typed)).ok_or_else(|| {
+        Diagnostic::error(format!("the target has no class `{typed}`"))
+            .help(suggest(typed, classes.iter().map(String::as_str)))
+    })
 }
 
 /// A label, and its other spellings that ASCII operations cannot reach.

@@ -208,3 +208,22 @@ fn a_column_plays_one_part() {
         assert_mentions(&refusal(CLEAN, keys), &["spec.toml:", expected]);
     }
 }
+
+#[test]
+fn a_few_whole_numbers_beside_a_common_word_are_a_category() {
+    let counts = ["2", "4", "more"].repeat(4);
+    assert_mentions(&understood(column(&counts), ""), &["x category 2, 4, more"]);
+    let init = sandbox(column(&counts), "").ok(&["init", "data.csv", "--target", "y"]);
+    assert_mentions(&init, &["x = { labels = [\"2\", \"4\", \"more\"] }"]);
+    assert_mentions(&refusal(column(["2", "4", "2", "4", "4x"]), ""), &["`4x`"]);
+}
+
+#[test]
+fn a_dotted_name_and_a_backslash_in_a_path_get_a_hint() {
+    let dotted = refusal("Sepal.Length,y\n1,a\n", "[data.columns]\nSepal.Length = 'number'");
+    assert_mentions(&dotted, &["`\"Sepal.Length\" = …`"]);
+    assert_mentions(
+        &refusal(CLEAN, "test = \"data\\test.csv\""),
+        &["`data\\test.csv`", "backslash"],
+    );
+}

@@ -105,6 +105,7 @@ fn a_broken_file_is_refused_at_the_place() {
         ("x,z,y\n\"two\nlines\",2,a\n1,b\n", ["data.csv:4", "2 cells"]),
         ("x,y\n1,a\n1,5,b\n2,a\n", ["data.csv:3", "3 cells"]),
         ("x,y\n1,a\n2,\"b\n3,a\n", ["data.csv:3", "never closed"]),
+        ("x,y\n\",a\n2,b\n\",a\n", ["data.csv:2", "joins it with the rows below"]),
         ("x,y\nu,a\nx,y\nv,b\n", ["data.csv:3", "repeats the header"]),
         ("x,y\n1,a\n2,a\nx,y\n3,b\n", ["data.csv:4", "repeats the header"]),
         ("x,y\n1,0.5\n2,-1e308\n", ["data.csv:3", "limit of 1e100"]),
@@ -126,6 +127,9 @@ fn a_row_of_totals_is_an_error_even_without_a_target() {
     for totals in ["Total,12.25,3845,", ",12.25,3845,", "All,12.25,3845,a"] {
         assert_mentions(&refusal(format!("{CLEAN}{totals}\n"), ""), &["data.csv:8", "totals"]);
     }
+    let first = CLEAN.replacen('\n', "\nstore 9,12.25,3845,a\n", 1);
+    assert_mentions(&refusal(&first, "ignore = ['colour']"), &["data.csv:2", "totals"]);
+    assert_mentions(&understood(&first, "filter = 'size < 3000'"), &["1 by `filter`"]);
     let inside = CLEAN.replace("red,,30", "Subtotal,3.75,1210");
     assert_mentions(&refusal(inside, ""), &["data.csv:4", "totals"]);
     assert_mentions(

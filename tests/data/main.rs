@@ -5,8 +5,11 @@ mod commands;
 #[path = "../common/mod.rs"]
 pub mod common;
 mod files;
+mod honest_scores;
 mod new_rows;
 mod pooling;
+mod sources;
+mod targets;
 mod weights;
 
 use common::Sandbox;

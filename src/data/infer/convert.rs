@@ -225,7 +225,9 @@ impl Converter<'_> {
                     text::truth(spelling).map_or(spelling.clone(), |truth| truth.to_string());
             }
         }
-        self.levels(raw, classes, f64::NAN)
+        let (values, mut unseen) = self.levels(raw, classes, f64::NAN)?;
+        let remedy = "an imported model's classes are named by `classes` in `[import]`";
+        unseen.refusal.take().map_or(Ok((values, unseen)), |refusal| Err(refusal.help(remedy)))
     }
 
     /// Each cell's position among `levels`. A label that is none of them becomes `unseen_value`.

@@ -97,6 +97,7 @@ fn is_named_as_id(name: &str) -> bool {
     ) || words.ends_with("_id")
         || words.starts_with("id_")
         || words.starts_with("unnamed_")
+        || words.starts_with("index_level_")
 }
 
 impl Suspect {

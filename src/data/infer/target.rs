@@ -7,7 +7,7 @@ use super::profile::declare_it;
 use super::{ColumnProfile, Converter, RowStatus};
 use crate::data::cells::markers::can_only_be_missing;
 use crate::data::cells::number;
-use crate::data::cells::text::{quoted, toml_key, toml_string};
+use crate::data::cells::text::{quoted, toml_key, toml_string, truth};
 use crate::data::limits::{MAX_CLASSES, MAX_TARGET};
 use crate::data::source::{Cell, RawColumn};
 use crate::data::{DeclaredKind, Kind, Request, Task};
@@ -64,10 +64,19 @@ fn has_words(raw: &RawColumn) -> bool {
 }
 
 /// Fails if a marker that was not given for the target itself has removed what may be a class.
-pub(in crate::data) fn refuse_lost_class(converter: &Converter, raw: &RawColumn) -> Result<()> {
+pub(in crate::data) fn refuse_lost_class(
+    converter: &Converter,
+    raw: &RawColumn,
+    kind: &Kind,
+) -> Result<()> {
     let has_words = has_words(raw);
-    let may_be_class =
-        |text: &str| !can_only_be_missing(text) && (has_words || number::resembles(text));
+    let may_be_class = |text: &str| match kind {
+        Kind::Number | Kind::Integer(_) => false,
+        Kind::Bool => truth(text).is_some(),
+        Kind::Category { .. } => {
+            !can_only_be_missing(text) && (has_words || number::resembles(text))
+        }
+    };
     let lost = (raw.text_cells().enumerate())
         .filter(|&(row, _)| converter.statuses[row] == RowStatus::WithoutTarget)
         .find_map(|(row, at)| {

@@ -106,8 +106,7 @@ pub(super) fn read(
             Converter { is_training: true, ..converter }.numbers(raw)?
         }
         (RawTarget::Column(raw), Some(classes)) => {
-            let (targets, mut new_classes) = converter.classes(raw, classes)?;
-            new_classes.refusal.take().map_or(Ok(()), Err)?;
+            let (targets, new_classes) = converter.classes(raw, classes)?;
             unseen.add(schema, None, new_classes);
             targets
         }

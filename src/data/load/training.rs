@@ -138,8 +138,8 @@ fn type_target(
         .map(|count| (0..count as u32).map(|class| kind.label(class).into()).collect());
     let is_settled = roles.own_markers(roles.targets[0]).is_some()
         || matches!(declared, Some(DeclaredKind::Labels { .. }));
-    if classes.is_some() && !is_settled {
-        target::refuse_lost_class(converter, &raw)?;
+    if !is_settled {
+        target::refuse_lost_class(converter, &raw, &kind)?;
     }
     let (targets, _) = converter.convert(raw, &kind)?;
     if classes.is_none() {

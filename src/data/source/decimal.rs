@@ -16,8 +16,9 @@ pub(super) struct DecimalMark {
     remembered: Option<char>,
     /// Whether the delimiter is that of the training file too.
     is_like_training: bool,
-    /// Files with semicolons mostly come from countries that write a decimal comma.
-    has_semicolons: bool,
+    /// Whether a decimal comma is likely enough that `1.234` may be a thousand: the file has
+    /// semicolons, or the training file had that mark and this one has no commas between its cells.
+    doubts_point: bool,
     /// What earlier batches have proved.
     proved: Option<char>,
 }
@@ -42,14 +43,18 @@ impl DecimalMark {
                 Some((known, _)) => known == delimiter,
                 None => false,
             },
-            has_semicolons: delimiter == Some(';'),
+            doubts_point: match delimiter {
+                Some(';') => true,
+                Some(',') | None => false,
+                Some(_) => training.is_some_and(|format| format.decimal == Some(',')),
+            },
             proved: None,
         }
     }
 
     /// Whether `1.234` has a decimal point even if no other number proves it.
     pub fn prefers_point(&self) -> bool {
-        !self.has_semicolons && self.remembered != Some(',')
+        !self.doubts_point && self.remembered != Some(',')
     }
 
     /// The notation of `columns`, which hold numbers.
@@ -82,7 +87,7 @@ impl DecimalMark {
             (Some(','), None, _) => return Ok(Notation { mark: ',', has_groups: false }),
             (None, None, Some(comma)) => (comma, "could be thousands or have a decimal comma"),
             (_, _, Some(comma)) => (comma, "has a comma, but other numbers have a decimal point"),
-            (None, Some(point), _) if self.has_semicolons => {
+            (None, Some(point), _) if self.doubts_point => {
                 (point, "could be thousands or have a decimal point")
             }
             _ => return Ok(Notation::PLAIN),

@@ -13,7 +13,7 @@ use crate::import::{self, ModelFormat};
 use crate::model::{self, Importance, MetricSets, file};
 use crate::predict::{Answers, Batch, Prepared};
 use crate::support::atomic;
-use crate::support::error::{Diagnostic, Error, suggest};
+use crate::support::error::{Diagnostic, Error};
 
 /// A tree or an ensemble, with all that is needed to predict, explain and generate code.
 #[derive(Clone, Debug, PartialEq)]
@@ -310,10 +310,7 @@ impl Model {
     fn class_index(&self, label: &str) -> Result<usize, Diagnostic> {
         let labels =
             self.classes().ok_or_else(|| Diagnostic::error("a regression has no classes"))?;
-        labels.iter().position(|known| known == label).ok_or_else(|| {
-            Diagnostic::error(format!("the model has no class `{label}`"))
-                .help(suggest(label, labels.iter().map(String::as_str)))
-        })
+        crate::data::find_class(labels, label)
     }
 
     fn expect_widths(&self, mut widths: impl Iterator<Item = usize>) -> Result<(), Diagnostic> {

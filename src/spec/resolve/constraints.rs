@@ -2,25 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::data::{ColumnId, Placed, Schema, Task, find_column};
 use crate::plan::{ClassWeight, Costs, Direction, Ensemble, MissingPolicy, Plan};
 use crate::spec::syntax::document::{Entry, Node};
 use crate::spec::syntax::section::Findings;
 use crate::spec::syntax::words::DIRECTIONS;
-use crate::support::error::{Diagnostic, suggest};
+use crate::support::error::Diagnostic;
 
 pub(in crate::spec) fn find_class(
     label: &Placed<String>,
     classes: &[String],
 ) -> Result<usize, Diagnostic> {
-    let typed: String = label.value.nfc().collect();
-    classes.iter().position(|class| *class == typed).ok_or_else(|| {
-        Diagnostic::error(format!("the target has no class `{typed}`"))
-            .at(label.place.clone())
-            .help(suggest(&typed, classes.iter().map(String::as_str)))
-    })
+    crate::data::find_class(classes, &label.value).map_err(|error| error.at(label.place.clone()))
 }
 
 /// The entries of `table` whose keys are classes, each with its class.

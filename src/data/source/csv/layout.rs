@@ -35,29 +35,41 @@ pub(super) fn find(start: &str, dialect: &Dialect, expected: &[&str]) -> Option<
         None => expected.iter().map(|name| lowercase(name)).collect(),
     };
 
-    // The first delimiter that shows the expected names wins, or else the one that splits most.
-    let (mut only_column, mut widest) = (None, None::<Layout>);
+    let is_given = |layout: &Layout| dialect.given.delimiter == Some(layout.delimiter.into());
+    let mut others = Vec::new();
     for delimiter in known.chain(announced).chain(DELIMITERS) {
-        let Some(layout) = header(&sample(start, delimiter, first_line), &expected) else {
-            continue;
-        };
-        let is_given = dialect.given.delimiter == Some(delimiter.into());
-        if has_all(&layout, &expected) && (layout.names.len() > 1 || is_given) {
-            return Some(layout);
-        } else if has_all(&layout, &expected) {
-            only_column.get_or_insert(layout);
-        } else if widest.as_ref().is_none_or(|widest| layout.names.len() > widest.names.len()) {
-            widest = Some(layout);
+        match header(&sample(start, delimiter, first_line), &expected) {
+            Some(layout)
+                if has_all(&layout, &expected) && (layout.names.len() > 1 || is_given(&layout)) =>
+            {
+                return Some(layout);
+            }
+            layout => others.extend(layout),
         }
     }
-    let (widest, None) = (widest, &only_column) else { return only_column };
-    let widest = widest?;
+    // Any delimiter shows the name of a file's only column.
+    if let Some(only_column) = others.iter().find(|layout| has_all(layout, &expected)) {
+        return Some(only_column.clone());
+    }
+    // No line has the names, so there is no header line, or the caller will say which are absent.
+    // Commas come last on a tie, since they may be decimal marks.
+    let name_count = given_names.or(remembered.and_then(|it| it.header.as_deref())).map(<[_]>::len);
+    let likeliest = others.into_iter().rev().max_by_key(|layout| {
+        let width = layout.names.len();
+        let is_split = width > 1;
+        (
+            is_split && is_given(layout),
+            Some(width) == name_count,
+            width,
+            is_split && layout.delimiter != b',',
+        )
+    })?;
     let names = given_names
         .map(<[_]>::to_vec)
-        .or_else(|| remembered_names(remembered?.header.as_ref()?, &widest, &expected));
+        .or_else(|| remembered_names(remembered?.header.as_ref()?, &likeliest, &expected));
     Some(match names {
-        Some(names) => Layout { names, header_line: None, first_row_line: first_line, ..widest },
-        None => widest,
+        Some(names) => Layout { names, header_line: None, first_row_line: first_line, ..likeliest },
+        None => likeliest,
     })
 }
 
