@@ -143,11 +143,16 @@ impl Dataset {
     /// dataset leaves no room for a copy.
     pub(super) fn rearrange(&mut self, rows: &[u32]) {
         let mut columns = std::mem::take(&mut self.columns);
-        columns.par_iter_mut().for_each_init(Vec::new, |spare, column| {
-            spare.clear();
-            spare.extend(rows.iter().map(|&row| column[row as usize]));
-            std::mem::swap(column, spare);
-            column.shrink_to_fit();
+        // Each thread reuses the memory of the column that it has just replaced.
+        let per_thread = columns.len().div_ceil(rayon::current_num_threads()).max(1);
+        columns.par_chunks_mut(per_thread).for_each(|columns| {
+            let mut spare = Vec::new();
+            for column in columns {
+                spare.clear();
+                spare.extend(rows.iter().map(|&row| column[row as usize]));
+                std::mem::swap(column, &mut spare);
+                column.shrink_to_fit();
+            }
         });
         *self = Self { columns, ..self.select(rows) };
     }

@@ -22,7 +22,7 @@ mod tests;
 
 pub(crate) use cells::text::{toml_key, toml_string};
 pub(crate) use dataset::{Dataset, Draw, Rows, Truth};
-pub(crate) use labels::{LabelIndex, loose_key, find_class};
+pub(crate) use labels::{LabelIndex, find_class, loose_key};
 pub(crate) use load::{
     Dropped, Loaded, TestSource, UnseenColumns, load, read_labelled, stream_rows,
 };

@@ -240,3 +240,21 @@ fn no_damage_to_a_file_makes_reading_it_panic() {
     }
     assert!((50..1400).contains(&loaded), "{loaded} files loaded");
 }
+
+#[test]
+fn remembered_cells_agree_with_parsing_each_one() {
+    let mut rng = rng(5);
+    let mut cell = |row: usize| match row % 4 {
+        0 => rng.random_range(-50..50).to_string(),
+        1 => format!("{:.1}", rng.random_range(0.0..9.0)),
+        2 => format!(" {:03} ", rng.random_range(0..20)),
+        _ => rng.random_range(0.0..1e3_f64).to_string(),
+    };
+    let cells: Vec<_> = (0..4_000).map(&mut cell).collect();
+    let table = Table::new().labels("x", &cells).labels("y", cells.iter().map(|_| "a"));
+    let data = load(&request(Input::Table(Arc::new(table)))).unwrap().train;
+    assert_eq!(data.len(), cells.len());
+    for (value, &position) in data.columns[0].iter().zip(data.positions.as_ref().unwrap()) {
+        assert_eq!(Ok(*value), cells[position as usize].trim().parse());
+    }
+}

@@ -47,8 +47,8 @@ fn rows_that_match_by_chance_are_no_copies() {
         header.clone() + &(0..300).map(indicators).collect::<String>(),
         header + &(0..300).map(votes).collect::<String>(),
     ];
-    for file in files {
-        assert!(!understood(&file, "").contains("copies"), "{file}");
+    for (case, file) in files.iter().enumerate() {
+        assert!(!understood(file, "").contains("copies"), "case {case}");
     }
 }
 

@@ -14,14 +14,14 @@ pub(in crate::data) struct Notation {
 impl Notation {
     pub const PLAIN: Self = Self { mark: '.', has_groups: false };
 
-    #[inline]
+    #[inline(always)]
     pub fn parse(self, text: &str) -> Option<f64> {
         parse(text, self.mark).or_else(|| self.has_groups.then(|| grouped(text, self.mark))?)
     }
 }
 
 /// A finite number whose decimal mark, if it has one, is `mark`.
-#[inline]
+#[inline(always)]
 fn parse(text: &str, mark: char) -> Option<f64> {
     let value: f64 = match mark {
         '.' => text.parse().ok()?,

@@ -7,6 +7,8 @@ use crate::data::cells::text::{quoted, toml_key, toml_string};
 use crate::data::reading::DECIMAL_REMEDY;
 use crate::support::error::{Diagnostic, suggest};
 
+const TOTALS_REMEDY: &str = "if this is a row of totals, delete it";
+
 #[derive(Clone, Copy)]
 pub(super) enum BadCell<'a> {
     NotNumber,
@@ -66,6 +68,7 @@ impl Converter<'_> {
                     suggest(cell, levels.iter().map(String::as_str))
                 ),
             ),
+            BadCell::NotTime if totals::is_word(cell) => words("is not a time", TOTALS_REMEDY),
             BadCell::NotTime => words(
                 "is not a time",
                 "`time` takes numbers, or dates such as 2024-01-31 09:30; for other dates, set `time_format`",
@@ -118,7 +121,7 @@ impl Converter<'_> {
             }
             _ if number::resembles(cell) => DECIMAL_REMEDY.into(),
             _ if number::unit(cell).is_some() => "write the number without its unit".into(),
-            _ if totals::is_word(cell) => "if this is a row of totals, delete it".into(),
+            _ if totals::is_word(cell) => TOTALS_REMEDY.into(),
             _ if row == 0 && !cell.contains(|c: char| c.is_ascii_digit()) => {
                 "if this is a row of units, delete it; else correct the cell".into()
             }

@@ -74,9 +74,20 @@ impl Converter<'_> {
         Ok((values?, Unseen::default()))
     }
 
-    pub fn numbers(&self, raw: RawColumn) -> Result<Vec<f64>> {
+    pub fn numbers(&self, mut raw: RawColumn) -> Result<Vec<f64>> {
         if self.is_training && self.float == Float::F32 {
             self.refuse_merged(&raw)?;
+        }
+        if self.float == Float::F64
+            && self.is_training
+            && let Some(values) = plain_values(&raw)
+        {
+            // No branch, since spellings and numbers can alternate at random.
+            for cell in &mut raw.cells {
+                let spelt = values[if cell.is_nan() { Cell::spelling(*cell) } else { 0 }];
+                *cell = std::hint::select_unpredictable(cell.is_nan(), spelt, *cell) + 0.0;
+            }
+            return Ok(raw.cells);
         }
         self.checked_numbers(raw, |value| match self.float.round(value) {
             rounded if !self.is_training => Ok(rounded),
@@ -289,6 +300,13 @@ impl Converter<'_> {
         number: impl Fn(f64) -> CellValue<'c>,
     ) -> Result<Vec<f64>> {
         let mut cells = raw.cells;
+        // With only labels, all of them good, there is nothing to look out for.
+        if raw.read_as == ReadAs::Labels
+            && let Ok(values) = texts.iter().copied().collect::<std::result::Result<Vec<_>, _>>()
+        {
+            cells.iter_mut().for_each(|cell| *cell = values[Cell::spelling(*cell)]);
+            return Ok(cells);
+        }
         for (row, cell) in cells.iter_mut().enumerate() {
             let value = match Cell::of(*cell) {
                 Cell::Number(value) => number(value),
@@ -309,4 +327,12 @@ impl Converter<'_> {
         }
         Ok(cells)
     }
+}
+
+/// The value of each spelling, if all are finite numbers or missing and no number is a marker.
+fn plain_values(raw: &RawColumn) -> Option<Vec<f64>> {
+    let value = |text: &String| {
+        if raw.markers.is_missing_number(text) { Some(f64::NAN) } else { raw.value_of(text) }
+    };
+    raw.markers.numbers().is_empty().then(|| raw.spellings.iter().map(value).collect())?
 }

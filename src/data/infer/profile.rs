@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::{Converter, totals};
+use super::{Converter, RowStatus, totals};
 use crate::data::cells::markers::NA;
 use crate::data::cells::number;
 use crate::data::cells::text::{self, quoted, toml_key, toml_string};
 use crate::data::limits::{MAX_LABEL_BYTES, MAX_LEVELS};
-use crate::data::source::{Origin, RawColumn, ReadAs, too_many_levels};
+use crate::data::source::{Cell, Origin, RawColumn, ReadAs, too_many_levels};
 use crate::data::{DeclaredKind, Kind};
 use crate::support::error::{Diagnostic, listed};
 
@@ -38,16 +38,15 @@ impl<'a> ColumnProfile<'a> {
         if raw.read_as != ReadAs::Labels {
             return profile;
         }
-        let mut texts: Vec<_> = raw
-            .spellings
-            .iter()
-            .map(|text| TextCount { text, rows: 0, first_row: usize::MAX })
-            .collect();
-        for (row, at) in raw.text_cells().enumerate().filter(|&(row, _)| converter.is_kept(row)) {
-            let count = &mut texts[at.unwrap_or(0)];
-            (count.rows, count.first_row) = (count.rows + 1, count.first_row.min(row));
-            profile.rows += 1;
+        let mut texts: Vec<_> =
+            raw.spellings.iter().map(|text| TextCount { text, rows: 0, first_row: 0 }).collect();
+        for (row, (&cell, &status)) in raw.cells.iter().zip(converter.statuses).enumerate().rev() {
+            if status == RowStatus::Kept {
+                let count = &mut texts[Cell::spelling(cell)];
+                (count.rows, count.first_row) = (count.rows + 1, row);
+            }
         }
+        profile.rows = texts.iter().map(|count| count.rows).sum();
         // Where empty cells mark the missing values, `NA` may well be a label.
         let keeps_na = texts[0].rows > 0 && raw.markers.0.is_none();
         let is_label = |text| !raw.markers.is_missing_label(text) || keeps_na && text == NA;

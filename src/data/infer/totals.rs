@@ -46,8 +46,11 @@ pub(in crate::data) fn refuse(converter: &Converter, data: &Dataset) -> Result<(
         inputs.filter(|(column, _)| matches!(column.kind, Kind::Number | Kind::Integer(_)));
     let target = data.schema.classes().is_none().then_some(&data.targets);
     let columns: Vec<_> = numbers.map(|(_, values)| values).chain(target).collect();
-    let sums: Vec<_> =
-        columns.par_iter().map(|values| row_of_sum(values, converter.statuses)).collect();
+    let is_filtered = converter.statuses.contains(&RowStatus::Filtered);
+    let sums: Vec<_> = columns
+        .par_iter()
+        .map(|values| row_of_sum(values, converter.statuses, is_filtered))
+        .collect();
 
     let mut sums_by_row = BTreeMap::new();
     sums.iter().flatten().for_each(|&(row, _)| *sums_by_row.entry(row).or_insert(0) += 1);
@@ -76,7 +79,7 @@ pub(in crate::data) fn refuse(converter: &Converter, data: &Dataset) -> Result<(
 
 /// The only row that is the sum of the others, and how many of those are not 0, up to
 /// [`MANY_SUMMED`].
-fn row_of_sum(values: &[f64], statuses: &[RowStatus]) -> Option<(usize, usize)> {
+fn row_of_sum(values: &[f64], statuses: &[RowStatus], is_filtered: bool) -> Option<(usize, usize)> {
     // A spreadsheet saves a total as rounded as it shows it.
     const ROUNDING: f64 = 1e-4;
     let counted = || {
@@ -85,10 +88,11 @@ fn row_of_sum(values: &[f64], statuses: &[RowStatus]) -> Option<(usize, usize)> 
         };
         values.iter().zip(statuses).map(value)
     };
-    let (sum, largest) = counted().fold((0.0, 0.0), |(sum, largest), value: f64| {
-        (sum + value, if value.abs() > largest { value.abs() } else { largest })
-    });
-    let half: f64 = sum / 2.0;
+    let (sum, largest) = match is_filtered {
+        true => sum_and_largest(&counted().collect::<Vec<_>>()),
+        false => sum_and_largest(values),
+    };
+    let half = sum / 2.0;
     if largest < half.abs() * (1.0 - ROUNDING) {
         return None;
     }
@@ -98,4 +102,20 @@ fn row_of_sum(values: &[f64], statuses: &[RowStatus]) -> Option<(usize, usize)> 
     let (Some((row, _)), None) = (rows.next(), rows.next()) else { return None };
     let summed = counted().filter(|&value| value != 0.0).take(MANY_SUMMED + 1).count() - 1;
     (summed >= FEWEST_SUMMED).then_some((row, summed))
+}
+
+/// The sum of the values that are present, and the largest size of one. It works in independent
+/// lanes, so that it is vectorised.
+fn sum_and_largest(values: &[f64]) -> (f64, f64) {
+    let (mut sums, mut largest) = ([0.0; 8], [0.0; 8]);
+    let mut add = |values: &[f64]| {
+        for ((sum, largest), &value) in sums.iter_mut().zip(&mut largest).zip(values) {
+            *sum += if value.is_nan() { 0.0 } else { value };
+            *largest = if value.abs() > *largest { value.abs() } else { *largest };
+        }
+    };
+    let (eights, rest) = values.as_chunks::<8>();
+    eights.iter().for_each(|eight| add(eight));
+    add(rest);
+    (sums.iter().sum(), largest.into_iter().fold(0.0, f64::max))
 }

@@ -9,6 +9,7 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keys::{identity_keys, mix, outcomes};
@@ -22,7 +23,11 @@ pub(in crate::data) fn group(data: &mut Dataset) {
     if data.groups.is_some() || data.times.is_some() {
         return;
     }
-    let distinct = runs_of_equal_rows(data);
+    let repeats = rows_equal_to_the_one_before(data);
+    if repeats.len() as f64 <= LEAST_SHARE * data.len() as f64 {
+        return;
+    }
+    let distinct = runs_of_equal_rows(data.len(), &repeats);
     let are_many = |runs: &[&Range<usize>]| {
         runs.iter().map(|run| run.len() - 1).sum::<usize>() as f64 > LEAST_SHARE * data.len() as f64
     };
@@ -48,15 +53,23 @@ pub(in crate::data) fn group(data: &mut Dataset) {
     (data.groups, data.groups_are_copies) = (Some(groups), true);
 }
 
-fn runs_of_equal_rows(data: &Dataset) -> Vec<Range<usize>> {
-    let are_equal = |a: usize, b: usize| {
-        data.columns.iter().chain([&data.targets]).all(|it| it[a].to_bits() == it[b].to_bits())
-            && outcomes(data, a) == outcomes(data, b)
+fn rows_equal_to_the_one_before(data: &Dataset) -> Vec<usize> {
+    // Several columns are compared at once, since a branch on each would be a coin toss.
+    let columns: Vec<_> = data.columns.iter().chain([&data.targets]).collect();
+    let is_repeat = |&row: &usize| {
+        let difference =
+            |bits, values: &&Vec<f64>| bits | (values[row].to_bits() ^ values[row - 1].to_bits());
+        columns.chunks(4).all(|some| some.iter().fold(0, difference) == 0)
+            && outcomes(data, row) == outcomes(data, row - 1)
     };
-    let mut runs: Vec<Range<usize>> = Vec::with_capacity(data.len());
-    for row in 0..data.len() {
-        match runs.last_mut() {
-            Some(run) if are_equal(run.start, row) => run.end += 1,
+    (1..data.len()).into_par_iter().with_min_len(8_192).filter(is_repeat).collect()
+}
+
+fn runs_of_equal_rows(rows: usize, repeats: &[usize]) -> Vec<Range<usize>> {
+    let (mut runs, mut repeats) = (Vec::<Range<usize>>::new(), repeats.iter().peekable());
+    for row in 0..rows {
+        match (runs.last_mut(), repeats.next_if_eq(&&row)) {
+            (Some(run), Some(_)) => run.end += 1,
             _ => runs.push(row..row + 1),
         }
     }
@@ -83,7 +96,7 @@ impl<'a> ValueShares<'a> {
         };
         Self {
             columns: &data.columns,
-            counts: data.columns.iter().map(count).collect(),
+            counts: data.columns.par_iter().map(count).collect(),
             sampled: sample.len(),
         }
     }
@@ -95,10 +108,13 @@ impl<'a> ValueShares<'a> {
     }
 
     /// Whether independent columns would give this row's inputs with less than this probability.
+    /// A column's usual value counts as certain, since the zeros of one-hot columns follow from
+    /// their ones.
     fn is_rarer_than(&self, row: usize, limit: f64) -> bool {
         let mut probability = 1.0;
         (0..self.columns.len()).any(|column| {
-            probability *= self.share(column, row);
+            let share = self.share(column, row);
+            probability *= if share > 0.5 { 1.0 } else { share };
             probability < limit
         })
     }
@@ -125,19 +141,28 @@ fn neighbours_explain(
     }
     let sample: Vec<_> = repeated.iter().take(SAMPLED).map(|run| run.start).collect();
     // For each sampled row, how many distinct rows share its key, itself included.
-    let matches = |key: &dyn Fn(usize) -> u64| -> Vec<f64> {
-        let mut counts: FxHashMap<_, _> = sample.iter().map(|&row| (key(row), 0.0)).collect();
-        distinct.iter().for_each(|run| {
-            counts.get_mut(&key(run.start)).into_iter().for_each(|count| *count += 1.0)
-        });
+    let matches = |left_out: Option<usize>| -> Vec<f64> {
+        let key =
+            |row: usize| keys[row].wrapping_sub(left_out.map_or(0, |column| cell(column, row)));
+        // Most rows match none, which a sparse table of flags shows faster than the map.
+        let (mut counts, mut may_match) = (FxHashMap::default(), vec![false; 1 << 13]);
+        for key in sample.iter().map(|&row| key(row)) {
+            counts.insert(key, 0.0);
+            may_match[(key >> 51) as usize] = true;
+        }
+        for key in
+            distinct.iter().map(|run| key(run.start)).filter(|key| may_match[(key >> 51) as usize])
+        {
+            counts.entry(key).and_modify(|count| *count += 1.0);
+        }
         sample.iter().map(|&row| counts[&key(row)]).collect()
     };
-    let same_inputs = matches(&|row| keys[row]);
+    let same_inputs = matches(None);
     let has_classes = f64::from(data.schema.classes().is_some());
     let mut expected: Vec<_> =
         same_inputs.iter().map(|count| (count - 1.0) * has_classes).collect();
-    for column in 0..data.columns.len() {
-        let near = matches(&|row| keys[row].wrapping_sub(cell(column, row)));
+    let near: Vec<_> = (0..data.columns.len()).into_par_iter().map(Some).map(matches).collect();
+    for (column, near) in near.iter().enumerate() {
         for (at, &row) in sample.iter().enumerate() {
             let share = shares.share(column, row).min(0.9);
             expected[at] = expected[at].max((near[at] - same_inputs[at]) * share / (1.0 - share));

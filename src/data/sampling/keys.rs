@@ -8,32 +8,45 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::data::{Column, Dataset, Kind};
 
+/// So many keys stay in the cache while each column is added to them.
+const ROWS_PER_JOB: usize = 4_096;
+
 /// A hash of each row's inputs and class. A numeric target and the weight are left out, so that
 /// rescaling them moves no row.
 pub(super) fn content_keys(data: &Dataset, rows: &[u32]) -> Vec<u64> {
-    const ROWS_PER_JOB: usize = 8_192;
-    let (inputs, hashes) =
-        (data.schema.inputs(), |labels: &[String]| labels.iter().map(|it| hash_text(it)).collect());
-    let label_hashes = inputs.iter().map(|column| match &column.kind {
-        Kind::Category { levels, .. } => Some(hashes(levels)),
-        _ => None,
-    });
-    let classes = data.schema.classes().map(|classes| ((&data.targets, 0), Some(hashes(classes))));
-    let columns: Vec<(_, Option<Vec<u64>>)> =
-        data.columns.iter().zip(salts(inputs)).zip(label_hashes).chain(classes).collect();
+    let inputs = data.schema.inputs();
+    let hashes =
+        |labels: &[String], salt| labels.iter().map(|it| mix(hash_text(it) ^ salt)).collect();
+    let mut columns: Vec<(_, _, Option<Vec<u64>>)> = Vec::new();
+    for ((column, values), salt) in inputs.iter().zip(&data.columns).zip(salts(inputs)) {
+        let labels =
+            if let Kind::Category { levels, .. } = &column.kind { Some(levels) } else { None };
+        columns.push((values, salt, labels.map(|labels| hashes(labels, salt))));
+    }
+    columns
+        .extend(data.schema.classes().map(|classes| (&data.targets, 0, Some(hashes(classes, 0)))));
 
     let mut keys = vec![0_u64; rows.len()];
     keys.par_chunks_mut(ROWS_PER_JOB).zip(rows.par_chunks(ROWS_PER_JOB)).for_each(
         |(keys, rows)| {
-            for ((values, salt), labels) in &columns {
-                for (key, &row) in keys.iter_mut().zip(rows) {
-                    let cell = match (values[row as usize], labels) {
-                        (missing, _) if missing.is_nan() => u64::MAX,
-                        (level, Some(labels)) => labels[level as u32 as usize],
-                        (value, None) => value.to_bits(),
-                    };
-                    // A sum, so that the order of the columns does not matter.
-                    *key = key.wrapping_add(mix(cell ^ salt));
+            for (values, salt, labels) in &columns {
+                let cells = keys.iter_mut().zip(rows.iter().map(|&row| values[row as usize]));
+                let missing = mix(u64::MAX ^ salt);
+                // A sum, so that the order of the columns does not matter.
+                let add = |key: &mut u64, value: f64, hash| {
+                    *key = key.wrapping_add(if value.is_nan() { missing } else { hash });
+                };
+                match labels {
+                    Some(labels) => cells.for_each(|(key, level)| {
+                        add(
+                            key,
+                            level,
+                            labels.get(level as u32 as usize).copied().unwrap_or(missing),
+                        )
+                    }),
+                    None => {
+                        cells.for_each(|(key, value)| add(key, value, mix(value.to_bits() ^ salt)))
+                    }
                 }
             }
         },
@@ -70,28 +83,26 @@ pub(in crate::data) fn canonical_order(data: &Dataset, rows: &[u32]) -> Vec<u32>
             (data.times.as_ref().map(|it| it[row]), data.groups.as_ref().map(|it| it[row]));
         (outcomes(data, row), data.weight(row), data.row_size(row), time, group)
     };
-    let order = ascending(&keys, |a, b| rest(a).partial_cmp(&rest(b)).unwrap_or(Ordering::Equal));
-    order.into_iter().map(|at| rows[at as usize]).collect()
+    // Rows with equal hashes are ordered by what the hash leaves out.
+    let mut order =
+        ascending(&keys, |a, b| rest(a).partial_cmp(&rest(b)).unwrap_or(Ordering::Equal));
+    order.iter_mut().for_each(|at| *at = rows[*at as usize]);
+    order
 }
 
-/// The positions of evenly spread keys from least to greatest, in linear time.
+/// The positions of evenly spread keys, from the least key to the greatest.
 pub(super) fn ascending(keys: &[u64], break_tie: impl Fn(u32, u32) -> Ordering) -> Vec<u32> {
-    let bucket = |key: u64| (((key >> 32) * keys.len() as u64) >> 32) as usize;
-    let mut starts = vec![0_u32; keys.len() + 1];
-    keys.iter().for_each(|&key| starts[bucket(key)] += 1);
-    (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-    let mut order = vec![0; keys.len()];
-    for (position, &key) in keys.iter().enumerate().rev() {
-        starts[bucket(key)] -= 1;
-        order[starts[bucket(key)] as usize] = position as u32;
-    }
-    for bounds in starts.windows(2).filter(|bounds| bounds[1] - bounds[0] > 1) {
-        let same_bucket = &mut order[bounds[0] as usize..bounds[1] as usize];
-        same_bucket.sort_by(|&a, &b| {
+    // Plain integers sort fastest, so the high half of each key is sorted with its position.
+    let mut sorted: Vec<_> =
+        keys.iter().zip(0..).map(|(key, position)| key >> 32 << 32 | position).collect();
+    sorted.sort_unstable();
+    for tied in sorted.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|tied| tied.len() > 1) {
+        tied.sort_by(|&a, &b| {
+            let (a, b) = (a as u32, b as u32);
             keys[a as usize].cmp(&keys[b as usize]).then_with(|| break_tie(a, b))
         });
     }
-    order
+    sorted.into_iter().map(|packed| packed as u32).collect()
 }
 
 /// A hash of each column's name, whatever its case and punctuation unless only they set it apart.

@@ -30,37 +30,94 @@ pub(super) enum Cells {
 pub(super) struct TextCells {
     text: String,
     /// Where each cell starts, and then where the last one ends.
-    bounds: Vec<usize>,
+    bounds: Vec<u32>,
     width: usize,
 }
 
+/// One of the [`TextCells`].
+#[derive(Clone, Copy)]
+pub(super) struct TextCell<'a> {
+    all: &'a str,
+    start: usize,
+    end: usize,
+}
+
 impl TextCells {
-    pub fn new(width: usize) -> Self {
-        Self { text: String::new(), bounds: vec![0], width }
+    /// An empty column.
+    pub fn column() -> Self {
+        Self { text: String::new(), bounds: vec![0], width: 1 }
     }
 
-    pub fn push(&mut self, cell: &str) {
+    /// Adds a cell to a column, unless its text would then pass 4 GiB.
+    pub fn push(&mut self, cell: &str) -> Option<()> {
         self.text.push_str(cell);
-        self.bounds.push(self.text.len());
+        self.bounds.push(u32::try_from(self.text.len()).ok()?);
+        Some(())
+    }
+
+    pub fn rows(&self) -> usize {
+        (self.bounds.len() - 1) / self.width
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize, column: usize) -> TextCell<'_> {
+        let at = row * self.width + column;
+        TextCell {
+            all: &self.text,
+            start: self.bounds[at] as usize,
+            end: self.bounds[at + 1] as usize,
+        }
+    }
+}
+
+/// Gathers the records of a CSV file.
+pub(super) struct RowsBuilder {
+    bytes: Vec<u8>,
+    bounds: Vec<u32>,
+    width: usize,
+}
+
+impl RowsBuilder {
+    /// With room for the cells in so many bytes of CSV, unless most are empty.
+    pub fn new(width: usize, bytes: usize) -> Self {
+        let mut bounds = Vec::with_capacity(bytes / 2 + 1);
+        bounds.push(0);
+        Self { bytes: Vec::with_capacity(bytes), bounds, width }
     }
 
     /// Adds a row, cut or filled up with empty cells to the width of the others.
-    pub fn push_row(&mut self, row: &csv::StringRecord) {
-        let (mut end, count) = (self.text.len(), self.bounds.len() + self.width);
-        self.text.push_str(row.as_slice());
-        self.bounds.extend(row.as_byte_record().iter().map(|cell| {
-            end += cell.len();
-            end
-        }));
-        self.bounds.resize(count, end);
-        self.text.truncate(self.bounds[count - 1]);
+    #[inline]
+    pub fn push(&mut self, row: &csv::ByteRecord) {
+        let (start, all) = (self.bytes.len(), row.as_slice());
+        let end = |cell| row.range(cell).map_or(all.len(), |range| range.end);
+        self.bytes.extend_from_slice(&all[..end(self.width - 1)]);
+        self.bounds.extend((0..self.width).map(|cell| (start + end(cell)) as u32));
     }
 
-    pub fn column(&self, position: usize) -> impl ExactSizeIterator<Item = &str> {
-        let bounds = self.bounds[position..].windows(2).step_by(self.width);
-        bounds.map(|bounds| &self.text[bounds[0]..bounds[1]])
+    pub fn finish(self) -> TextCells {
+        let text =
+            String::from_utf8(self.bytes).expect("only ASCII is taken out of the file's text");
+        TextCells { text, bounds: self.bounds, width: self.width }
     }
 }
+
+impl<'a> TextCell<'a> {
+    #[inline]
+    pub fn text(self) -> &'a str {
+        &self.all[self.start..self.end]
+    }
+
+    /// A text of up to seven bytes and its length as one number, found with no branch on the length.
+    #[inline]
+    pub fn short_key(self) -> Option<u64> {
+        let len = self.end - self.start;
+        let word = self.all.as_bytes().get(self.start..)?.first_chunk().filter(|_| len < 8)?;
+        Some(u64::from_le_bytes(*word) & ((1 << (8 * len)) - 1) | (len as u64) << 56)
+    }
+}
+
+pub(super) const TOO_MUCH_TEXT: &str =
+    "a column has too much text to be labels; add it to `ignore`";
 
 /// How many rows a block of so many separate columns has.
 pub(super) fn rows_per_block(columns: usize) -> usize {

@@ -4,8 +4,12 @@
 //! after many cells that look like numbers, so a cell becomes a number at once only if its spelling
 //! can be recovered, or if the column has already shown many different decimals.
 
+use std::mem::take;
+
 use rustc_hash::FxHashMap;
 
+use super::block::TextCells;
+use super::recent::RecentCells;
 use crate::data::cells::markers::Markers;
 use crate::data::cells::number::{self, MarkHint, Notation};
 use crate::data::cells::text::tidy;
@@ -47,11 +51,13 @@ impl Cell {
     /// A spelling's index is the payload of a NaN, so that a column is converted in place.
     #[inline]
     pub fn of(stored: f64) -> Self {
-        if stored.is_nan() {
-            Self::Text(stored.to_bits() as u32 as usize)
-        } else {
-            Self::Number(stored)
-        }
+        if stored.is_nan() { Self::Text(Self::spelling(stored)) } else { Self::Number(stored) }
+    }
+
+    /// The index in a cell that is known to be text.
+    #[inline]
+    pub fn spelling(stored: f64) -> usize {
+        stored.to_bits() as u32 as usize
     }
 }
 
@@ -70,6 +76,7 @@ pub(in crate::data) struct RawColumn<'a> {
     pub currency: Option<String>,
     /// The stored cell for each text in the file, and for its tidy form.
     stored: FxHashMap<Box<str>, f64>,
+    recent: RecentCells,
     /// How many spellings are numbers, and how many are neither numbers nor markers.
     number_count: usize,
     pub(super) word_count: usize,
@@ -110,6 +117,7 @@ impl<'a> RawColumn<'a> {
             notation: Notation::PLAIN,
             currency: request.currency.map(String::from),
             stored: FxHashMap::default(),
+            recent: RecentCells::default(),
             number_count: 0,
             word_count: 0,
             known_notation: given,
@@ -127,13 +135,20 @@ impl<'a> RawColumn<'a> {
         column
     }
 
-    pub(super) fn extend<'t>(&mut self, texts: impl Iterator<Item = &'t str>) {
-        let mut cells = std::mem::take(&mut self.cells);
-        match self.read_as {
-            ReadAs::Labels => cells.extend(texts.map(|text| self.intern(text))),
-            _ => cells.extend(texts.map(|text| self.number_or_spelling(text))),
+    /// Adds the column at `position` of `block`.
+    pub(super) fn extend(&mut self, block: &TextCells, position: usize) {
+        let (mut cells, mut recent) = (take(&mut self.cells), take(&mut self.recent));
+        let first = cells.len();
+        cells.resize(first + block.rows(), 0.0);
+        let uses_recent = recent.prepare(block.rows(), cells.capacity());
+        for (row, stored) in cells[first..].iter_mut().enumerate() {
+            let cell = block.get(row, position);
+            *stored = match uses_recent {
+                true => recent.get_or_read(cell, |text| self.read(text)),
+                false => self.read(cell.text()),
+            };
         }
-        self.cells = cells;
+        (self.cells, self.recent) = (cells, recent);
     }
 
     pub(super) fn extend_numbers(&mut self, values: &[f64]) {
@@ -148,14 +163,25 @@ impl<'a> RawColumn<'a> {
         }
     }
 
-    #[inline]
-    fn number_or_spelling(&mut self, text: &str) -> f64 {
-        let text = text.trim_ascii();
-        let number = match self.direct_notation {
+    #[inline(always)]
+    fn read(&mut self, text: &str) -> f64 {
+        self.number(text).unwrap_or_else(|| self.read_other(text))
+    }
+
+    #[inline(always)]
+    fn number(&self, text: &str) -> Option<f64> {
+        match self.direct_notation {
             Some(notation) => notation.parse(text),
+            None if self.read_as == ReadAs::Labels => None,
             None => number::plain_integer(text),
-        };
-        number.unwrap_or_else(|| self.intern(text))
+        }
+    }
+
+    #[inline(never)]
+    fn read_other(&mut self, text: &str) -> f64 {
+        let bare = text.trim_ascii();
+        let padded_number = (bare.len() < text.len()).then(|| self.number(bare)).flatten();
+        padded_number.unwrap_or_else(|| self.intern(bare))
     }
 
     #[inline]
@@ -210,7 +236,7 @@ impl<'a> RawColumn<'a> {
             return;
         }
         self.read_as = ReadAs::Labels;
-        let mut cells = std::mem::take(&mut self.cells);
+        let mut cells = take(&mut self.cells);
         for cell in cells.iter_mut().filter(|cell| !cell.is_nan()) {
             *cell = self.intern(&Float::F64.spell(*cell));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::block::{Block, Cells, RowSource, TextCells, rows_per_block};
+use super::block::{Block, Cells, RowSource, TOO_MUCH_TEXT, TextCells, rows_per_block};
 use crate::data::cells::text::quoted;
 use crate::support::error::Diagnostic;
 
@@ -114,15 +114,16 @@ impl RowSource for TableSource {
         let range = self.next_row..self.next_row + rows;
         self.next_row += rows;
         let cells = |&position: &usize| match &self.table.columns[position].1 {
-            Values::Numbers(values) => Cells::Numbers(values[range.clone()].to_vec()),
+            Values::Numbers(values) => Some(Cells::Numbers(values[range.clone()].to_vec())),
             Values::Labels(labels) => {
-                let mut cells = TextCells::new(1);
-                labels[range.clone()].iter().for_each(|label| cells.push(label));
-                Cells::Text(cells)
+                let mut cells = TextCells::column();
+                labels[range.clone()].iter().try_for_each(|label| cells.push(label))?;
+                Some(Cells::Text(cells))
             }
         };
-        Ok((rows > 0)
-            .then(|| Block::Columns { columns: positions.iter().map(cells).collect(), rows }))
+        let columns = positions.iter().map(cells).collect::<Option<_>>();
+        let columns = columns.ok_or_else(|| Diagnostic::error(TOO_MUCH_TEXT))?;
+        Ok((rows > 0).then_some(Block::Columns { columns, rows }))
     }
 
     fn estimated_rows(&self) -> Option<usize> {

@@ -14,6 +14,7 @@ mod origin;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod reader;
+mod recent;
 
 pub(super) use column::{Cell, ColumnRequest, RawColumn, ReadAs};
 pub(crate) use header::find_column;

@@ -14,7 +14,7 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::block::{Block, Cells, RowSource, TextCells, rows_per_block};
+use super::block::{Block, Cells, RowSource, TOO_MUCH_TEXT, TextCells, rows_per_block};
 use super::input::{Bytes, unreadable};
 use crate::data::cells::text::{quoted, toml_string};
 use crate::support::error::Diagnostic;
@@ -184,9 +184,11 @@ fn numbers<T>(values: Vec<Option<T>>, number: impl Fn(T) -> f64) -> Cells {
 }
 
 fn texts<T>(values: Vec<Option<T>>, text: impl Fn(T) -> Result<String>) -> Result<Cells> {
-    let mut cells = TextCells::new(1);
+    let mut cells = TextCells::column();
     for value in values {
-        cells.push(&value.map(&text).transpose()?.unwrap_or_default());
+        cells
+            .push(&value.map(&text).transpose()?.unwrap_or_default())
+            .ok_or_else(|| ParquetError::General(TOO_MUCH_TEXT.into()))?;
     }
     Ok(Cells::Text(cells))
 }

@@ -179,10 +179,10 @@ fn check_names(header: &Header) -> Result<()> {
 
 fn append(columns: &mut [RawColumn], positions: &[usize], block: &Block) {
     columns.par_iter_mut().enumerate().for_each(|(at, column)| match block {
-        Block::Rows { cells, .. } => column.extend(cells.column(positions[at])),
+        Block::Rows { cells, .. } => column.extend(cells, positions[at]),
         Block::Columns { columns, .. } => match &columns[at] {
             Cells::Numbers(values) => column.extend_numbers(values),
-            Cells::Text(cells) => column.extend(cells.column(0)),
+            Cells::Text(cells) => column.extend(cells, 0),
         },
     });
 }

@@ -102,7 +102,7 @@ fn sample(start: &str, delimiter: u8, first_line: usize) -> Vec<Layout> {
     let (mut rows, mut cells) = (Vec::new(), 0);
     while rows.len() < SAMPLED_ROWS && (cells < SAMPLED_CELLS || rows.len() < 4) {
         let Some(record) = records.next() else { break };
-        let names = record.cells.iter().take(MAX_COLUMNS + 1).map(|cell| text::tidy(cell).into());
+        let names = record.texts().take(MAX_COLUMNS + 1).map(|cell| text::tidy(cell).into());
         let row = Layout {
             delimiter,
             names: names.collect(),

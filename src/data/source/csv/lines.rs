@@ -141,7 +141,7 @@ fn line_count(text: &[u8]) -> usize {
 
 /// Makes every line end in `\n` alone, so that lines are counted alike in every file.
 fn with_line_feeds(mut bytes: Vec<u8>) -> Vec<u8> {
-    if bytes.contains(&b'\r') {
+    if memchr::memchr(b'\r', &bytes).is_some() {
         let (mut unified, mut start) = (Vec::with_capacity(bytes.len() + 1), 0);
         for at in memchr::memchr_iter(b'\r', &bytes) {
             unified.extend_from_slice(&bytes[start..at]);

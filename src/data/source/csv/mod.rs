@@ -7,9 +7,9 @@ mod records;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use csv::StringRecord;
+use csv::ByteRecord;
 
-use super::block::{Block, RowSource, TextCells};
+use super::block::{Block, RowSource, RowsBuilder, TextCells};
 use super::input::{Bytes, Dialect, Opened};
 use crate::data::cells::text::{quoted, trim};
 use crate::data::limits::MAX_ROW_BYTES;
@@ -22,8 +22,8 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The largest block stays in the cache while each column is read. A small file has small blocks,
 /// so that one thread can split the next while another parses.
-const BLOCK_BYTES: RangeInclusive<usize> = 32 << 10..=256 << 10;
-const BLOCKS_PER_FILE: u64 = 64;
+const BLOCK_BYTES: RangeInclusive<usize> = 64 << 10..=256 << 10;
+const BLOCKS_PER_FILE: u64 = 32;
 /// A block of a wide file still has some rows, to share the cost of visiting each column.
 const BLOCK_BYTES_PER_COLUMN: usize = 256;
 /// The header is looked for among at least this many lines.
@@ -88,7 +88,7 @@ impl CsvSource {
         let width = self.layout.names.len();
         let text = records::prepare(text, self.layout.delimiter);
         let mut records = Records::new(&text, self.layout.delimiter, self.line);
-        let (mut cells, mut lines) = (TextCells::new(width), Vec::new());
+        let (mut cells, mut lines) = (RowsBuilder::new(width, text.len()), Vec::new());
         // With one column, a blank line is a row whose only cell is empty.
         let blank_lines_are_rows = self.keeps_empty_rows && width == 1;
         loop {
@@ -104,10 +104,11 @@ impl CsvSource {
             if blank_lines_are_rows {
                 push_blank(&mut cells, &mut lines, blank_lines);
             }
-            let is_empty = is_blank(record.cells.as_slice());
+            let is_empty = !record.cells.as_slice().first().is_some_and(u8::is_ascii_graphic)
+                && record.texts().all(is_blank);
             if !is_empty || self.keeps_empty_rows && record.cells.len() == width {
                 self.check(&record)?;
-                cells.push_row(record.cells);
+                cells.push(record.cells);
                 lines.push(record.line);
             }
         }
@@ -121,7 +122,7 @@ impl CsvSource {
             _ => {}
         }
         self.rows_per_byte = lines.len() as f64 / text.len() as f64;
-        Ok((cells, lines))
+        Ok((cells.finish(), lines))
     }
 
     fn check(&self, record: &Record) -> Result<()> {
@@ -134,20 +135,20 @@ impl CsvSource {
         if record.cells.len() == self.layout.names.len() {
             return Ok(());
         }
-        self.check_width(record.cells, record.line)
+        self.check_width(&record.texts().collect::<Vec<_>>(), record.line)
     }
 
     /// Only trailing separators may make a row longer or shorter than the header.
     #[cold]
-    fn check_width(&self, row: &StringRecord, line: usize) -> Result<()> {
+    fn check_width(&self, row: &[&str], line: usize) -> Result<()> {
         let (names, cells) = (&self.layout.names, row.len());
         let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        if cells >= named && row.iter().skip(names.len()).all(is_blank) {
+        if cells >= named && row.iter().copied().skip(names.len()).all(is_blank) {
             return Ok(());
         }
         let delimiter = quoted(&char::from(self.layout.delimiter).to_string());
         let remedy = match cells {
-            1 => format!("if {} is a note, delete the line", quoted(&row[0])),
+            1 => format!("if {} is a note, delete the line", quoted(row[0])),
             _ if cells < named => format!("a missing value still needs its {delimiter}"),
             _ => format!(
                 "a cell that holds a {delimiter} needs double quotes around it; if that is not the separator, set `delimiter`"
@@ -171,7 +172,9 @@ impl RowSource for CsvSource {
             .max(self.layout.names.len() * BLOCK_BYTES_PER_COLUMN);
         while !self.lines.is_exhausted || !self.waiting.is_empty() {
             let mut text = self.lines.read(size.max(self.waiting.len()))?;
-            text.insert_str(0, &self.waiting);
+            if !self.waiting.is_empty() {
+                text.insert_str(0, &self.waiting);
+            }
             let (cells, lines) = self.split(text)?;
             if !lines.is_empty() {
                 return Ok(Some(Block::Rows { cells, lines }));
@@ -189,12 +192,11 @@ impl RowSource for CsvSource {
     }
 }
 
-fn push_blank(cells: &mut TextCells, lines: &mut Vec<usize>, blank: std::ops::Range<usize>) {
-    blank.clone().for_each(|_| cells.push(""));
+fn push_blank(cells: &mut RowsBuilder, lines: &mut Vec<usize>, blank: std::ops::Range<usize>) {
+    blank.clone().for_each(|_| cells.push(&ByteRecord::new()));
     lines.extend(blank);
 }
 
-#[inline]
 fn is_blank(text: &str) -> bool {
-    !text.as_bytes().first().is_some_and(u8::is_ascii_graphic) && trim(text).is_empty()
+    trim(text).is_empty()
 }

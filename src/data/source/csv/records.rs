@@ -1,11 +1,11 @@
 //! Splits lines into records with the `csv` crate, and guards against its leniency with quotes:
 //! it lets a stray one swallow the rows below it without a word.
 
-use csv::{ReaderBuilder, StringRecord};
+use csv::{ByteRecord, ReaderBuilder};
 
 /// Readies whole lines for [`Records`].
 pub(super) fn prepare(mut text: String, delimiter: u8) -> String {
-    if delimiter != b' ' && text.contains('"') && text.contains(" \"") {
+    if delimiter != b' ' && memchr::memmem::find(text.as_bytes(), b" \"").is_some() {
         text = without_spaces_before_quotes(&text, delimiter.into());
     }
     // Only a record whose quote is never closed takes in this last, blank line.
@@ -30,14 +30,14 @@ fn without_spaces_before_quotes(text: &str, delimiter: char) -> String {
 pub(super) struct Records<'a> {
     text: &'a str,
     reader: csv::Reader<&'a [u8]>,
-    cells: StringRecord,
+    cells: ByteRecord,
     /// The byte and the line after the last record.
     end: usize,
     line: usize,
 }
 
 pub(super) struct Record<'a> {
-    pub cells: &'a StringRecord,
+    pub cells: &'a ByteRecord,
     /// As the file has it, without the line end.
     pub text: &'a str,
     /// Its first line, and how many lines it has.
@@ -53,22 +53,23 @@ impl<'a> Records<'a> {
             .has_headers(false)
             .flexible(true)
             .from_reader(text.as_bytes());
-        Self { text: &text[..text.len() - 1], reader, cells: StringRecord::new(), end: 0, line }
+        Self { text: &text[..text.len() - 1], reader, cells: ByteRecord::new(), end: 0, line }
     }
 
     /// The next whole record. Blank lines are skipped.
+    #[inline]
     pub fn next(&mut self) -> Option<Record<'_>> {
         let blank_lines = self.text[self.end..].bytes().take_while(|&byte| byte == b'\n').count();
         let (start, line) = (self.end + blank_lines, self.line + blank_lines);
         (self.end, self.line) = (start, line);
         let lines_before = self.reader.position().line() as usize + blank_lines;
-        // Valid text in memory leaves the reader nothing to fail on.
-        self.reader.read_record(&mut self.cells).ok().filter(|&has_record| has_record)?;
+        // Text in memory leaves the reader nothing to fail on.
+        self.reader.read_byte_record(&mut self.cells).ok().filter(|&has_record| has_record)?;
         let after = self.reader.position();
         let text = self.text.get(start..after.byte() as usize)?;
         let line_count = after.line() as usize - lines_before;
         (self.end, self.line) = (start + text.len(), line + line_count);
-        Some(Record { cells: &self.cells, text: text.trim_end_matches('\n'), line, line_count })
+        Some(Record { cells: &self.cells, text: &text[..text.len() - 1], line, line_count })
     }
 
     /// The line after the last record, or after the blank lines that end the text.
@@ -83,6 +84,11 @@ impl<'a> Records<'a> {
 }
 
 impl Record<'_> {
+    /// The cells. They are always valid text, since the file's is.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|cell| str::from_utf8(cell).unwrap_or_default())
+    }
+
     /// What is wrong, if the record has several lines only because a cell starts with a quote by
     /// accident, as an inch mark or a ditto mark does.
     #[inline]
@@ -91,7 +97,7 @@ impl Record<'_> {
             return None;
         }
         let delimiter = char::from(delimiter);
-        let long_cells = || self.cells.iter().filter(|cell| cell.contains('\n'));
+        let long_cells = || self.texts().filter(|cell| cell.contains('\n'));
         let is_in_quotes =
             |cell: &str| self.text.contains(&format!("{}\"", cell.replace('"', "\"\"")));
         if !long_cells()
@@ -118,7 +124,7 @@ mod tests {
         let text = prepare(text.into(), b',');
         let (mut records, mut rows) = (Records::new(&text, b',', 1), Vec::new());
         while let Some(record) = records.next() {
-            let cells = record.cells.iter().collect::<Vec<_>>().join("|");
+            let cells = record.texts().collect::<Vec<_>>().join("|");
             rows.push(format!("{}:{}", record.line, record.stray_quote(b',').unwrap_or(&cells)));
         }
         (rows, records.unclosed().into())
