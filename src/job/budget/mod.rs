@@ -60,7 +60,7 @@ pub(super) fn search<T>(
             let (points, chosen) = outcome.map(points).unwrap_or_default();
             return Ok((trained, BudgetReport { limits, size, form, metrics, points, chosen }));
         }
-        if candidate.nodes == 0 {
+        if candidate.nodes == 0 || limits.flash.is_some() && size.flash.is_none() {
             return Err(impossible(budget, size).into());
         }
         candidate = candidate.shrunk(size, limits);
@@ -102,7 +102,7 @@ fn possible_kinds<'a>(
     }
 }
 
-/// `least` is the size of a model with no splits.
+/// `least` is the size of a model with no splits, or of one whose flash has no bound.
 fn impossible(budget: &Budget, least: Size) -> Diagnostic {
     let fewer_trees = if budget.has_fixed_trees { ", or lower `ensemble.trees`" } else { "" };
     let (message, remedy) = match (budget.limits.nodes.filter(|&most| least.nodes > most), least.flash) {

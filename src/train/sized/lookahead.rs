@@ -99,11 +99,17 @@ enum Step {
 fn schedule(limit: Limit, criterion: Criterion, effort: Effort) -> Vec<Step> {
     /// A tree this small can afford a search that comes close to the optimum.
     const FEW_LEAVES: usize = 16;
+    /// Up to this size, there is time to search below the rivals near the root too.
+    const MOST_LEAVES_NESTED: usize = 32;
+    /// In a tree this large, more rivals take long and gain little.
+    const MANY_LEAVES: usize = 512;
     let rivals = match effort {
         Effort::Draft => return vec![Step::LookAhead(Rivals::QUICK), Step::Rebalance(1.5)],
         Effort::Full if criterion == Criterion::Error && limit.most_leaves() <= FEW_LEAVES => {
             Rivals::THOROUGH
         }
+        Effort::Full if limit.most_leaves() > MANY_LEAVES => Rivals::QUICK,
+        Effort::Full if limit.most_leaves() <= MOST_LEAVES_NESTED => Rivals::NESTED,
         Effort::Full => Rivals::USUAL,
     };
     vec![Step::LookAhead(rivals), Step::Rebalance(2.0), Step::Rebalance(1.4), Step::Polish(3)]

@@ -37,6 +37,7 @@ pub(super) struct SyntheticRows {
 
 /// How many synthetic rows a tree of this many leaves wants. Enough real rows leave no need.
 pub(super) fn wanted_rows(examples: &Examples, leaves: usize, effort: Effort) -> usize {
+    const MOST_ROWS: usize = 150_000;
     const MOST_CELLS: usize = 1 << 24;
     // The rows of both kinds that it wants for any tree and for each leaf, and the most from one row.
     let (for_any, per_leaf, per_example) = match effort {
@@ -49,6 +50,7 @@ pub(super) fn wanted_rows(examples: &Examples, leaves: usize, effort: Effort) ->
     let rows = lacking
         .min(per_example * examples.len())
         .min(MOST_CELLS / (schema.columns.len() + schema.width()));
+    let rows = rows.min(MOST_ROWS);
     if rows < examples.len() / 4 { 0 } else { rows }
 }
 

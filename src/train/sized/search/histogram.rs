@@ -7,6 +7,7 @@ use super::sums::{Lanes, add, subtract_all};
 pub(super) type Bins = [Lanes; COARSE_BINS];
 
 /// For each `Lanes` of the sums, every feature's bins.
+#[derive(Clone)]
 pub(super) struct Histogram {
     bins: Vec<Bins>,
     features: usize,
@@ -14,9 +15,16 @@ pub(super) struct Histogram {
 
 impl Histogram {
     pub fn of(search: &Search, rows: &[u32]) -> Self {
-        let Search { matrix, targets, .. } = search;
-        let features = matrix.features.len();
-        let mut bins = vec![[[0; 4]; COARSE_BINS]; features * targets.stride];
+        let features = search.matrix.features.len();
+        let bins = vec![[[0; 4]; COARSE_BINS]; features * search.targets.stride];
+        let mut histogram = Self { bins, features };
+        histogram.add(search, rows);
+        histogram
+    }
+
+    pub fn add(&mut self, search: &Search, rows: &[u32]) {
+        let (Search { matrix, targets, .. }, features) = (search, self.features);
+        let bins = &mut self.bins[..];
         for &row in rows {
             let codes = matrix.coarse_row(row as usize);
             add_to_bins(&mut bins[..features], codes, targets.heads[row as usize]);
@@ -26,7 +34,6 @@ impl Histogram {
                 }
             }
         }
-        Self { bins, features }
     }
 
     pub fn subtract(&mut self, other: &Self) {

@@ -16,6 +16,7 @@ mod resize;
 mod sums;
 #[cfg(test)]
 mod tests;
+mod two_levels;
 
 pub(super) use self::context::{Limit, Search};
 pub(super) use self::lookahead::Rivals;

@@ -158,6 +158,20 @@ fn refitting_does_as_well_as_any_root_over_the_same_subtrees() {
 }
 
 #[test]
+fn a_thorough_search_finds_the_best_tree_of_two_levels() {
+    for score in SCORES {
+        let problem = Problem::random(0, score, Ordering::Sorted);
+        let (search, limit) = (problem.search(), Limit { leaves: None, depth: 2 });
+        let (mut tree, mut rows) = (problem.greedy(None, 2), search.all_rows());
+        let under = |rule| search.score(&search.grow(&SearchNode::stump(rule), &rows, limit));
+        let roots = thresholds().filter(|rule| !rule.left.contains(MISSING));
+        let best = roots.map(under).fold(f64::MIN, f64::max);
+        search.look_ahead(&mut tree, &mut rows, limit, Rivals::THOROUGH);
+        assert!(search.score(&tree) >= best * (1.0 - 1e-6));
+    }
+}
+
+#[test]
 fn pruning_keeps_the_best_subtree_of_a_size() {
     /// The score and the leaves of every pruning.
     fn prunings(search: &Search, node: &SearchNode) -> Vec<(f64, usize)> {
@@ -192,7 +206,7 @@ fn searching_keeps_the_limits_and_the_sums_and_gains_on_greedy() {
         let (search, limit) = (problem.search(), Limit { leaves: Some(7), depth: 4 });
         let (mut tree, rows) = (problem.greedy(limit.leaves, limit.depth), search.all_rows());
         let greedy = search.score(&tree);
-        search.look_ahead(&mut tree, &mut rows.clone(), limit, Rivals::USUAL);
+        search.look_ahead(&mut tree, &mut rows.clone(), limit, Rivals::NESTED);
         search.rebalance(&mut tree, &rows, limit, 2.0);
         search.polish(&mut tree, &rows, limit, 2);
         assert!(tree.leaf_count() <= 7 && depth(&tree) <= 4 && search.score(&tree) >= greedy);
