@@ -50,28 +50,14 @@ impl Dialect {
 
     /// A string. Control characters and white space are escaped, so that no editor changes them.
     pub(super) fn string(self, text: &str) -> String {
-        let is_plain = |c: char| {
-            c == ' '
-                || !(c.is_whitespace()
-                    || c.is_control()
-                    || matches!(c, '\u{200b}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}'))
-        };
-        let has_escapes = self == Self::Spark
-            || self == Self::Postgres && text.contains(|c| c == '\\' || !is_plain(c));
-        let mut literal =
-            String::from(if has_escapes && self == Self::Postgres { "E'" } else { "'" });
-        for c in text.chars() {
-            match (c, self) {
-                ('\\' | '\'', _) if has_escapes => literal.extend(['\\', c]),
-                ('\'', _) => literal += "''",
-                ('$', Self::Spark) => literal += "\\u0024",
-                _ if is_plain(c) => literal.push(c),
-                (_, Self::Postgres | Self::Spark) => literal += &format!("\\u{:04x}", u32::from(c)),
-                (_, Self::DuckDb) => literal += &format!("' || CHR({}) || '", u32::from(c)),
-                (_, Self::Sqlite) => literal += &format!("' || CHAR({}) || '", u32::from(c)),
-            }
+        match self {
+            Self::DuckDb => joined_string(text, "CHR"),
+            Self::Sqlite => joined_string(text, "CHAR"),
+            Self::Postgres if text.chars().all(|c| is_visible(c) && c != '\\') => quoted(text),
+            Self::Postgres => format!("E{}", escaped_string(text)),
+            // It would substitute a variable for `${x}`.
+            Self::Spark => escaped_string(text).replace('$', "\\u0024"),
         }
-        literal + "'"
     }
 
     /// A double. Some engines misread the shortest spelling, or one without an exponent, so only a
@@ -202,6 +188,35 @@ impl Dialect {
             Self::DuckDb | Self::Spark => usize::MAX,
         }
     }
+}
+
+fn is_visible(c: char) -> bool {
+    let is_mark = matches!(c, '\u{200b}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+    c == ' ' || !(c.is_whitespace() || c.is_control() || is_mark)
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+/// For an engine without escapes, whose `function` gives the character of a code point.
+fn joined_string(text: &str, function: &str) -> String {
+    let characters: Vec<_> = text.chars().collect();
+    let pieces = characters.chunk_by(|&a, &b| is_visible(a) && is_visible(b)).map(|run| match run {
+        &[c] if !is_visible(c) => format!("{function}({})", u32::from(c)),
+        _ => quoted(&String::from_iter(run)),
+    });
+    pieces.reduce(|a, b| format!("{a} || {b}")).unwrap_or_else(|| quoted(""))
+}
+
+/// For an engine that reads escapes after a backslash.
+fn escaped_string(text: &str) -> String {
+    let escape = |c: char| match c {
+        '\\' | '\'' => format!("\\{c}"),
+        _ if is_visible(c) => c.to_string(),
+        _ => format!("\\u{:04x}", u32::from(c)),
+    };
+    format!("'{}'", String::from_iter(text.chars().map(escape)))
 }
 
 #[cfg(test)]

@@ -14,6 +14,13 @@ pub(super) const SOURCE: &str = "_source";
 /// How many ways a search divides at each level of `CASE`.
 const FAN_OUT: usize = 16;
 
+/// Spark compiles a whole stage of a query into one Java method. Past 8 KB that method is never
+/// optimised, and past 64 KB it fails. A layer of about this many characters reaches the first limit.
+const LONGEST_SPARK_METHOD: usize = 8_000;
+/// This is always true, but Spark has no generated code for it. So it compiles the layer that holds
+/// it apart from the stage, into many small methods.
+const SPLITS_SPARK_METHODS: &str = "ARRAY_SORT(ARRAY(1))[0] = 1";
+
 /// A column of some layer. It is displayed as its name.
 #[derive(Clone)]
 pub(super) struct Value {
@@ -190,7 +197,14 @@ impl Query {
             _ => kept,
         };
         let passed = (!passed.is_empty()).then(|| passed.join(", "));
-        let columns = passed.into_iter().chain(new.map(|it| format!("{} AS {}", it.sql, it.name)));
+        let mut new: Vec<_> = new.map(|it| (it.sql.clone(), &it.name)).collect();
+        if self.dialect == Dialect::Spark
+            && new.iter().map(|(sql, _)| sql.len()).sum::<usize>() > LONGEST_SPARK_METHOD
+            && let Some((longest, _)) = new.iter_mut().max_by_key(|(sql, _)| sql.len())
+        {
+            *longest = format!("CASE WHEN {SPLITS_SPARK_METHODS} THEN {longest} END");
+        }
+        let columns = passed.into_iter().chain(new.iter().map(|(sql, name)| format!("{sql} AS {name}")));
         // An offset keeps the planner from copying a column's expression into each of its uses.
         let source = match (self.dialect, layer.checked_sub(1)) {
             (Dialect::DuckDb | Dialect::Spark, None) => format!("FROM {table} AS {SOURCE}"),

@@ -11,6 +11,8 @@ use crate::model::{Model, samples};
 /// Trained and random models with every kind of column, split, ensemble, link and form.
 fn models_of_every_kind() -> Vec<Model> {
     let mut models = trained::combinations();
+    let vector_leaves = "ensemble.method=backfitting; ensemble.trees=3";
+    models.push(trained::train("iris", "species", vector_leaves));
     models.extend((0..18).map(samples::random));
     models.extend((0..10).map(samples::random_extended));
     models.extend((0..40).map(samples::random_firmware));

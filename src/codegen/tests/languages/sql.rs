@@ -193,5 +193,5 @@ fn on_postgres() {
 #[test]
 #[ignore = "needs Java, and Python with pyspark"]
 fn on_spark() {
-    check_on(Dialect::Spark, "spark", models(3));
+    check_on(Dialect::Spark, "spark", models(5));
 }
