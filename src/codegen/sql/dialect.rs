@@ -202,10 +202,11 @@ fn quoted(text: &str) -> String {
 /// For an engine without escapes, whose `function` gives the character of a code point.
 fn joined_string(text: &str, function: &str) -> String {
     let characters: Vec<_> = text.chars().collect();
-    let pieces = characters.chunk_by(|&a, &b| is_visible(a) && is_visible(b)).map(|run| match run {
-        &[c] if !is_visible(c) => format!("{function}({})", u32::from(c)),
-        _ => quoted(&String::from_iter(run)),
-    });
+    let pieces =
+        characters.chunk_by(|&a, &b| is_visible(a) && is_visible(b)).map(|run| match run {
+            &[c] if !is_visible(c) => format!("{function}({})", u32::from(c)),
+            _ => quoted(&String::from_iter(run)),
+        });
     pieces.reduce(|a, b| format!("{a} || {b}")).unwrap_or_else(|| quoted(""))
 }
 

@@ -204,7 +204,8 @@ impl Query {
         {
             *longest = format!("CASE WHEN {SPLITS_SPARK_METHODS} THEN {longest} END");
         }
-        let columns = passed.into_iter().chain(new.iter().map(|(sql, name)| format!("{sql} AS {name}")));
+        let columns =
+            passed.into_iter().chain(new.iter().map(|(sql, name)| format!("{sql} AS {name}")));
         // An offset keeps the planner from copying a column's expression into each of its uses.
         let source = match (self.dialect, layer.checked_sub(1)) {
             (Dialect::DuckDb | Dialect::Spark, None) => format!("FROM {table} AS {SOURCE}"),
