@@ -100,6 +100,16 @@ fn a_demand_that_only_a_constant_meets_is_pointed_out() {
 }
 
 #[test]
+fn a_forest_is_shrunk_if_it_would_otherwise_flag_every_row() {
+    let sandbox = with_payments("[ensemble]\nmethod = 'bagging'\ntrees = 4");
+    let shrunk = train(&sandbox, &["decision.min_recall=0.85"]);
+    assert!(on_test(&shrunk, "recall") > 0.83 && on_test(&shrunk, "precision") > 0.15, "{shrunk}");
+    let pinned = train(&sandbox, &["decision.min_recall=0.85", "prune.method=none"]);
+    assert_eq!(pinned["decision"]["threshold"], 0.0);
+    assert_eq!(train(&sandbox, &["decision.min_recall=0.3"])["pruning"], json!([]));
+}
+
+#[test]
 fn held_out_predictions_respect_folds_groups_and_time() {
     // Each of 40 accounts has its own `x`, and is wholly fraud or not, in no order of `x`.
     let row = |i: u32| {

@@ -147,8 +147,14 @@ mod tests {
     #[test]
     fn only_what_changes_the_metric_is_fitted_in_each_fold() {
         let cutoff = Some(Cutoff::Fixed(0.5));
-        let request =
-            DecisionPlan { positive: 0, cutoff, calibrate: true, folds: 5, place: Place::Nowhere };
+        let request = DecisionPlan {
+            positive: 0,
+            cutoff,
+            calibrate: true,
+            folds: 5,
+            may_shrink: true,
+            place: Place::Nowhere,
+        };
         let kept = [Metric::Auc, Metric::Brier, Metric::F1]
             .map(|metric| part_that_matters(&request, metric))
             .map(|part| (part.cutoff.is_some(), part.calibrate));

@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 pub(crate) use self::imported::finish;
 use crate::codegen::flash_bound;
-use crate::eval::decision::{Provenance, decide, flags_every_row};
+use crate::eval::decision::{Provenance, decide, flags_every_row, shrunk_plan};
 use crate::eval::{explain, require, tune};
 use crate::model::{BudgetReport, DecisionReport, Model, Record, Tuning};
 use crate::plan::{EmitOptions, Form, Plan};
 use crate::spec::Job;
 use crate::support::error::{Diagnostic, Result};
-use crate::train::fit::{Fitted, OverBudget, Progress, fit_within};
+use crate::train::fit::{Fitted, OverBudget, Progress, fit, fit_within};
 
 /// What a model is wanted for, which decides what training may skip or must refuse. Its trees and
 /// metrics are the same for all.
@@ -63,13 +63,13 @@ pub(crate) fn learn(job: &Job, purpose: Purpose, progress: &Progress) -> Result<
 }
 
 fn fit_decision(job: &Job, mut learnt: Learnt, progress: &Progress) -> Result<Learnt> {
-    if let Some(request) = &job.decision {
-        let provenance =
-            Provenance::Trained { plan: &learnt.plan, validation: job.validation.as_ref() };
-        learnt.decision =
-            decide(request, &mut learnt.fitted.predictor, &job.train, provenance, progress)?;
-    }
-    Ok(learnt)
+    let Some(request) = &job.decision else { return Ok(learnt) };
+    let (predictor, validation) = (&mut learnt.fitted.predictor, job.validation.as_ref());
+    let provenance = Provenance::Trained { plan: &learnt.plan, validation };
+    learnt.decision = decide(request, predictor, &job.train, provenance, progress)?;
+    let Some(plan) = shrunk_plan(request, &learnt.plan, predictor) else { return Ok(learnt) };
+    let fitted = fit(&plan, &job.train, validation, progress);
+    fit_decision(job, Learnt { plan, fitted, ..learnt }, progress)
 }
 
 fn tune_and_fit(job: &Job, plan: &Plan, purpose: Purpose, progress: &Progress) -> Result<Learnt> {

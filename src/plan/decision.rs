@@ -10,6 +10,8 @@ pub(crate) struct DecisionPlan {
     pub calibrate: bool,
     /// How many folds give the predictions that a demand or a calibration is fitted on.
     pub folds: usize,
+    /// Whether the spec has no `[[prune]]`, so that a step may be added.
+    pub may_shrink: bool,
     /// The demand, or else the table, for errors that only training can find.
     pub place: Place,
 }

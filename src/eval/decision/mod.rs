@@ -13,7 +13,7 @@ use self::ranked_rows::RankedRows;
 use super::outer::cross_validate;
 use crate::data::Dataset;
 use crate::model::{Decision, DecisionReport, Model, Predictor};
-use crate::plan::{Cutoff, DecisionPlan, Plan};
+use crate::plan::{Cutoff, DecisionPlan, Ensemble, Forest, Plan, PruneStep, Vote};
 use crate::support::error::Diagnostic;
 use crate::train::fit::{self, Progress};
 
@@ -81,15 +81,33 @@ pub(crate) fn decide(
     }))
 }
 
-/// A warning if the demand was met only by a threshold of 0, which makes `predict` a constant.
+/// Whether the demand was met only by a threshold of 0, which makes `predict` a constant.
+fn is_constant(predictor: &Predictor) -> bool {
+    predictor.decision.as_ref().is_some_and(|decision| decision.threshold == Some(0.0))
+}
+
+/// The plan to train instead, if a forest met the demand only by flagging every row. Unpruned trees
+/// give many rows of a rare class a probability of exactly 0, and shrinkage ranks those rows too.
+pub(crate) fn shrunk_plan(
+    request: &DecisionPlan,
+    plan: &Plan,
+    predictor: &Predictor,
+) -> Option<Plan> {
+    let averages = matches!(plan.ensemble, Some(Ensemble::Forest(Forest { vote: Vote::Soft, .. })));
+    let shrinkage = PruneStep::HierarchicalShrinkage { lambda: None, trim: 0.0, folds: None };
+    (is_constant(predictor) && averages && request.may_shrink && plan.pruning.is_empty())
+        .then(|| Plan { pruning: vec![shrinkage], ..plan.clone() })
+}
+
+/// A warning for a model that flags every row.
 pub(crate) fn flags_every_row(request: &DecisionPlan, model: &Model) -> Option<Diagnostic> {
-    model.predictor.decision.as_ref()?.threshold.filter(|&threshold| threshold == 0.0)?;
-    let label = &model.schema.classes()?[request.positive];
+    let label =
+        &model.schema.classes().filter(|_| is_constant(&model.predictor))?[request.positive];
     let warning =
         Diagnostic::warning(format!("to meet this, the model answers `{label}` for every row"));
     Some(warning.at(request.place.clone()).help(
         "ask for less recall or more precision, or use a model whose low probabilities still rank \
-         rows: gradient boosting, or a forest with `min_samples_leaf = 20`",
+         rows: gradient boosting, or trees with `hierarchical_shrinkage`",
     ))
 }
 

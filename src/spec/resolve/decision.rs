@@ -27,6 +27,7 @@ pub(super) fn decision(scope: &Scope, findings: &mut Findings) -> Option<Decisio
         cutoff,
         calibrate: keys.flag("calibrate").unwrap_or(false),
         folds: DecisionPlan::FOLDS,
+        may_shrink: root.get("prune").is_none(),
         place: rule.unwrap_or(table).place.clone(),
     };
     // An imported model cannot be trained again on folds.
