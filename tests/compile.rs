@@ -96,7 +96,7 @@ fn optimised(sandbox: &Sandbox, body: &str) -> String {
     sandbox.ok(&["compile", "spec.toml", "-o", "model.rs"]);
     let entry =
         format!("#[unsafe(no_mangle)] pub fn entry(x: &model::Features) -> usize {{ {body} }}");
-    sandbox.write("lib.rs", format!("#![no_std]\npub mod model;\n{entry}"));
+    sandbox.write("lib.rs", format!("#![no_std]\nmod model;\n{entry}"));
     tool(sandbox, "rustc --edition 2024 -O --crate-type lib --emit llvm-ir -o - lib.rs")
 }
 
@@ -167,7 +167,8 @@ fn raw_cells_get_the_answers_of_treespec_predict() {
         ["-999", "-999.0", "-998", "20"].map(|temp| units.map(|unit| (temp, unit))).concat();
     for form in ["branches", "selects", "table"] {
         let more = format!(
-            "task = 'regression'\nmissing = ['-', '-999']\n[model]\nmissing = 'category'\n[emit]\nform = '{form}'"
+            "task = 'regression'\nmissing = ['-', '-999']\ncolumns = {{ unit = 'category' }}\n\
+             [model]\nmissing = 'category'\n[emit]\nform = '{form}'"
         );
         let sandbox = with_rows(&rows, &more);
         let lines: String = cells.iter().map(|(temp, unit)| format!("{temp},{unit}\n")).collect();
@@ -195,7 +196,11 @@ fn contributions_are_the_changes_in_the_mean_along_the_path() {
     let main = r#"print!("{BASE} {:?}", contributions(&Features { a: 1.0, b: 1.0 }))"#;
     let spec = "task = 'regression'\n[emit]\ncontributions = true";
     assert_eq!(printed(&with_rows(&rows, spec), main), "20 [15.0, 5.0]");
-    assert!(!with_rows(&rows, "").ok(&["compile", "spec.toml"]).contains("contributions"));
+    assert!(
+        !with_rows(&rows, "task = 'regression'")
+            .ok(&["compile", "spec.toml"])
+            .contains("contributions")
+    );
 }
 
 #[test]
@@ -243,7 +248,10 @@ fn equal_rows_of_probabilities_are_stored_once_and_the_others_are_counted() {
 fn a_wide_set_of_labels_takes_a_bit_for_each() {
     let rows: String =
         (0..3_000).map(|at| format!("shop {},{}\n", at % 300, at % 300 % 2)).collect();
-    let sandbox = with_rows(&format!("shop,y\n{rows}"), "[model]\ncategories = 'exact'");
+    let sandbox = with_rows(
+        &format!("shop,y\n{rows}"),
+        "task = 'classification'\n[model]\ncategories = 'exact'",
+    );
     let code = sandbox.ok(&["compile", "spec.toml"]);
     assert_eq!(code.matches("Shop::Shop298").count(), 1, "only `ALL` names it");
     let main = r#"let x = Features { shop: Shop::from_label("shop 7") };

@@ -8,7 +8,9 @@ use std::fmt;
 pub(crate) enum Precedence {
     /// Needs parentheses beside any operator, as a cast or a conditional does.
     Loose,
+    #[cfg(feature = "c-and-sql")]
     Or,
+    #[cfg(feature = "c-and-sql")]
     And,
     Comparison,
     Sum,

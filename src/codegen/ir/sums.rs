@@ -8,7 +8,7 @@ use crate::predict::leaf_answer;
 pub(crate) struct Sums<'a> {
     /// The sums before any tree adds to them.
     pub base: Vec<f64>,
-    /// One for each member. Whole sums may have them in another order.
+    /// One for each member.
     pub addends: Vec<Addend<'a>>,
     /// The rows that [`Adds::Row`] picks from. All trees share them.
     pub rows: Vec<Vec<f64>>,

@@ -36,11 +36,6 @@ impl Whole {
         in_steps(sums, grid.step());
         let pair_total = keep_second_of_pair(sums);
         rows_as_votes(sums);
-        if predictor.members.iter().all(|member| matches!(member.role, Role::Vote(_))) {
-            // Voting may stop early, so the quickest trees go first.
-            sums.addends
-                .sort_by_cached_key(|addend| addend.lookup.graph.mean_questions().to_bits());
-        }
         let offset = lift_to_zero(sums);
         let greatest = (0..sums.base.len()).map(|sum| greatest_sum(sums, sum)).max()?;
         let mut whole = Self { grid, offset, pair_total, greatest, verdict: WholeVerdict::Floats };

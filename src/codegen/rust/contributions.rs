@@ -11,10 +11,6 @@ use crate::codegen::ir::{Lookup, PathCredits, credited_for};
 use crate::model::{Member, Role};
 use crate::predict::leaf_answer;
 
-/// Up to this depth every path takes the same number of steps, which needs no jump that depends on
-/// the row. The steps past the root credit nothing.
-const DEEPEST_PADDED: usize = 8;
-
 pub(super) fn write(out: &mut String, items: &mut String, scope: &Scope) {
     let module = scope.module;
     let predictor = &module.model.predictor;
@@ -121,14 +117,13 @@ pub const fn contributions(x: &Features{class}) -> {row} {{
 
     /// Writes the function that credits the paths through some trees, and returns its call.
     fn write_group(&self, items: &mut String, group: &[usize]) -> String {
-        let (scope, members) = (self.scope, &self.scope.module.model.predictor.members);
+        let scope = self.scope;
         let name = format!("credit_trees_{}", group[0]);
         let mut trees = String::new();
         let ends = array(group.iter().map(|&number| self.write_path(&mut trees, number)), 1);
-        let depth = group.iter().map(|&number| members[number].tree.depth()).max().unwrap_or(0);
         let body = format!(
             "    let ends: [u32; {}] = {ends};\n    let mut k = 0;\n    while k < ends.len() {{\n        \
-             credits.follow(ends[k], {depth}, 1.0);\n        k += 1;\n    }}\n",
+             credits.follow(ends[k], 1.0);\n        k += 1;\n    }}\n",
             group.len()
         );
         scope.private_with(items, &name, ", credits: &mut Credits", "", &body);
@@ -164,9 +159,9 @@ pub const fn contributions(x: &Features{class}) -> {row} {{
     /// Credits each leaf's path with its share of the row.
     fn write_spread(&self, items: &mut String, number: usize, member: &Member) {
         let (scope, module, tree) = (self.scope, self.scope.module, &member.tree);
-        let (name, depth) = (format!("spread_{number}"), tree.depth());
+        let name = format!("spread_{number}");
         let follow = |leaf, share: &str| {
-            format!("sink.follow({}, {depth}, {share});", self.credits.step_to(number, leaf))
+            format!("sink.follow({}, {share});", self.credits.step_to(number, leaf))
         };
         let sink = Sink { type_name: "Credits", leaf: &follow, spread: None };
         let mut body = format!(
@@ -220,9 +215,13 @@ pub const fn contributions(x: &Features{class}) -> {row} {{
     fn write_steps(&self, items: &mut String) {
         let (module, steps) = (self.scope.module, &self.credits.steps);
         let (float, columns) = (module.float_type(), module.schema.columns.len().max(1));
-        let spelt = steps.iter().map(|it| {
-            format!("({}, {}, {})", it.parent, it.column, float_array(module.float(), &it.credit))
+        let spelt = steps.iter().map(|step| {
+            let credits = step.credits.iter().map(|(column, credit)| {
+                format!("({column}, {})", float_array(module.float(), credit))
+            });
+            format!("({}, [{}])", step.parent, credits.collect::<Vec<_>>().join(", "))
         });
+        let (count, width) = (steps[0].credits.len(), steps[0].credits[0].1.len());
         module.need(AT);
         put!(
             items,
@@ -240,20 +239,27 @@ impl Credits {{
 
     /// Credits a `share` of each step from the one at `end` back to the root.
     #[inline(always)]
-    const fn follow(&mut self, mut end: u32, depth: usize, share: {float}) {{
-        let mut taken = 0;
-        while if depth <= {DEEPEST_PADDED} {{ taken < depth }} else {{ end != 0 }} {{
-            let (parent, column, credit) = &STEPS[if (end as usize) < STEPS.len() {{ end as usize }} else {{ 0 }}];
-            self.add(*column as usize, share * at(credit, self.score as u32));
-            (end, taken) = (*parent, taken + 1);
+    const fn follow(&mut self, mut end: u32, share: {float}) {{
+        while end != 0 && (end as usize) < STEPS.len() {{
+            let (parent, credits) = &STEPS[end as usize];
+            let mut k = 0;
+            while k < credits.len() {{
+                self.add(credits[k].0 as usize, share * at(&credits[k].1, self.score as u32));
+                k += 1;
+            }}
+            end = *parent;
         }}
     }}
 }}
 
-/// For each node: the entry of its parent, the column that the parent tests, and the change in each
-/// score. Entry 0 stands for every root.
+/// Each step of a path: the entry of the step before it, and what some columns add to each score.
+/// Entry 0 stands for every root.
 {}",
-            table("STEPS", &format!("(u32, u32, [{float}; {}])", steps[0].credit.len()), &spelt.collect::<Vec<_>>())
+            table(
+                "STEPS",
+                &format!("(u32, [(u32, [{float}; {width}]); {count}])"),
+                &spelt.collect::<Vec<_>>()
+            )
         );
     }
 }

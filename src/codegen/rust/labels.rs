@@ -13,6 +13,7 @@ const MOST_DERIVED_VARIANTS: usize = 1_000;
 
 /// Follows [`Spellings`].
 const FIND_LABEL: &str = r#"/// The number that a text has in one of two sorted tables: as it is, or else as its loose key.
+#[inline]
 fn find_label(text: &str, exact: &[(&str, i32)], loose: &[(&str, i32)]) -> Option<i32> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'));
     let stem = text.strip_suffix(".0").or_else(|| text.strip_suffix('.')).unwrap_or(text);

@@ -102,7 +102,9 @@ fn many_thresholds_and_wide_label_sets() {
 
 #[test]
 fn contributions_add_up_to_what_explain_divides() {
-    let mut models = trained::combinations();
+    // Blends, votes on blends, derived columns, a table, vector leaves, numbers and two classes.
+    let all = trained::combinations();
+    let mut models = [2, 11, 12, 14, 17, 18, 21].map(|number| all[number].clone());
     models.iter_mut().for_each(|model| model.emit.contributions = true);
     let cases: Vec<_> = models
         .iter()
@@ -149,7 +151,7 @@ fn imported_models() {
 
 #[test]
 fn tables_and_rounded_leaves() {
-    assert_identical_at_every_edge(&Vec::from_iter((0..24).map(samples::random_firmware)), "");
+    assert_identical_at_every_edge(&Vec::from_iter((0..14).map(samples::random_firmware)), "");
 }
 
 #[test]

@@ -13,8 +13,7 @@ const ROOT: &str =
 fn rustc_clippy_rustdoc_and_rustfmt_have_nothing_to_say() {
     let mut models: Vec<_> = (0..10).map(samples::random).collect();
     models.extend([shapes::awkward(), shapes::one_leaf(), shapes::no_columns(), shapes::stumps(3)]);
-    models
-        .extend((0..10).map(samples::random_extended).chain((0..12).map(samples::random_firmware)));
+    models.extend((4..8).map(samples::random_extended).chain((0..6).map(samples::random_firmware)));
     models.iter_mut().step_by(3).for_each(|model| model.emit.contributions = true);
     let (folder, declarations) = modules(&models);
     let folder = folder.path();

@@ -1,6 +1,7 @@
 //! Models that the trainer makes from real data.
 
 use std::fs;
+use std::sync::LazyLock;
 
 use crate::Spec;
 use crate::model::Model;
@@ -32,6 +33,11 @@ pub(super) fn examples() -> Vec<Model> {
 
 /// Each policy for missing values and each kind of ensemble, with costs, formulas, both floats and every form.
 pub(super) fn combinations() -> Vec<Model> {
+    static TRAINED: LazyLock<Vec<Model>> = LazyLock::new(train_combinations);
+    TRAINED.clone()
+}
+
+fn train_combinations() -> Vec<Model> {
     const FOREST: &str = "ensemble.method=random_forest; ensemble.trees=12; stop.max_depth=4";
     const BAGGING: &str = "ensemble.method=bagging; ensemble.trees=3; stop.max_depth=3";
     const ADABOOST: &str = "ensemble.method=adaboost; ensemble.trees=6; stop.max_depth=2";

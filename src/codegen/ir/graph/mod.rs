@@ -117,16 +117,6 @@ impl Graph {
         self.reachable().filter(|step| matches!(step, Step::Ask(..))).count()
     }
 
-    /// How many questions a training row was asked, on average.
-    pub fn mean_questions(&self) -> f64 {
-        let mut means: Vec<f64> = Vec::new();
-        for (id, step) in self.steps.iter().enumerate() {
-            let onwards = step.next().iter().zip(self.shares(id));
-            means.push(onwards.map(|(&next, share)| share * (1.0 + means[next])).sum());
-        }
-        means[self.root]
-    }
-
     /// A copy in which `rewrite` replaces each reachable question. It is given the copy so far,
     /// the question and its branches' steps in the copy, and returns the step that stands for it.
     pub fn rewritten(
