@@ -64,7 +64,7 @@ class Dataset:
         return self.frame[WEIGHT].to_numpy() if self.weight_column else None
 
     def arrays(self, test=False, dtype=np.float64):
-        """`(X, y)`, with categories and classes as their codes and gaps as NaN."""
+        """`(X, y)`, with categories and classes as their codes and missing values as NaN."""
         frame = self.test_frame if test else self.frame
         target = frame[self.target]
         labels = target if self.is_regression else target.cat.codes
@@ -168,9 +168,9 @@ def many_levels(rows=100_000, levels=10_000):
 
 def half_missing(rows=30_000):
     frame = synthetic(rows)
-    gaps = np.random.default_rng(0).random(frame.shape) < 0.5
-    gaps[:, -1] = False
-    return frame.mask(gaps)
+    missing = np.random.default_rng(0).random(frame.shape) < 0.5
+    missing[:, -1] = False
+    return frame.mask(missing)
 
 
 def mostly_zero(rows=10_000, columns=500):

@@ -270,6 +270,6 @@ def can_train(peer, dataset):
             # It would cut a category's codes like numbers.
             return features.select_dtypes("category").columns.empty
         case "rpart":
-            # Without surrogates it drops a row at its first gap, and grows a far smaller tree.
+            # Without surrogates it drops a row at its first missing value, and grows a tiny tree.
             return not features.isna().any(axis=None)
     return True

@@ -38,7 +38,7 @@ class Workload:
         forest = {"method": "random_forest", "trees": FOREST_TREES, "max_features": "sqrt"}
         match self.job:
             case "tree":
-                return dataset.spec(prune=unpruned)
+                return dataset.spec(model={"categories": "exact"}, prune=unpruned)
             case "pruned":
                 step = {"method": "cost_complexity", "select": "cv", "folds": 10}
                 return dataset.spec(stop={"max_depth": RPART_DEPTH}, prune=[step])
@@ -51,8 +51,10 @@ class Workload:
                     "method": "gradient_boosting",
                     "trees": boosting_rounds(dataset),
                     "learning_rate": LEARNING_RATE,
+                    "l2": 1,
+                    "subsample": 1,
                 }
-                stop = {"max_depth": BOOSTING_DEPTH}
+                stop = {"max_depth": BOOSTING_DEPTH, "min_samples_leaf": 1}
                 return dataset.spec(model={"max_bins": BINS}, stop=stop, ensemble=boosting)
             case algorithm:
                 return dataset.spec(model={"algorithm": algorithm})

@@ -139,3 +139,19 @@ fn boosted_trees_have_31_leaves_unless_the_spec_sizes_them() {
     assert_eq!(leaves(&["stop.max_leaves=50"]), 50);
     assert!(leaves(&["stop.max_depth=9"]) > 50);
 }
+
+#[test]
+fn boosting_bins_a_large_table_unless_asked_to_be_exact() {
+    // 10,001 values and a step just after the fourth, which lies inside the first of 255 bins.
+    let rows: String = (0..10_001).map(|x| format!("{x}.5,{}\n", u8::from(x < 4))).collect();
+    let rest = "target = 'y'\ntask = 'regression'\n[stop]\nmax_depth = 1\nmin_samples_leaf = 1\n\
+        [ensemble]\nmethod = 'gradient_boosting'\ntrees = 1\nlearning_rate = 1\nl2 = 0\nsubsample = 1";
+    let sandbox = Sandbox::new(format!("x,y\n{rows}"), rest);
+    let r2 = |settings| metric(&summary(&sandbox, settings), "train", "r2");
+    assert!((r2(&[]) - 0.1).abs() < 0.01);
+    assert!(r2(&["model.max_bins=exact"]) > 0.999);
+    let chaid = "target = 'species'\n[model]\nalgorithm = 'chaid'\nmax_bins = 'exact'";
+    assert!(
+        Sandbox::with_dataset("iris", chaid).fails(&["train", "spec.toml"]).contains("always bins")
+    );
+}

@@ -1,6 +1,6 @@
-//! The last word on `model.monotone`. Growing refuses a split whose two sides are in the wrong order,
-//! but deeper splits, grafts and shrinkage can still leave a leaf on the low side above one on the
-//! high side. Such leaves are clamped where that moves the outputs least.
+//! Enforces `model.monotone` on a finished tree. Growing refuses a split whose two sides are in the
+//! wrong order, but deeper splits, grafts and shrinkage can still leave a leaf on the low side
+//! above one on the high side. Such leaves are clamped where that moves the outputs least.
 
 use crate::model::{NodeId, Tree};
 use crate::plan::{Direction, Growing};
@@ -21,7 +21,7 @@ pub(crate) fn enforce(tree: &mut Tree, growing: &Growing) {
         else {
             continue;
         };
-        // A branch for gaps alone has no place in the order.
+        // A branch for missing values alone has no place in the order.
         children.truncate(cuts.len() + 1);
         if direction == Direction::Decreasing {
             children.reverse();
@@ -55,7 +55,7 @@ fn dividing_level(tree: &Tree, below: NodeId, above: &[NodeId]) -> f64 {
     let mut points: Vec<_> = leaves(below).map(|leaf| point(leaf, true)).collect();
     points.extend(above.iter().flat_map(|&root| leaves(root)).map(|leaf| point(leaf, false)));
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    // Going up, the leaves on the wrong side are the low branch's ahead and the high branches' behind.
+    // As the level rises, the misplaced leaves are the low branch's above it and the others' below.
     let low_branch = points.iter().filter(|(_, _, is_below)| *is_below);
     let (mut sum, mut weight) =
         low_branch.clone().fold((0.0, 0.0), |(sum, all), (value, w, _)| (sum + w * value, all + w));

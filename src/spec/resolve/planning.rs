@@ -42,8 +42,15 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
         _ => {}
     }
     growing.stop = stop(root, growing.stop, findings);
-    if algorithm.takes_bins() {
-        growing.max_bins = model.whole("max_bins").or(growing.max_bins);
+    if algorithm.takes_bins()
+        && let Some(node) = model.take("max_bins")
+    {
+        // Its only word is "exact".
+        growing.max_bins = node.whole();
+        if growing.max_bins.is_none() && algorithm != Algorithm::Cart {
+            let mistake = node.error(format!("`{user}` always bins numbers"));
+            findings.set_aside(node, mistake.help("give the number of bins"));
+        }
     }
     if algorithm == Algorithm::Cart
         && let Some((categories, _)) = model.choice("categories", &CATEGORIES)

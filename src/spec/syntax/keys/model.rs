@@ -56,9 +56,9 @@ pub(super) const MODEL: &[Key] = &[
     ),
     key(
         "max_bins",
-        Whole(2, 4_095),
+        Either(&[Choice(&["exact"]), Whole(2, 4_095)]),
         "cut a number only between this many bins. Default: 10 for chaid, 255 for gradient \
-         boosting on over 10,000 rows, and otherwise no bins.",
+         boosting on over 10,000 rows, and otherwise `exact`, which tries every value.",
     )
     .only_for("cart and chaid"),
     key("alpha", SHARE, "the significance that a split needs. Default: 0.05.")

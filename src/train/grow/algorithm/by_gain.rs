@@ -72,7 +72,7 @@ impl Offer {
         Self::new(node.gain(groups.ids().map(|id| groups.sums(id))), Division::Groups(groups))
     }
 
-    /// Takes from a gain in bits those that it takes to name this split among its alternatives.
+    /// Charges an entropy gain the bits that it takes to name this split among its alternatives.
     /// None if nothing is left.
     pub fn charged(mut self, node: &NodeRows, bits: f64) -> Option<Self> {
         if matches!(node.criterion(), Criterion::Entropy | Criterion::GainRatio) {

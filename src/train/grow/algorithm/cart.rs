@@ -24,7 +24,7 @@ pub(super) fn search(
     if node.objective == SplitObjective::Impurity(Criterion::Error)
         && best.cut.gain <= node.summary.slack()
     {
-        // Every split ties. The first would take off a row at a time, so Gini chooses.
+        // No split lowers the error. The first would peel off one row, so Gini chooses instead.
         let by_gini =
             NodeRows { objective: SplitObjective::Impurity(Criterion::Gini), ..node.clone() };
         constant.truncate(known_constant);

@@ -63,7 +63,7 @@ impl Search<'_> {
         if !node.encoded(column).has_missing && trend.is_none() {
             self.constant.push(column);
         }
-        // Where missing values may choose a side, being a missing value is evidence too.
+        // Where missing values may choose a side, being missing is evidence too.
         let absence = (counts_missing && node.encoded(column).has_missing)
             .then(|| of_absence(node, column))
             .flatten();

@@ -31,7 +31,7 @@ pub(crate) enum ManyValues {
 
 pub(crate) struct EncodedColumn {
     pub codes: Codes,
-    /// Ascending: the distinct values, or each bin's greatest. Of a wide column, only the
+    /// Ascending: the distinct values, or each bin's greatest. Of a column in buckets, only the
     /// buckets' numbers.
     pub values: Vec<f64>,
     pub has_missing: bool,
@@ -210,9 +210,9 @@ fn index_values(column: &[f64]) -> Option<(Vec<f64>, Vec<u16>)> {
     let (mut seen, mut index_of) = (Vec::new(), FxHashMap::default());
     let mut indices = Vec::with_capacity(column.len());
     for &value in column {
-        // One spelling each for zero and for NaN.
+        // −0 and 0 must get one code, and so must all NaNs.
         let value = if value.is_nan() { f64::NAN } else { value + 0.0 };
-        // The hash needs its low bits to vary, and a round number's are all 0.
+        // The hash needs its low bits to vary, but those of a round number are all 0.
         indices.push(*index_of.entry(value.to_bits() ^ value.to_bits() >> 32).or_insert_with(
             || {
                 seen.push(value);

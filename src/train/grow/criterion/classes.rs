@@ -8,7 +8,7 @@ use crate::train::grow::columns::Sample;
 pub(crate) trait ClassRule: Copy {
     fn term(self, class_weight: f64) -> f64;
 
-    /// −W·I, up to a multiple of W.
+    /// Minus weight × impurity, plus any multiple of the weight, which cancels in a gain.
     fn purity(self, terms: f64, weight: f64, class_weights: impl Iterator<Item = f64>) -> f64;
 }
 
@@ -62,7 +62,7 @@ pub(crate) struct ClassScorer<'a, R> {
     totals: &'a mut [f64],
     left_weight: f64,
     weight: f64,
-    /// Summed over the left, the right and both.
+    /// The classes' terms, summed over the left side, the right side and the whole node.
     terms: [f64; 3],
     parent: f64,
 }

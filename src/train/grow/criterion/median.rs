@@ -7,7 +7,7 @@ use crate::train::grow::columns::Sample;
 /// A node's samples in order of target.
 #[derive(Default)]
 pub(crate) struct Ranked {
-    /// By position.
+    /// Each sample's rank, by its position in the node.
     ranks: Vec<u32>,
     /// By rank: the target less the median, and the weight.
     sorted: Vec<(f64, f64)>,

@@ -19,7 +19,7 @@ pub(crate) trait SplitScorer {
         self.gain() > bar
     }
 
-    /// Of the left and the right.
+    /// The weights of the left side and of the right.
     fn weights(&self) -> [f64; 2];
 
     /// How far the right's value is above the left's. For two classes that is the second's share,
@@ -27,7 +27,7 @@ pub(crate) trait SplitScorer {
     fn rise(&self, slot: usize) -> f64;
 }
 
-/// A side that needs only the sums of the rows that move.
+/// A scorer that needs only the sums of the rows that move.
 pub(crate) trait BinScorer: SplitScorer {
     /// How many sums a bin has, if that is fixed.
     const STRIDE: Option<usize> = None;

@@ -52,23 +52,24 @@ pub(crate) struct NodeSums {
     pub centre: f64,
     /// The classes in the node, ascending.
     pub classes: Vec<usize>,
-    /// Where the stride is 2: each sample's two sums.
+    /// For a number or two classes: each sample's two sums.
     pub pairs: Vec<[f64; 2]>,
-    /// Where it is more: each sample's index in `classes`.
+    /// For more classes: each sample's index in `classes`.
     pub slots: Vec<u32>,
-    /// For absolute error.
+    /// The samples in order of target, for absolute error.
     pub ranked: Ranked,
     /// Only if there is a wide category. For classes, only the first of the three is filled in.
     pub squares: SquaredSums,
     /// Each class's part of that first sum.
     pub class_squares: Vec<f64>,
     slot_of_class: Vec<u32>,
-    /// All 0 between nodes.
+    /// A buffer for every class's weight. It is all 0 between nodes.
     by_class: Vec<f64>,
 }
 
 impl NodeSums {
-    /// Sums up a node whose rows may have any of `class_count` classes. Returns whether it is mixed.
+    /// Sums up a node whose rows may have any of `class_count` classes. Returns whether it is
+    /// mixed.
     pub fn of_classes(
         &mut self,
         samples: &[Sample],

@@ -1,4 +1,5 @@
-//! The exact best cut of a wide column in a node too large for the cache, without sorting it.
+//! The exact best cut of a many-valued column in a node too large for the cache, without sorting
+//! it.
 //!
 //! Each row has the number of a bucket of neighbouring values, so one pass gives the gain at every
 //! bucket's edge. Inside a bucket, the left side's sums stay within a polytope that the bucket's

@@ -1,4 +1,4 @@
-//! One column in one node, as the sums of the rows that have each value.
+//! A node's histogram of one column: the target's sums for each bin.
 
 use super::node::NodeRows;
 use super::sparse::SparseHistogram;
@@ -16,7 +16,7 @@ pub(crate) struct Histogram {
     /// The occupied bins in order of value, the missing values' last.
     bins: Vec<u32>,
     has_missing: bool,
-    /// Each bin's value, for a wide column. A narrow one's are in its encoding.
+    /// Each bin's value, for a column without codes. Otherwise the encoding has them.
     values: Vec<f64>,
     /// A bit per occupied bin, while filling.
     occupied: [u64; NARROW / 64],
@@ -198,7 +198,7 @@ impl Histogram {
         let mut mark = |column: usize, occupied: &mut [u64; NARROW / 64], code: usize| {
             if MARKS {
                 occupied[code % NARROW / 64] |= 1 << (code % 64);
-                // A byte's four words are cheaper to look at than to keep track of.
+                // Byte codes use only four words, which are cheaper to scan afterwards.
                 words[column] |= if size_of::<C>() == 1 { 0 } else { 1 << (code % NARROW / 64) };
             }
         };

@@ -30,11 +30,11 @@ pub(crate) struct NodeRows<'a> {
     pub orders: Option<&'a TreeOrders<'a>>,
     pub lists: &'a [Vec<SortedEntry>],
     pub range: Range<usize>,
-    /// Present where that is the quick way through the sparse columns.
+    /// The sparse columns' histograms, if filling them all at once was quicker.
     pub sparse: Option<(&'a SparseRows, &'a SparseHistograms)>,
 }
 
-/// Something to do with the node's criterion, compiled once for each.
+/// A search that is generic over the criterion, so that it is compiled once for each.
 pub(crate) trait WithScorer {
     type Output;
 

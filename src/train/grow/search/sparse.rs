@@ -12,7 +12,7 @@ const ROWS_PER_UNUSUAL: usize = 6;
 /// An unusual cell costs about as much as this many of a dense column.
 const COST_OF_A_CELL: usize = 4;
 const FEWEST_COLUMNS: usize = 8;
-/// Every bin is looked at, however small the node.
+/// A sparse column has few codes, since every node looks at all of its bins.
 const MOST_CODES: usize = 32;
 /// The most sums, over all sparse columns.
 const MOST_SUMS: usize = 1 << 22;

@@ -17,7 +17,7 @@ pub(crate) struct Subset {
     pub levels: Vec<f64>,
 }
 
-/// A search among a category's bins that waits for its criterion.
+/// A search for a category's best subset, to be run with the node's scorer.
 pub(crate) struct Subsets<'a>(pub &'a Bins<'a>, pub &'a SplitRules);
 
 impl WithScorer for Subsets<'_> {
@@ -62,7 +62,7 @@ pub(crate) fn sort_by_score(bins: &Bins, order: &mut [u32]) {
 /// By power iteration, from the direction of the level that departs most from the node.
 fn principal_scores(bins: &Bins, order: &[u32]) -> Vec<f64> {
     const ITERATIONS: usize = 8;
-    // Each level's classes and their shares. Most levels of a wide category have few.
+    // Each level's classes and their shares. Most labels of a wide category have few.
     let weights: Vec<f64> = order.iter().map(|&bin| bins.weight(bin)).collect();
     let total: f64 = weights.iter().sum();
     let (mut shares, mut mean) = (Vec::new(), vec![0.0; bins.layout.stride()]);

@@ -16,7 +16,7 @@ pub(crate) struct SplitRules {
     pub bar: f64,
     /// How much better a later cut must be than an earlier one.
     pub slack: f64,
-    /// Of each side. 0 where any row is enough.
+    /// The least size of each side; 0 where any row is enough.
     pub min_size: f64,
     pub min_weight: f64,
     /// Whether missing values try each side. If not, they are left out of the gain and the sizes.
@@ -140,7 +140,7 @@ impl<S: BinScorer> Moves<S> for Bins<'_> {
     }
 }
 
-/// A sweep that waits for its criterion.
+/// A search for the best cut, to be run with the node's scorer.
 pub(crate) struct Sweep<'a, T>(pub &'a T, pub &'a SplitRules);
 
 impl WithScorer for Sweep<'_, Bins<'_>> {

@@ -24,7 +24,7 @@ pub(crate) trait Splitter {
     /// The best split of the node last examined, and the summed impurity that it removes.
     fn search(&mut self, part: &mut Self::OpenNode) -> Option<(Self::Found, f64)>;
 
-    /// Makes a split, and appends a part for each branch. `is_last` says that none will be
+    /// Makes a split, and appends an open node for each branch. `is_last` says that none will be
     /// searched.
     fn divide(
         &mut self,
@@ -37,10 +37,10 @@ pub(crate) trait Splitter {
     /// How many children a split would have.
     fn branches(found: &Self::Found) -> usize;
 
-    /// Says that every part made after this one is finished with.
+    /// Says that every node made after this one is finished, so their rows may be freed.
     fn resume(&mut self, _part: &Self::OpenNode) {}
 
-    /// Takes back the part of a node that stays a leaf.
+    /// Takes back the buffers of a node that stays a leaf.
     fn finish(&mut self, _part: Self::OpenNode) {}
 }
 
@@ -57,7 +57,7 @@ pub(crate) struct SubtreeRoot {
 /// Grows a subtree on another thread.
 pub(crate) type SubtreeJob<'a> = Box<dyn FnOnce(SubtreeRoot) -> Grown + Send + 'a>;
 
-/// `detach` is offered each new part, with its siblings, and may make a job of it.
+/// `detach` is offered each new node, with its siblings, and may make a job of it.
 pub(crate) fn grow_nodes<'a, S: Splitter>(
     splitter: &mut S,
     root: S::OpenNode,

@@ -2,6 +2,7 @@
 
 mod column_draw;
 mod frontier;
+mod halve;
 mod histograms;
 mod lineage;
 mod rows;

@@ -6,12 +6,13 @@ use std::rc::Rc;
 
 use super::column_draw::ColumnDraw;
 use super::frontier::{Grown, Splitter, SubtreeJob, SubtreeRoot, grow_nodes};
+use super::halve::halve;
 use super::lineage::{BALANCED_SHARE, Lineage};
 use super::samples::Samples;
 use crate::data::ColumnId;
-use crate::model::{Route, Split, Stats, Surrogate, Test, Totals};
+use crate::model::{Route, Split, Stats, Surrogate, Totals};
 use crate::plan::{Ensemble, MissingPolicy};
-use crate::train::grow::columns::{Codes, Sample, SortedEntry, known_count, regret_stats};
+use crate::train::grow::columns::{Sample, regret_stats};
 use crate::train::grow::criterion::{NodeSums, SplitObjective};
 use crate::train::grow::search::{
     BranchSize, Candidate, GrowContext, NodeRows, Scratch, SparseHistograms, TreeOrders,
@@ -146,84 +147,8 @@ struct RowNode {
 }
 
 impl RowSplitter<'_, '_> {
-    /// Moves the rows of a two-way split that has a place for each.
-    fn halve(
-        &mut self,
-        samples: &mut Samples,
-        range: Range<usize>,
-        listed: &[ColumnId],
-        candidate: &Candidate,
-    ) -> usize {
-        let (encoded, missing) =
-            (candidate.encoded(self.setting.context), candidate.missing.unwrap_or(0));
-        if let Some(last) = candidate.last_code {
-            // Missing values have the greatest code, so they go right unless the range ends before it.
-            let end =
-                if candidate.missing == Some(0) { encoded.values.len() as u32 } else { u32::MAX };
-            let goes_right = move |code: u32| (last < code) & (code < end);
-            match &encoded.codes {
-                Codes::Bytes(codes) => {
-                    return samples
-                        .halve(range, listed, |_, row| goes_right(codes[row as usize].into()));
-                }
-                Codes::Words(codes) => {
-                    return samples
-                        .halve(range, listed, |_, row| goes_right(codes[row as usize].into()));
-                }
-                Codes::Ranks(ranks) if candidate.missing != Some(0) => {
-                    return samples.halve(range, listed, |_, row| ranks[row as usize] > last);
-                }
-                _ => {}
-            }
-        }
-        let goes_right = |value: f64| candidate.test.branch(value).unwrap_or(missing) == 1;
-        let values = encoded.values.as_slice();
-        // The search has just brought the codes into cache, unlike the values.
-        let by_code = encoded.code_count().is_some() && range.len() * 4 >= values.len();
-        let sides = &mut self.sides;
-        if by_code {
-            sides.clear();
-            sides.extend(values.iter().chain([&f64::NAN]).map(|&value| goes_right(value)));
-        }
-        let code_goes_right =
-            |code: usize| goes_right(values.get(code).copied().unwrap_or(f64::NAN));
-        match &encoded.codes {
-            Codes::Bytes(codes) if by_code => {
-                samples.halve(range, listed, |_, row| sides[usize::from(codes[row as usize])])
-            }
-            Codes::Words(codes) if by_code => {
-                samples.halve(range, listed, |_, row| sides[usize::from(codes[row as usize])])
-            }
-            Codes::Bytes(codes) => {
-                samples.halve(range, listed, |_, row| code_goes_right(codes[row as usize].into()))
-            }
-            Codes::Words(codes) => {
-                samples.halve(range, listed, |_, row| code_goes_right(codes[row as usize].into()))
-            }
-            _ => {
-                let cells = self.setting.context.data.columns[candidate.column].as_slice();
-                let list = samples.lists()[candidate.column].get(range.clone());
-                let (Some(list), Test::AtMost(threshold)) = (list, &candidate.test) else {
-                    return samples.halve(range, listed, |_, row| goes_right(cells[row as usize]));
-                };
-                // The list is in cache too.
-                let cell = |entry: &SortedEntry| {
-                    cells[samples.of(range.clone())[entry.position()].row as usize]
-                };
-                let first = list.partition_point(|entry| cell(entry) <= *threshold);
-                let end = known_count(list, |entry| {
-                    missing == 0 && encoded.has_missing && cell(entry).is_nan()
-                });
-                sides.clear();
-                sides.resize(list.len(), false);
-                list[first..end].iter().for_each(|entry| sides[entry.position()] = true);
-                samples.halve(range, listed, |position, _| sides[position])
-            }
-        }
-    }
-
-    /// Only a blend needs the weights. Else the shorter half is counted, and the node's `size`
-    /// gives the other.
+    /// The sizes of two halves. Only a blend needs their weights; otherwise the shorter half is
+    /// counted, and the node's `size` gives the other.
     fn loads_of_halves(
         &self,
         samples: &Samples,
@@ -261,7 +186,7 @@ impl RowSplitter<'_, '_> {
 
 impl Splitter for RowSplitter<'_, '_> {
     type OpenNode = RowNode;
-    /// With its surrogates, and the size of the node.
+    /// The split, its surrogates, and the size of the node.
     type Found = (Candidate, Box<[Surrogate]>, f64);
 
     fn width(&self) -> usize {
@@ -380,9 +305,16 @@ impl Splitter for RowSplitter<'_, '_> {
         let has_missing = self.setting.context.encoded(candidate.column).has_missing;
         let learns = policy.learns();
         let (split, ranges, halves, scattered);
-        // Where the policy has no row to place, the branches' loads are known after the rows move.
+        // If the policy has no row to place, the branches can be measured after the rows move.
         if candidate.branches == 2 && (learns || !has_missing) {
-            let middle = self.halve(&mut samples, range.clone(), listed, &candidate);
+            let middle = halve(
+                self.setting.context,
+                &mut self.sides,
+                &mut samples,
+                range.clone(),
+                listed,
+                &candidate,
+            );
             halves = [range.start..middle, middle..range.end];
             let loads = self.loads_of_halves(&samples, &halves, size);
             split = candidate.into_split(policy, data.schema.float, &loads, ranked);

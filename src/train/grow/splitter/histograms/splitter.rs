@@ -23,7 +23,7 @@ pub(super) struct HistogramSplitter<'a, 'r> {
     pub unused: &'a mut Vec<NodeHistograms>,
     pub routes: Routes<'a>,
     pub summary: NodeSums,
-    /// Of the data's columns among the round's.
+    /// The places of the data's own columns among the round's.
     pub places: Vec<usize>,
 }
 
@@ -164,7 +164,7 @@ impl HistogramSplitter<'_, '_> {
 
 impl Splitter for HistogramSplitter<'_, '_> {
     type OpenNode = HistogramNode;
-    /// With the place of its column.
+    /// The split, and the place of its column among the round's.
     type Found = (Candidate, usize);
 
     fn width(&self) -> usize {
