@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::parse::{Fault, Literal, LiteralKind, Shape, Syntax};
+use super::parse::{Fault, Literal, LiteralKind, Syntax, SyntaxKind};
 use super::term::Signature;
 use super::{Binary, Expression, Name, Term, Unary};
 use crate::support::Float;
@@ -68,13 +68,13 @@ impl<'a> Checker<'_, 'a> {
 
     fn any(&mut self, syntax: &Syntax) -> Option<(Term, Type<'a>)> {
         match &syntax.shape {
-            Shape::Literal(literal) => {
+            SyntaxKind::Literal(literal) => {
                 let kind =
                     if literal.kind == LiteralKind::Truth { Type::Bool } else { Type::Number };
                 Some((Term::Constant(self.constant(syntax, literal, kind)?), kind))
             }
-            Shape::Name(..) => self.variable(syntax),
-            Shape::Unary(operator, operand) => {
+            SyntaxKind::Name(..) => self.variable(syntax),
+            SyntaxKind::Unary(operator, operand) => {
                 let (operand, kind) = match operator.signature() {
                     Signature::Test => (self.any(operand)?.0, Type::Bool),
                     Signature::Logic => (self.of_type(operand, Type::Bool)?, Type::Bool),
@@ -82,16 +82,20 @@ impl<'a> Checker<'_, 'a> {
                 };
                 Some((Term::Unary(*operator, Box::new(operand)), kind))
             }
-            Shape::Binary(operator, left, right) if operator.signature() == Signature::Test => {
+            SyntaxKind::Binary(operator, left, right)
+                if operator.signature() == Signature::Test =>
+            {
                 Some((self.comparison(*operator, left, right)?, Type::Bool))
             }
-            Shape::Binary(operator, left, right) => {
+            SyntaxKind::Binary(operator, left, right) => {
                 let is_logic = operator.signature() == Signature::Logic;
                 let kind = if is_logic { Type::Bool } else { Type::Number };
                 let (left, right) = (self.of_type(left, kind), self.of_type(right, kind));
                 Some((Term::binary(*operator, left?, right?), kind))
             }
-            Shape::OneOf(operand, choices) => Some((self.one_of(operand, choices)?, Type::Bool)),
+            SyntaxKind::OneOf(operand, choices) => {
+                Some((self.one_of(operand, choices)?, Type::Bool))
+            }
         }
     }
 
@@ -233,9 +237,9 @@ impl<'a> Checker<'_, 'a> {
 /// The literal that `syntax` is, with any minus sign before a number as part of it.
 fn literal(syntax: &Syntax) -> Option<Literal> {
     match &syntax.shape {
-        Shape::Literal(literal) => Some(literal.clone()),
-        Shape::Unary(Unary::Negate, operand) => match &operand.shape {
-            Shape::Literal(Literal { spelling, kind: kind @ LiteralKind::Number }) => {
+        SyntaxKind::Literal(literal) => Some(literal.clone()),
+        SyntaxKind::Unary(Unary::Negate, operand) => match &operand.shape {
+            SyntaxKind::Literal(Literal { spelling, kind: kind @ LiteralKind::Number }) => {
                 Some(Literal { spelling: format!("-{spelling}"), kind: *kind })
             }
             _ => None,

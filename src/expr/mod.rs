@@ -17,7 +17,7 @@ pub(crate) use term::{Binary, Term, Unary};
 
 use crate::support::error::{Diagnostic, Error, Place, Result};
 use check::{Checker, Resolve};
-use parse::{Fault, Shape, Syntax};
+use parse::{Fault, Syntax, SyntaxKind};
 
 /// An expression that parses. Its names are not yet resolved.
 #[derive(Clone, Debug)]
@@ -72,9 +72,11 @@ impl Expression {
         let (mut names, mut waiting) = (Vec::new(), vec![&self.syntax]);
         while let Some(syntax) = waiting.pop() {
             match &syntax.shape {
-                Shape::Literal(_) | Shape::Name(..) => names.extend(self.name(syntax)),
-                Shape::Unary(_, operand) | Shape::OneOf(operand, _) => waiting.push(operand),
-                Shape::Binary(_, left, right) => waiting.extend([&**right, &**left]),
+                SyntaxKind::Literal(_) | SyntaxKind::Name(..) => names.extend(self.name(syntax)),
+                SyntaxKind::Unary(_, operand) | SyntaxKind::OneOf(operand, _) => {
+                    waiting.push(operand)
+                }
+                SyntaxKind::Binary(_, left, right) => waiting.extend([&**right, &**left]),
             }
         }
         names
@@ -85,13 +87,13 @@ impl Expression {
         let (mut literals, mut waiting) = (Vec::new(), vec![&self.syntax]);
         while let Some(syntax) = waiting.pop() {
             match &syntax.shape {
-                Shape::Literal(literal) => literals.push(literal.spelling.clone()),
-                Shape::Name(..) => {}
-                Shape::Unary(_, operand) => waiting.push(operand),
-                Shape::OneOf(operand, choices) => {
+                SyntaxKind::Literal(literal) => literals.push(literal.spelling.clone()),
+                SyntaxKind::Name(..) => {}
+                SyntaxKind::Unary(_, operand) => waiting.push(operand),
+                SyntaxKind::OneOf(operand, choices) => {
                     waiting.extend(choices.iter().chain([&**operand]))
                 }
-                Shape::Binary(_, left, right) => waiting.extend([&**right, &**left]),
+                SyntaxKind::Binary(_, left, right) => waiting.extend([&**right, &**left]),
             }
         }
         literals
@@ -129,7 +131,7 @@ impl Expression {
     }
 
     fn name<'a>(&'a self, syntax: &'a Syntax) -> Option<Name<'a>> {
-        let Shape::Name(text, class) = &syntax.shape else { return None };
+        let SyntaxKind::Name(text, class) = &syntax.shape else { return None };
         let spelling = &self.text[syntax.span.clone()];
         Some(Name { text, class: class.as_deref(), spelling, expression: self, syntax })
     }

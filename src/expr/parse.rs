@@ -39,11 +39,11 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 pub(super) struct Syntax {
     pub span: Range<usize>,
-    pub shape: Shape,
+    pub shape: SyntaxKind,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Shape {
+pub(super) enum SyntaxKind {
     Literal(Literal),
     /// With the class in its square brackets, if any.
     Name(String, Option<String>),
@@ -145,12 +145,12 @@ fn binary(rule: Rule) -> Option<Binary> {
 
 impl Syntax {
     fn unary(operator: Unary, operand: Self, span: Range<usize>) -> Self {
-        Self { span, shape: Shape::Unary(operator, Box::new(operand)) }
+        Self { span, shape: SyntaxKind::Unary(operator, Box::new(operand)) }
     }
 
     fn binary(operator: Binary, left: Self, right: Self) -> Self {
         let span = left.span.start..right.span.end;
-        Self { span, shape: Shape::Binary(operator, Box::new(left), Box::new(right)) }
+        Self { span, shape: SyntaxKind::Binary(operator, Box::new(left), Box::new(right)) }
     }
 }
 
@@ -177,17 +177,17 @@ fn membership(operand: Syntax, list: Pair<Rule>) -> Syntax {
     let is_negated = parts.peek().is_some_and(|first| first.as_rule() == Rule::not);
     let choices = parts
         .filter_map(|part| {
-            Some(Syntax { span: span(&part), shape: Shape::Literal(literal(&part)?) })
+            Some(Syntax { span: span(&part), shape: SyntaxKind::Literal(literal(&part)?) })
         })
         .collect();
-    let test = Syntax { span: whole.clone(), shape: Shape::OneOf(Box::new(operand), choices) };
+    let test = Syntax { span: whole.clone(), shape: SyntaxKind::OneOf(Box::new(operand), choices) };
     if is_negated { Syntax::unary(Unary::Not, test, whole) } else { test }
 }
 
 fn primary(pair: Pair<Rule>) -> Result<Syntax, Fault> {
     let whole = span(&pair);
     if let Some(literal) = literal(&pair) {
-        return Ok(Syntax { span: whole, shape: Shape::Literal(literal) });
+        return Ok(Syntax { span: whole, shape: SyntaxKind::Literal(literal) });
     }
     let rule = pair.as_rule();
     let mut parts = pair.into_inner();
@@ -204,7 +204,7 @@ fn primary(pair: Pair<Rule>) -> Result<Syntax, Fault> {
             let class = parts.next().and_then(|part| literal(&part)).map(|class| class.spelling);
             // Without a class, pest's span takes in the white space after the name.
             let span = if class.is_some() { whole } else { span(&first) };
-            Ok(Syntax { span, shape: Shape::Name(name, class) })
+            Ok(Syntax { span, shape: SyntaxKind::Name(name, class) })
         }
     }
 }

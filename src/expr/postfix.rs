@@ -7,7 +7,7 @@ use super::{Binary, Term, Unary};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Step {
+pub(crate) enum PostfixStep {
     Column(usize),
     Constant(f64),
     Unary(Unary),
@@ -15,24 +15,24 @@ pub(crate) enum Step {
     OneOf(Vec<f64>),
 }
 
-impl From<Term> for Vec<Step> {
+impl From<Term> for Vec<PostfixStep> {
     fn from(term: Term) -> Self {
         let (mut steps, mut waiting) = (Vec::new(), vec![term]);
         while let Some(term) = waiting.pop() {
             steps.push(match term {
-                Term::Variable(column) => Step::Column(column),
-                Term::Constant(value) => Step::Constant(value),
+                Term::Variable(column) => PostfixStep::Column(column),
+                Term::Constant(value) => PostfixStep::Constant(value),
                 Term::Unary(operator, operand) => {
                     waiting.push(*operand);
-                    Step::Unary(operator)
+                    PostfixStep::Unary(operator)
                 }
                 Term::Binary(operator, left, right) => {
                     waiting.extend([*left, *right]);
-                    Step::Binary(operator)
+                    PostfixStep::Binary(operator)
                 }
                 Term::OneOf(operand, choices) => {
                     waiting.push(*operand);
-                    Step::OneOf(choices)
+                    PostfixStep::OneOf(choices)
                 }
             });
         }
@@ -41,10 +41,10 @@ impl From<Term> for Vec<Step> {
     }
 }
 
-impl TryFrom<Vec<Step>> for Term {
+impl TryFrom<Vec<PostfixStep>> for Term {
     type Error = String;
 
-    fn try_from(steps: Vec<Step>) -> Result<Self, String> {
+    fn try_from(steps: Vec<PostfixStep>) -> Result<Self, String> {
         let mut stack = Vec::<(Self, usize)>::new();
         for step in steps {
             let mut depth = 1;
@@ -54,14 +54,14 @@ impl TryFrom<Vec<Step>> for Term {
                 Ok::<_, String>(Box::new(term))
             };
             let term = match step {
-                Step::Column(column) => Self::Variable(column),
-                Step::Constant(value) => Self::Constant(value),
-                Step::Unary(operator) => Self::Unary(operator, operand()?),
-                Step::Binary(operator) => {
+                PostfixStep::Column(column) => Self::Variable(column),
+                PostfixStep::Constant(value) => Self::Constant(value),
+                PostfixStep::Unary(operator) => Self::Unary(operator, operand()?),
+                PostfixStep::Binary(operator) => {
                     let right = operand()?;
                     Self::Binary(operator, operand()?, right)
                 }
-                Step::OneOf(choices) => Self::OneOf(operand()?, choices),
+                PostfixStep::OneOf(choices) => Self::OneOf(operand()?, choices),
             };
             if depth > Self::MAX_DEPTH {
                 return Err(format!("a formula is deeper than the limit of {}", Self::MAX_DEPTH));

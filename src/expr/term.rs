@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::postfix::Step;
+use super::postfix::PostfixStep;
 use crate::support::Float;
 
 /// An expression with its names resolved. Every value is a float: a category is its level's
 /// index, false and true are 0 and 1, and a missing value is NaN.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Vec<Step>", try_from = "Vec<Step>")]
+#[serde(into = "Vec<PostfixStep>", try_from = "Vec<PostfixStep>")]
 pub(crate) enum Term {
     /// The value of a column or a metric, by its position.
     Variable(usize),

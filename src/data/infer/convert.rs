@@ -5,7 +5,7 @@ use crate::data::cells::number;
 use crate::data::cells::text::{self, quoted};
 use crate::data::limits::{MAX_FREQUENCY, MAX_WEIGHT};
 use crate::data::sampling::keys::hash_text;
-use crate::data::source::{Cell, Origin, RawColumn, ReadAs};
+use crate::data::source::{Cell, RawColumn, ReadAs, RowOrigin};
 use crate::data::{Integer, Kind, LabelIndex};
 use crate::support::Float;
 use crate::support::error::Diagnostic;
@@ -28,7 +28,7 @@ pub(in crate::data) enum RowStatus {
 /// Converts the columns of one input.
 #[derive(Clone, Copy)]
 pub(in crate::data) struct Converter<'a> {
-    pub origin: &'a Origin,
+    pub origin: &'a RowOrigin,
     pub statuses: &'a [RowStatus],
     pub float: Float,
     /// Whether a model learns from the cells, so that an infinity or an unknown label is an error.

@@ -9,7 +9,7 @@ use crate::data::cells::markers::NA;
 use crate::data::cells::number;
 use crate::data::cells::text::{self, quoted, toml_key, toml_string};
 use crate::data::limits::{MAX_LABEL_BYTES, MAX_LEVELS};
-use crate::data::source::{Cell, Origin, RawColumn, ReadAs, too_many_levels};
+use crate::data::source::{Cell, RawColumn, ReadAs, RowOrigin, too_many_levels};
 use crate::data::{DeclaredKind, Kind};
 use crate::support::error::{Diagnostic, listed};
 
@@ -18,7 +18,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 /// How often each text of a column occurs in the rows that are kept.
 pub(in crate::data) struct ColumnProfile<'a> {
     pub(super) raw: &'a RawColumn<'a>,
-    pub(super) origin: &'a Origin,
+    pub(super) origin: &'a RowOrigin,
     /// The rows that are kept.
     pub(super) rows: usize,
     /// Each text that is not a missing value. A column that was read as numbers has none.

@@ -7,7 +7,7 @@ use super::profile::{declare_it, ignore_it};
 use super::{ColumnProfile, Converter};
 use crate::data::cells::date;
 use crate::data::cells::text::{quoted, toml_string};
-use crate::data::source::Origin;
+use crate::data::source::RowOrigin;
 use crate::support::error::Diagnostic;
 
 /// With fewer rows, the values can all differ by chance.
@@ -101,7 +101,7 @@ fn is_named_as_id(name: &str) -> bool {
 }
 
 impl Suspect {
-    pub fn refuse(&self, name: &str, origin: &Origin) -> Diagnostic {
+    pub fn refuse(&self, name: &str, origin: &RowOrigin) -> Diagnostic {
         let (column, text) = (quoted(name), toml_string(name));
         let (problem, remedy) = match self {
             Self::Unnamed => {

@@ -6,7 +6,7 @@ use super::roles::Roles;
 use crate::data::cells::text::{self, quoted};
 use crate::data::infer::{ColumnProfile, Converter};
 use crate::data::reading::DerivedTarget;
-use crate::data::source::{Header, RawColumn, ReadAs};
+use crate::data::source::{ColumnNames, RawColumn, ReadAs};
 use crate::data::{Column, DeclaredKind, Kind};
 use crate::expr::{Expression, Name, Term, Type};
 use crate::support::Float;
@@ -30,7 +30,7 @@ pub(super) fn add_column(
 fn resolver<'a>(
     columns: &'a [Column],
 ) -> impl FnMut(&Name) -> Result<(usize, Type<'a>), Diagnostic> {
-    let header = Header::new(columns.iter().map(|column| &column.name));
+    let header = ColumnNames::new(columns.iter().map(|column| &column.name));
     move |name| {
         let empty =
             || Diagnostic::error(format!("column {} is empty", quoted(name.text))).at(name.place());

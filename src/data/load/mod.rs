@@ -23,7 +23,7 @@ pub(crate) use survey::{Survey, survey};
 pub(crate) use unseen::UnseenColumns;
 
 use super::sampling::copies;
-use super::source::{Dialect, ReadAs, Reader};
+use super::source::{FileDialect, InputReader, ReadAs};
 use super::{Dataset, HeldOut, Input, Request};
 use crate::support::error::{Diagnostic, Result};
 use roles::Roles;
@@ -45,11 +45,11 @@ pub(crate) struct Loaded {
 }
 
 pub(crate) fn load(request: &Request) -> Result<Loaded> {
-    let dialect = Dialect { given: request.format.clone(), remembered: None };
-    let reader = Reader::open(&request.input, &dialect, &request.expected_names())?;
+    let dialect = FileDialect { given: request.format.clone(), remembered: None };
+    let reader = InputReader::open(&request.input, &dialect, &request.expected_names())?;
     let roles = Roles::new(request, &reader.header)?;
     let mut warnings = roles.warnings.clone();
-    let training::Training { data: mut train, positions, filter, dropped } =
+    let training::TrainingRows { data: mut train, positions, filter, dropped } =
         training::read(&roles, reader, &mut warnings)?;
     held_out::refuse_tied_times(request, &train)?;
     copies::group(&mut train);
@@ -62,8 +62,10 @@ pub(crate) fn load(request: &Request) -> Result<Loaded> {
     };
     training::complete(&roles, &positions, &mut train, test.as_mut())?;
 
-    let held_out_dialect =
-        Dialect { remembered: Some(train.schema.reading.format.clone()), ..Dialect::default() };
+    let held_out_dialect = FileDialect {
+        remembered: Some(train.schema.reading.format.clone()),
+        ..FileDialect::default()
+    };
     let mut unseen = UnseenColumns::default();
     let mut read_file = |input| -> Result<_> {
         let labelled = new_rows::read(

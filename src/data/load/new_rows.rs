@@ -12,7 +12,7 @@ use super::unseen::{UnseenColumns, UnseenLabels};
 use crate::data::cells::text::quoted;
 use crate::data::infer::{Converter, RowStatus};
 use crate::data::source::{
-    ColumnRequest, Dialect, NO_HEADER_REMEDY, RawBatch, RawColumn, ReadAs, Reader,
+    ColumnRequest, FileDialect, InputReader, NO_HEADER_REMEDY, RawBatch, RawColumn, ReadAs,
 };
 use crate::data::{Dataset, Format, Input, Kind, Schema};
 use crate::support::error::{Diagnostic, Place, Result, listed, nearest};
@@ -85,7 +85,7 @@ pub(crate) fn read_labelled(
 /// `spec` is given for a spec's validation or test file, to which its filter and time apply.
 pub(super) fn read(
     input: &Input,
-    dialect: &Dialect,
+    dialect: &FileDialect,
     schema: &Arc<Schema>,
     spec: Option<(&Roles, Option<&RowFormula>)>,
 ) -> Result<Labelled> {
@@ -129,11 +129,11 @@ pub(super) fn read(
 
 fn open_parts<'a>(
     input: &Input,
-    dialect: &Dialect,
+    dialect: &FileDialect,
     schema: &'a Schema,
     target_formula: Option<&'a RowFormula>,
     spec: Option<(&'a Roles, Option<&'a RowFormula>)>,
-) -> Result<(Reader, Parts<'a>)> {
+) -> Result<(InputReader, Parts<'a>)> {
     let classes = schema.classes().unwrap_or_default();
     let target = request(
         schema,
@@ -195,15 +195,15 @@ fn open_parts<'a>(
 #[derive(Clone)]
 pub(crate) struct TestSource {
     input: Input,
-    dialect: Dialect,
+    dialect: FileDialect,
     positions: Vec<u32>,
 }
 
 impl TestSource {
-    pub(super) fn new(input: &Input, dialect: Dialect, test: &Dataset) -> Self {
+    pub(super) fn new(input: &Input, dialect: FileDialect, test: &Dataset) -> Self {
         let remembered = Some(test.schema.reading.format.clone());
         let positions = test.positions.clone().unwrap_or_default();
-        Self { input: input.clone(), dialect: Dialect { remembered, ..dialect }, positions }
+        Self { input: input.clone(), dialect: FileDialect { remembered, ..dialect }, positions }
     }
 
     /// For some of the rows that [`read_labelled`] gave.
@@ -237,8 +237,8 @@ impl TestSource {
     }
 }
 
-fn dialect(schema: &Schema, given: Format) -> Dialect {
-    Dialect { given, remembered: Some(schema.reading.format.clone()) }
+fn dialect(schema: &Schema, given: Format) -> FileDialect {
+    FileDialect { given, remembered: Some(schema.reading.format.clone()) }
 }
 
 /// A column as the model remembers it. [`open`] finds its position.
@@ -262,11 +262,11 @@ fn input_requests(schema: &Schema) -> Vec<ColumnRequest<'_>> {
 /// Opens the input, and sets the position of each request.
 fn open(
     input: &Input,
-    dialect: &Dialect,
+    dialect: &FileDialect,
     requests: &mut [ColumnRequest],
-) -> Result<Reader, Diagnostic> {
+) -> Result<InputReader, Diagnostic> {
     let names: Vec<_> = requests.iter().map(|request| request.name).collect();
-    let reader = Reader::open(input, dialect, &names)?;
+    let reader = InputReader::open(input, dialect, &names)?;
     let (header, is_wanted) = (&reader.header, names.iter().copied().collect::<FxHashSet<_>>());
     // LightGBM saves a name with `_` in place of each space.
     let with_spaces = |name: &str| {

@@ -2,7 +2,7 @@
 
 use crate::data::cells::markers::Markers;
 use crate::data::cells::text::quoted;
-use crate::data::source::{ColumnRequest, Header, ReadAs};
+use crate::data::source::{ColumnNames, ColumnRequest, ReadAs};
 use crate::data::{Declared, DeclaredKind, Placed, Request};
 use crate::expr::Expression;
 use crate::support::error::{Diagnostic, Error, Result, listed};
@@ -10,7 +10,7 @@ use crate::support::error::{Diagnostic, Error, Result, listed};
 /// Columns are numbered as in the input, and the derived ones follow.
 pub(super) struct Roles<'a> {
     pub request: &'a Request,
-    pub header: Header,
+    pub header: ColumnNames,
     /// How many columns the input has.
     pub width: usize,
     /// The target, which may be derived, or the cost columns of a choice.
@@ -33,9 +33,9 @@ pub(super) struct Roles<'a> {
 }
 
 impl<'a> Roles<'a> {
-    pub fn new(request: &'a Request, input: &Header) -> Result<Self> {
+    pub fn new(request: &'a Request, input: &ColumnNames) -> Result<Self> {
         let mut mistakes = Vec::new();
-        let (mut header, width) = (Header::new(&input.names), input.names.len());
+        let (mut header, width) = (ColumnNames::new(&input.names), input.names.len());
         for (name, _) in &request.derive {
             if header.position(&name.value).is_some_and(|at| header.names[at] == name.value) {
                 mistakes.push(
@@ -44,7 +44,7 @@ impl<'a> Roles<'a> {
             }
             header.push(&name.value);
         }
-        let mut find = |header: &Header, name: &Placed<String>| {
+        let mut find = |header: &ColumnNames, name: &Placed<String>| {
             header.find(name).map_err(|mistake| mistakes.push(mistake)).ok()
         };
         let targets: Vec<_> = match &request.costs {

@@ -7,7 +7,7 @@ use super::formulas::RowFormula;
 use crate::data::cells::text::quoted;
 use crate::data::infer::{Converter, RowStatus, target, totals};
 use crate::data::sampling::keys::canonical_order;
-use crate::data::source::{ColumnRequest, Origin, RawBatch, RawColumn, ReadAs, Reader};
+use crate::data::source::{ColumnRequest, InputReader, RawBatch, RawColumn, ReadAs, RowOrigin};
 use crate::data::{Choice, Dataset, Schema};
 use crate::support::Float;
 use crate::support::error::{Diagnostic, Error, Result};
@@ -53,7 +53,7 @@ pub(super) struct RawRows<'a> {
 
 /// Where each row was, whether it is used, and how much it counts.
 pub(super) struct RowFacts {
-    pub origin: Origin,
+    pub origin: RowOrigin,
     statuses: Vec<RowStatus>,
     weights: Option<Vec<f64>>,
     frequencies: Option<Vec<f64>>,
@@ -73,7 +73,7 @@ pub(crate) struct Dropped {
 
 impl<'a> Parts<'a> {
     /// Reads the rows, and decides which are dropped.
-    pub fn read(self, reader: Reader) -> Result<RawRows<'a>> {
+    pub fn read(self, reader: InputReader) -> Result<RawRows<'a>> {
         let targets = match &self.target {
             TargetPart::Column(request) => std::slice::from_ref(request),
             TargetPart::Derived(_, requests, _) | TargetPart::Costs(requests, _) => requests,
@@ -124,7 +124,7 @@ impl<'a> Parts<'a> {
 }
 
 impl RowFacts {
-    fn new(origin: Origin, len: usize) -> Self {
+    fn new(origin: RowOrigin, len: usize) -> Self {
         let statuses = vec![RowStatus::Kept; len];
         Self {
             origin,

@@ -2,7 +2,7 @@
 
 use crate::data::infer::suspects::{self, Suspect};
 use crate::data::infer::{ColumnProfile, Converter, RowStatus, target};
-use crate::data::source::{ColumnRequest, Dialect, RawBatch, RawColumn, ReadAs, Reader};
+use crate::data::source::{ColumnRequest, FileDialect, InputReader, RawBatch, RawColumn, ReadAs};
 use crate::data::{Kind, Request, Task};
 use crate::support::error::{Diagnostic, Result};
 
@@ -29,8 +29,8 @@ enum Unfit {
 
 /// Only the request's input, target and format are used.
 pub(crate) fn survey(request: &Request) -> Result<Survey> {
-    let dialect = Dialect { given: request.format.clone(), remembered: None };
-    let reader = Reader::open(&request.input, &dialect, &request.expected_names())?;
+    let dialect = FileDialect { given: request.format.clone(), remembered: None };
+    let reader = InputReader::open(&request.input, &dialect, &request.expected_names())?;
     let (target, names) = (reader.header.find(&request.target)?, reader.header.names.clone());
     let requests: Vec<_> = (0..)
         .zip(&names)

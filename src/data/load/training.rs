@@ -11,12 +11,12 @@ use super::rows::{Dropped, Parts, RawTarget, TargetPart, all_or_errors};
 use crate::data::cells::text::quoted;
 use crate::data::infer::suspects::{self, Suspect};
 use crate::data::infer::{ColumnProfile, Converter, target};
-use crate::data::source::{ColumnRequest, RawColumn, ReadAs, Reader};
+use crate::data::source::{ColumnRequest, InputReader, RawColumn, ReadAs};
 use crate::data::{Column, Dataset, DeclaredKind, Format, Kind, Reading, Schema, Target, Task};
 use crate::support::error::{Diagnostic, Result};
 
 /// The rows of the training input, before any is held out.
-pub(super) struct Training {
+pub(super) struct TrainingRows {
     /// It has no derived columns yet, and its labels are not yet pooled.
     pub data: Dataset,
     /// Where each of its columns is in [`Roles`].
@@ -27,9 +27,9 @@ pub(super) struct Training {
 
 pub(super) fn read(
     roles: &Roles,
-    reader: Reader,
+    reader: InputReader,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Training> {
+) -> Result<TrainingRows> {
     let (request, delimiter) = (roles.request, reader.delimiter);
     let task =
         target::task(request, roles.kind(roles.targets[0]).filter(|_| request.costs.is_none()))?;
@@ -81,7 +81,7 @@ pub(super) fn read(
     if task.is_none() && data.schema.classes().is_none() {
         target::refuse_ambiguous(request, &data.schema.target.name, &data.targets)?;
     }
-    Ok(Training { data, positions, filter: rows.filter, dropped })
+    Ok(TrainingRows { data, positions, filter: rows.filter, dropped })
 }
 
 fn parts<'a>(

@@ -4,7 +4,7 @@ use crate::support::error::Diagnostic;
 
 pub(super) trait RowSource: Send {
     /// The next rows, of at least the columns at `positions`, which are the same in every call.
-    fn next_block(&mut self, positions: &[usize]) -> Result<Option<Block>, Diagnostic>;
+    fn next_block(&mut self, positions: &[usize]) -> Result<Option<RowBlock>, Diagnostic>;
 
     /// About how many rows there are in all, if that can be told from the blocks so far.
     fn estimated_rows(&self) -> Option<usize>;
@@ -13,14 +13,14 @@ pub(super) trait RowSource: Send {
     fn keep_empty_rows(&mut self) {}
 }
 
-pub(super) enum Block {
+pub(super) enum RowBlock {
     /// Every column of a text file, and the line that each row starts on.
     Rows { cells: TextCells, lines: Vec<usize> },
     /// The columns that were asked for, in that order.
-    Columns { columns: Vec<Cells>, rows: usize },
+    Columns { columns: Vec<ColumnCells>, rows: usize },
 }
 
-pub(super) enum Cells {
+pub(super) enum ColumnCells {
     /// NaN is a missing value.
     Numbers(Vec<f64>),
     Text(TextCells),

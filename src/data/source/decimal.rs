@@ -1,8 +1,8 @@
 //! Decides a file's decimal mark from its numbers, and never guesses what `1,234` means.
 
 use super::column::RawColumn;
-use super::input::Dialect;
-use super::origin::Origin;
+use super::input::FileDialect;
+use super::origin::RowOrigin;
 use crate::data::cells::number::{self, Notation};
 use crate::data::cells::text::quoted;
 use crate::data::reading::DECIMAL_REMEDY;
@@ -25,7 +25,7 @@ pub(super) struct DecimalMark {
 
 /// The numbers that use one of the two marks.
 #[derive(Default)]
-struct Evidence<'a> {
+struct MarkEvidence<'a> {
     /// How many columns have a number that could not be read otherwise.
     proofs: usize,
     /// A column, and the index of a spelling in it.
@@ -33,7 +33,7 @@ struct Evidence<'a> {
 }
 
 impl DecimalMark {
-    pub fn new(dialect: &Dialect, delimiter: Option<char>) -> Self {
+    pub fn new(dialect: &FileDialect, delimiter: Option<char>) -> Self {
         let training = dialect.remembered.as_ref();
         Self {
             given: dialect.given.decimal.map(|mark| Notation { mark, has_groups: true }),
@@ -61,7 +61,7 @@ impl DecimalMark {
     pub fn settle(
         &mut self,
         columns: &[&RawColumn],
-        origin: &Origin,
+        origin: &RowOrigin,
     ) -> Result<Notation, Diagnostic> {
         if let Some(given) = self.given {
             return Ok(given);
@@ -100,8 +100,8 @@ impl DecimalMark {
 }
 
 /// For the point, and for the comma.
-fn evidence<'a>(columns: &[&'a RawColumn]) -> [Evidence<'a>; 2] {
-    let mut evidence = [Evidence::default(), Evidence::default()];
+fn evidence<'a>(columns: &[&'a RawColumn]) -> [MarkEvidence<'a>; 2] {
+    let mut evidence = [MarkEvidence::default(), MarkEvidence::default()];
     for &column in columns {
         let mut is_proved = [false; 2];
         for (at, text) in column.spellings.iter().enumerate() {

@@ -12,12 +12,12 @@ pub(in crate::data) const NO_HEADER_REMEDY: &str = "the file seems to have no he
 
 /// Names, indexed so that a wide file takes no time per pair of columns.
 #[derive(Clone)]
-pub(in crate::data) struct Header {
+pub(in crate::data) struct ColumnNames {
     pub names: Vec<String>,
     by_lowercase: FxHashMap<String, Vec<usize>>,
 }
 
-impl Header {
+impl ColumnNames {
     pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut header = Self { names: Vec::new(), by_lowercase: FxHashMap::default() };
         names.into_iter().for_each(|name| header.push(name.as_ref()));
@@ -74,5 +74,5 @@ impl Header {
 
 /// The position among `names` of the column that a user typed.
 pub(crate) fn find_column(typed: &Placed<String>, names: &[&str]) -> Result<usize, Diagnostic> {
-    Header::new(names).find(typed)
+    ColumnNames::new(names).find(typed)
 }

@@ -30,7 +30,7 @@ pub(crate) enum Input {
 
 /// What is known in advance of how a file is written.
 #[derive(Clone, Debug, Default)]
-pub(in crate::data) struct Dialect {
+pub(in crate::data) struct FileDialect {
     /// What the user says of this very file.
     pub given: Format,
     /// For new rows, how the training file was written. The file's own contents go first.
@@ -38,7 +38,7 @@ pub(in crate::data) struct Dialect {
 }
 
 /// An input whose header has been read.
-pub(super) struct Opened {
+pub(super) struct OpenedInput {
     pub source: Box<dyn RowSource>,
     pub names: Vec<String>,
     /// Of a text file.
@@ -94,13 +94,17 @@ impl Input {
     }
 
     /// `expected` are names that the header should have.
-    pub(super) fn open(&self, dialect: &Dialect, expected: &[&str]) -> Result<Opened, Diagnostic> {
+    pub(super) fn open(
+        &self,
+        dialect: &FileDialect,
+        expected: &[&str],
+    ) -> Result<OpenedInput, Diagnostic> {
         let name = self.name().unwrap_or_default();
         let failed = |cause| unreadable(&name, &cause).at(self.place());
         let (mut bytes, file): (Bytes, _) = match self {
             Self::Table(table) => {
                 refuse_text_keys(dialect, "columns in memory")?;
-                return TableSource::open(table).map(Opened::typed);
+                return TableSource::open(table).map(OpenedInput::typed);
             }
             Self::Stdin { is_streamed: true } => (Box::new(io::stdin()), None),
             Self::Stdin { .. } => (Box::new(kept_stdin().map_err(failed)?), None),
@@ -127,7 +131,7 @@ impl Input {
     }
 }
 
-impl Opened {
+impl OpenedInput {
     fn typed((source, names): (impl RowSource + 'static, Vec<String>)) -> Self {
         Self { source: Box::new(source), names, delimiter: None, header_line: None }
     }
@@ -143,7 +147,7 @@ fn kept_stdin() -> io::Result<&'static [u8]> {
 }
 
 /// `decimal` is not among these, since it applies to numbers in a column of text.
-fn refuse_text_keys(dialect: &Dialect, what: &str) -> Result<(), Diagnostic> {
+fn refuse_text_keys(dialect: &FileDialect, what: &str) -> Result<(), Diagnostic> {
     let key = match dialect.given {
         Format { header: Some(_), .. } => "header",
         Format { delimiter: Some(_), .. } => "delimiter",
@@ -158,12 +162,16 @@ fn open_parquet(
     name: &Arc<str>,
     bytes: Bytes,
     file: Option<Arc<File>>,
-) -> Result<Opened, Diagnostic> {
-    super::parquet::ParquetSource::open(name, bytes, file).map(Opened::typed)
+) -> Result<OpenedInput, Diagnostic> {
+    super::parquet::ParquetSource::open(name, bytes, file).map(OpenedInput::typed)
 }
 
 #[cfg(not(feature = "parquet"))]
-fn open_parquet(name: &Arc<str>, _: Bytes, _: Option<Arc<File>>) -> Result<Opened, Diagnostic> {
+fn open_parquet(
+    name: &Arc<str>,
+    _: Bytes,
+    _: Option<Arc<File>>,
+) -> Result<OpenedInput, Diagnostic> {
     Err(switched_off(name, "a Parquet file", "parquet"))
 }
 

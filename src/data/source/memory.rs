@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::block::{Block, Cells, RowSource, TOO_MUCH_TEXT, TextCells, rows_per_block};
+use super::block::{ColumnCells, RowBlock, RowSource, TOO_MUCH_TEXT, TextCells, rows_per_block};
 use crate::data::cells::text::quoted;
 use crate::support::error::Diagnostic;
 
@@ -19,11 +19,11 @@ use crate::support::error::Diagnostic;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Table {
-    columns: Vec<(String, Values)>,
+    columns: Vec<(String, TableColumn)>,
 }
 
 #[derive(Clone, Debug)]
-enum Values {
+enum TableColumn {
     Numbers(Vec<f64>),
     Labels(Vec<String>),
 }
@@ -37,8 +37,10 @@ impl Table {
     /// Adds a column of numbers. NaN is a missing value.
     #[must_use]
     pub fn numbers(mut self, name: &str, values: impl IntoIterator<Item: Into<f64>>) -> Self {
-        self.columns
-            .push((name.into(), Values::Numbers(values.into_iter().map(Into::into).collect())));
+        self.columns.push((
+            name.into(),
+            TableColumn::Numbers(values.into_iter().map(Into::into).collect()),
+        ));
         self
     }
 
@@ -47,7 +49,7 @@ impl Table {
     pub fn labels(mut self, name: &str, values: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.columns.push((
             name.into(),
-            Values::Labels(values.into_iter().map(|text| text.as_ref().into()).collect()),
+            TableColumn::Labels(values.into_iter().map(|text| text.as_ref().into()).collect()),
         ));
         self
     }
@@ -84,7 +86,7 @@ impl Table {
     }
 }
 
-impl Values {
+impl TableColumn {
     fn len(&self) -> usize {
         match self {
             Self::Numbers(values) => values.len(),
@@ -109,21 +111,23 @@ impl TableSource {
 }
 
 impl RowSource for TableSource {
-    fn next_block(&mut self, positions: &[usize]) -> Result<Option<Block>, Diagnostic> {
+    fn next_block(&mut self, positions: &[usize]) -> Result<Option<RowBlock>, Diagnostic> {
         let rows = rows_per_block(positions.len()).min(self.table.len() - self.next_row);
         let range = self.next_row..self.next_row + rows;
         self.next_row += rows;
         let cells = |&position: &usize| match &self.table.columns[position].1 {
-            Values::Numbers(values) => Some(Cells::Numbers(values[range.clone()].to_vec())),
-            Values::Labels(labels) => {
+            TableColumn::Numbers(values) => {
+                Some(ColumnCells::Numbers(values[range.clone()].to_vec()))
+            }
+            TableColumn::Labels(labels) => {
                 let mut cells = TextCells::column();
                 labels[range.clone()].iter().try_for_each(|label| cells.push(label))?;
-                Some(Cells::Text(cells))
+                Some(ColumnCells::Text(cells))
             }
         };
         let columns = positions.iter().map(cells).collect::<Option<_>>();
         let columns = columns.ok_or_else(|| Diagnostic::error(TOO_MUCH_TEXT))?;
-        Ok((rows > 0).then_some(Block::Columns { columns, rows }))
+        Ok((rows > 0).then_some(RowBlock::Columns { columns, rows }))
     }
 
     fn estimated_rows(&self) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! Reads the cells of a file or a table into columns whose types are not yet known.
 //!
-//! Each kind of input is a [`block::RowSource`], which hands out blocks of rows. A [`Reader`]
+//! Each kind of input is a [`block::RowSource`], which hands out blocks of rows. A [`InputReader`]
 //! gathers the wanted columns of those blocks into [`RawColumn`]s.
 
 mod block;
@@ -18,9 +18,9 @@ mod recent;
 
 pub(super) use column::{Cell, ColumnRequest, RawColumn, ReadAs};
 pub(crate) use header::find_column;
-pub(super) use header::{Header, NO_HEADER_REMEDY};
-pub(super) use input::Dialect;
+pub(super) use header::{ColumnNames, NO_HEADER_REMEDY};
+pub(super) use input::FileDialect;
 pub(crate) use input::Input;
 pub use memory::Table;
-pub(super) use origin::Origin;
-pub(super) use reader::{RawBatch, Reader, too_many_levels};
+pub(super) use origin::RowOrigin;
+pub(super) use reader::{InputReader, RawBatch, too_many_levels};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::support::error::{Diagnostic, Place};
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::data) struct Origin {
+pub(in crate::data) struct RowOrigin {
     /// None for columns in memory.
     pub file: Option<Arc<str>>,
     /// Whether the input is text, whose rows are known by their lines.
@@ -14,7 +14,7 @@ pub(in crate::data) struct Origin {
     runs: Vec<(usize, usize)>,
 }
 
-impl Origin {
+impl RowOrigin {
     pub fn new(file: Option<Arc<str>>, has_lines: bool) -> Self {
         Self { file, has_lines, runs: Vec::new() }
     }

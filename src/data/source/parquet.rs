@@ -14,7 +14,7 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::block::{Block, Cells, RowSource, TOO_MUCH_TEXT, TextCells, rows_per_block};
+use super::block::{ColumnCells, RowBlock, RowSource, TOO_MUCH_TEXT, TextCells, rows_per_block};
 use super::input::{Bytes, unreadable};
 use crate::data::cells::text::{quoted, toml_string};
 use crate::support::error::Diagnostic;
@@ -85,7 +85,7 @@ impl ParquetSource {
         ))
     }
 
-    fn read(&mut self, leaves: &[usize]) -> Result<Option<Block>> {
+    fn read(&mut self, leaves: &[usize]) -> Result<Option<RowBlock>> {
         while self.rows_left == 0 {
             if self.next_group == self.file.num_row_groups() {
                 return Ok(None);
@@ -104,12 +104,12 @@ impl ParquetSource {
             .iter_mut()
             .zip(leaves)
             .map(|(reader, &leaf)| cells(reader, &schema.column(leaf), rows));
-        Ok(Some(Block::Columns { columns: columns.collect::<Result<_>>()?, rows }))
+        Ok(Some(RowBlock::Columns { columns: columns.collect::<Result<_>>()?, rows }))
     }
 }
 
 impl RowSource for ParquetSource {
-    fn next_block(&mut self, positions: &[usize]) -> Result<Option<Block>, Diagnostic> {
+    fn next_block(&mut self, positions: &[usize]) -> Result<Option<RowBlock>, Diagnostic> {
         let leaf = |&position: &usize| {
             self.leaves[position].ok_or_else(|| {
                 let name = &self.names[position];
@@ -131,7 +131,7 @@ impl RowSource for ParquetSource {
 }
 
 /// The next `rows` cells of a column.
-fn cells(reader: &mut ColumnReader, column: &ColumnDescriptor, rows: usize) -> Result<Cells> {
+fn cells(reader: &mut ColumnReader, column: &ColumnDescriptor, rows: usize) -> Result<ColumnCells> {
     let meaning = Meaning::of(column);
     let is_unsigned = matches!(meaning, Meaning::Unsigned);
     Ok(match reader {
@@ -179,25 +179,25 @@ fn values<T: DataType>(reader: &mut ColumnReaderImpl<T>, rows: usize) -> Result<
         .collect())
 }
 
-fn numbers<T>(values: Vec<Option<T>>, number: impl Fn(T) -> f64) -> Cells {
-    Cells::Numbers(values.into_iter().map(|value| value.map_or(f64::NAN, &number)).collect())
+fn numbers<T>(values: Vec<Option<T>>, number: impl Fn(T) -> f64) -> ColumnCells {
+    ColumnCells::Numbers(values.into_iter().map(|value| value.map_or(f64::NAN, &number)).collect())
 }
 
-fn texts<T>(values: Vec<Option<T>>, text: impl Fn(T) -> Result<String>) -> Result<Cells> {
+fn texts<T>(values: Vec<Option<T>>, text: impl Fn(T) -> Result<String>) -> Result<ColumnCells> {
     let mut cells = TextCells::column();
     for value in values {
         cells
             .push(&value.map(&text).transpose()?.unwrap_or_default())
             .ok_or_else(|| ParquetError::General(TOO_MUCH_TEXT.into()))?;
     }
-    Ok(Cells::Text(cells))
+    Ok(ColumnCells::Text(cells))
 }
 
 fn integers<T: Copy>(
     values: Vec<Option<T>>,
     meaning: Meaning,
     integer: impl Fn(T) -> i128,
-) -> Result<Cells> {
+) -> Result<ColumnCells> {
     let are_exact =
         values.iter().flatten().all(|&value| integer(value).abs() < 1 << f64::MANTISSA_DIGITS);
     match meaning {

@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::block::{Block, Cells, RowSource};
+use super::block::{ColumnCells, RowBlock, RowSource};
 use super::column::{ColumnRequest, RawColumn, ReadAs};
 use super::decimal::DecimalMark;
-use super::header::Header;
-use super::input::{Dialect, Input, Opened};
-use super::origin::Origin;
+use super::header::ColumnNames;
+use super::input::{FileDialect, Input, OpenedInput};
+use super::origin::RowOrigin;
 use crate::data::cells::text::{quoted, toml_string};
 use crate::data::limits::{MAX_COLUMNS, MAX_LABEL_BYTES, MAX_LEVELS, MAX_ROWS};
 use crate::support::error::{Diagnostic, Place};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-pub(in crate::data) struct Reader {
-    pub header: Header,
+pub(in crate::data) struct InputReader {
+    pub header: ColumnNames,
     pub header_place: Place,
     /// Of a text file.
     pub delimiter: Option<char>,
@@ -26,7 +26,7 @@ pub(in crate::data) struct Reader {
     decimal: DecimalMark,
     is_training: bool,
     /// The block that was read while the one before it was parsed.
-    ahead: Option<Block>,
+    ahead: Option<RowBlock>,
     rows_read: usize,
 }
 
@@ -34,14 +34,15 @@ pub(in crate::data) struct Reader {
 pub(in crate::data) struct RawBatch<'a> {
     pub columns: Vec<RawColumn<'a>>,
     pub len: usize,
-    pub origin: Origin,
+    pub origin: RowOrigin,
 }
 
-impl Reader {
+impl InputReader {
     /// `expected` are names that the header should have.
-    pub fn open(input: &Input, dialect: &Dialect, expected: &[&str]) -> Result<Self> {
-        let Opened { source, names, delimiter, header_line } = input.open(dialect, expected)?;
-        let (header, name) = (Header::new(names), input.name());
+    pub fn open(input: &Input, dialect: &FileDialect, expected: &[&str]) -> Result<Self> {
+        let OpenedInput { source, names, delimiter, header_line } =
+            input.open(dialect, expected)?;
+        let (header, name) = (ColumnNames::new(names), input.name());
         let header_place =
             name.clone().map_or(Place::Nowhere, |name| Place::File(name, header_line));
         check_names(&header).map_err(|problem| problem.at(header_place.clone()))?;
@@ -89,7 +90,8 @@ impl Reader {
             |request| RawColumn::new(request, self.decimal.given, self.decimal.prefers_point());
         let mut columns: Vec<_> = requests.iter().map(new_column).collect();
         let positions: Vec<_> = requests.iter().map(|request| request.position).collect();
-        let (mut origin, mut len) = (Origin::new(self.name.clone(), self.delimiter.is_some()), 0);
+        let (mut origin, mut len) =
+            (RowOrigin::new(self.name.clone(), self.delimiter.is_some()), 0);
         if self.ahead.is_none() {
             self.ahead = self.source.next_block(&positions)?;
         }
@@ -100,11 +102,11 @@ impl Reader {
             let next = || self.source.next_block(&positions);
             self.ahead = rayon::join(next, || append(&mut columns, &positions, &block)).0?;
             let rows = match block {
-                Block::Rows { lines, .. } => {
+                RowBlock::Rows { lines, .. } => {
                     origin.extend(len, lines.iter().copied());
                     lines.len()
                 }
-                Block::Columns { rows, .. } => {
+                RowBlock::Columns { rows, .. } => {
                     origin.extend(len, [self.rows_read + 1]);
                     rows
                 }
@@ -120,7 +122,7 @@ impl Reader {
         &mut self,
         requests: &[ColumnRequest],
         columns: &mut [RawColumn],
-        origin: &Origin,
+        origin: &RowOrigin,
     ) -> Result<()> {
         if let Some(row) = self.repeated_header(requests, columns) {
             let error = origin.error_in(row, |row| format!("{row} repeats the header"));
@@ -160,7 +162,7 @@ impl Reader {
     }
 }
 
-fn check_names(header: &Header) -> Result<()> {
+fn check_names(header: &ColumnNames) -> Result<()> {
     let message = if header.names.len() > MAX_COLUMNS {
         format!("there are more columns than the limit of {MAX_COLUMNS}")
     } else if let Some(name) = header.names.iter().find(|name| name.len() > MAX_LABEL_BYTES) {
@@ -177,18 +179,18 @@ fn check_names(header: &Header) -> Result<()> {
     Err(Diagnostic::error(message))
 }
 
-fn append(columns: &mut [RawColumn], positions: &[usize], block: &Block) {
+fn append(columns: &mut [RawColumn], positions: &[usize], block: &RowBlock) {
     columns.par_iter_mut().enumerate().for_each(|(at, column)| match block {
-        Block::Rows { cells, .. } => column.extend(cells, positions[at]),
-        Block::Columns { columns, .. } => match &columns[at] {
-            Cells::Numbers(values) => column.extend_numbers(values),
-            Cells::Text(cells) => column.extend(cells, 0),
+        RowBlock::Rows { cells, .. } => column.extend(cells, positions[at]),
+        RowBlock::Columns { columns, .. } => match &columns[at] {
+            ColumnCells::Numbers(values) => column.extend_numbers(values),
+            ColumnCells::Text(cells) => column.extend(cells, 0),
         },
     });
 }
 
 /// Makes room for the rows that are expected, or refuses the input at once.
-fn reserve(columns: &mut [RawColumn], rows: usize, origin: &Origin) -> Result<()> {
+fn reserve(columns: &mut [RawColumn], rows: usize, origin: &RowOrigin) -> Result<()> {
     if rows > MAX_ROWS {
         return Err(too_many_rows(origin));
     }
@@ -205,7 +207,7 @@ fn check_limits(
     requests: &[ColumnRequest],
     columns: &[RawColumn],
     rows: usize,
-    origin: &Origin,
+    origin: &RowOrigin,
 ) -> Result<()> {
     if rows > MAX_ROWS {
         return Err(too_many_rows(origin));
@@ -220,11 +222,11 @@ fn check_limits(
     }
 }
 
-fn too_many_rows(origin: &Origin) -> Diagnostic {
+fn too_many_rows(origin: &RowOrigin) -> Diagnostic {
     origin.error(format!("the file has more rows than the limit of {MAX_ROWS}"))
 }
 
-pub(in crate::data) fn too_many_levels(name: &str, origin: &Origin) -> Diagnostic {
+pub(in crate::data) fn too_many_levels(name: &str, origin: &RowOrigin) -> Diagnostic {
     let message =
         format!("column {} has more distinct labels than the limit of {MAX_LEVELS}", quoted(name));
     origin.error(message).help(format!("leave it out with `ignore = [{}]`", toml_string(name)))

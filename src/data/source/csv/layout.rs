@@ -2,17 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::records::{Records, prepare};
+use super::records::{CsvRecords, prepare};
 use crate::data::cells::{number, text};
 use crate::data::limits::MAX_COLUMNS;
-use crate::data::source::input::Dialect;
+use crate::data::source::input::FileDialect;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const SAMPLED_ROWS: usize = 200;
 const SAMPLED_CELLS: usize = 600;
 
 #[derive(Clone)]
-pub(super) struct Layout {
+pub(super) struct CsvLayout {
     pub delimiter: u8,
     /// At most one more than the limit.
     pub names: Vec<String>,
@@ -22,7 +22,7 @@ pub(super) struct Layout {
 }
 
 /// `start` is the first lines of the file, and `expected` the columns that it should have.
-pub(super) fn find(start: &str, dialect: &Dialect, expected: &[&str]) -> Option<Layout> {
+pub(super) fn find(start: &str, dialect: &FileDialect, expected: &[&str]) -> Option<CsvLayout> {
     let announced = announced_delimiter(start);
     let first_line = 1 + usize::from(announced.is_some());
     let start = if announced.is_some() { start.split_once('\n')?.1 } else { start };
@@ -35,7 +35,7 @@ pub(super) fn find(start: &str, dialect: &Dialect, expected: &[&str]) -> Option<
         None => expected.iter().map(|name| lowercase(name)).collect(),
     };
 
-    let is_given = |layout: &Layout| dialect.given.delimiter == Some(layout.delimiter.into());
+    let is_given = |layout: &CsvLayout| dialect.given.delimiter == Some(layout.delimiter.into());
     let mut others = Vec::new();
     for delimiter in known.chain(announced).chain(DELIMITERS) {
         match header(&sample(start, delimiter, first_line), &expected) {
@@ -68,14 +68,20 @@ pub(super) fn find(start: &str, dialect: &Dialect, expected: &[&str]) -> Option<
         .map(<[_]>::to_vec)
         .or_else(|| remembered_names(remembered?.header.as_ref()?, &likeliest, &expected));
     Some(match names {
-        Some(names) => Layout { names, header_line: None, first_row_line: first_line, ..likeliest },
+        Some(names) => {
+            CsvLayout { names, header_line: None, first_row_line: first_line, ..likeliest }
+        }
         None => likeliest,
     })
 }
 
 /// The names for new rows that, like the training file, have no header line: all of the training
 /// file's columns, or else only the expected ones.
-fn remembered_names(names: &[String], first: &Layout, expected: &[String]) -> Option<Vec<String>> {
+fn remembered_names(
+    names: &[String],
+    first: &CsvLayout,
+    expected: &[String],
+) -> Option<Vec<String>> {
     let is_known = |cell: &String| names.iter().any(|name| lowercase(name) == lowercase(cell));
     if first.names.iter().filter(|cell| is_known(cell)).count() * 2 > first.names.len() {
         return None;
@@ -96,14 +102,14 @@ fn lowercase(name: &str) -> String {
 }
 
 /// The first rows that are not blank, each as if it were the header.
-fn sample(start: &str, delimiter: u8, first_line: usize) -> Vec<Layout> {
+fn sample(start: &str, delimiter: u8, first_line: usize) -> Vec<CsvLayout> {
     let text = prepare(start.into(), delimiter);
-    let mut records = Records::new(&text, delimiter, first_line);
+    let mut records = CsvRecords::new(&text, delimiter, first_line);
     let (mut rows, mut cells) = (Vec::new(), 0);
     while rows.len() < SAMPLED_ROWS && (cells < SAMPLED_CELLS || rows.len() < 4) {
         let Some(record) = records.next() else { break };
         let names = record.texts().take(MAX_COLUMNS + 1).map(|cell| text::tidy(cell).into());
-        let row = Layout {
+        let row = CsvLayout {
             delimiter,
             names: names.collect(),
             header_line: Some(record.line),
@@ -115,25 +121,25 @@ fn sample(start: &str, delimiter: u8, first_line: usize) -> Vec<Layout> {
     rows
 }
 
-fn filled(row: &Layout) -> usize {
+fn filled(row: &CsvLayout) -> usize {
     row.names.iter().filter(|cell| !cell.is_empty()).count()
 }
 
-fn has_all(row: &Layout, expected: &[String]) -> bool {
+fn has_all(row: &CsvLayout, expected: &[String]) -> bool {
     let names: FxHashSet<_> = row.names.iter().map(|name| name.to_lowercase()).collect();
     expected.iter().all(|name| names.contains(name))
 }
 
 /// The first row that is as wide as the table and mostly filled. If it lacks an expected name, it
 /// may be a row of group names, so a later one that has them all and is unlike data goes first.
-fn header(rows: &[Layout], expected: &[String]) -> Option<Layout> {
+fn header(rows: &[CsvLayout], expected: &[String]) -> Option<CsvLayout> {
     let mut cells_by_width = FxHashMap::default();
     rows.iter()
         .for_each(|row| *cells_by_width.entry(row.names.len()).or_insert(0) += row.names.len());
     let (_, width) = cells_by_width.into_iter().map(|(width, cells)| (cells, width)).max()?;
     let most = rows.iter().filter(|row| row.names.len() == width).map(filled).max()?;
     // A trailing separator can make the header a cell longer or shorter than the rows.
-    let is_full = |row: &Layout| row.names.len().abs_diff(width) <= 1 && filled(row) * 2 > most;
+    let is_full = |row: &CsvLayout| row.names.len().abs_diff(width) <= 1 && filled(row) * 2 > most;
     let first = rows.iter().position(is_full)?;
     let is_header = |&at: &usize| {
         has_all(&rows[at], expected)
@@ -143,7 +149,7 @@ fn header(rows: &[Layout], expected: &[String]) -> Option<Layout> {
 }
 
 /// Whether a row has rows below it, no number, and no cell that is repeated in its column.
-fn holds_only_names(rows: &[Layout], at: usize) -> bool {
+fn holds_only_names(rows: &[CsvLayout], at: usize) -> bool {
     let is_name = |(column, name): (usize, &String)| {
         let uses = || rows.iter().filter(|row| row.names.get(column) == Some(name)).count();
         name.is_empty() || number::any(name).is_none() && uses() == 1

@@ -9,10 +9,10 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::Result;
 use crate::data::Format;
 use crate::data::limits::MAX_ROW_BYTES;
-use crate::data::source::input::{Bytes, Dialect, unreadable};
+use crate::data::source::input::{Bytes, FileDialect, unreadable};
 use crate::support::error::{Diagnostic, Place};
 
-pub(super) struct Lines {
+pub(super) struct LineReader {
     name: Arc<str>,
     bytes: Bytes,
     decoding: Decoding,
@@ -34,8 +34,8 @@ enum Decoding {
     Remembered(&'static Encoding),
 }
 
-impl Lines {
-    pub fn new(name: &Arc<str>, mut bytes: Bytes, dialect: &Dialect) -> Result<Self> {
+impl LineReader {
+    pub fn new(name: &Arc<str>, mut bytes: Bytes, dialect: &FileDialect) -> Result<Self> {
         let encoding = |format: &Format| {
             Encoding::for_label(format.encoding.as_ref()?.as_bytes()).filter(|&it| it != UTF_8)
         };

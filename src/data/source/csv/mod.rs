@@ -9,14 +9,14 @@ use std::sync::Arc;
 
 use csv::ByteRecord;
 
-use super::block::{Block, RowSource, RowsBuilder, TextCells};
-use super::input::{Bytes, Dialect, Opened};
+use super::block::{RowBlock, RowSource, RowsBuilder, TextCells};
+use super::input::{Bytes, FileDialect, OpenedInput};
 use crate::data::cells::text::{quoted, trim};
 use crate::data::limits::MAX_ROW_BYTES;
 use crate::support::error::Diagnostic;
-use layout::Layout;
-use lines::Lines;
-use records::{Record, Records};
+use layout::CsvLayout;
+use lines::LineReader;
+use records::{CsvRecord, CsvRecords};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -30,8 +30,8 @@ const BLOCK_BYTES_PER_COLUMN: usize = 256;
 const FEWEST_SAMPLED_LINES: usize = 16;
 
 pub(super) struct CsvSource {
-    lines: Lines,
-    layout: Layout,
+    lines: LineReader,
+    layout: CsvLayout,
     /// Text that is read but in no block yet, and the line that it starts on.
     waiting: String,
     line: usize,
@@ -45,10 +45,10 @@ impl CsvSource {
         name: &Arc<str>,
         bytes: Bytes,
         file_size: Option<u64>,
-        dialect: &Dialect,
+        dialect: &FileDialect,
         expected: &[&str],
-    ) -> Result<Opened> {
-        let mut lines = Lines::new(name, bytes, dialect)?;
+    ) -> Result<OpenedInput> {
+        let mut lines = LineReader::new(name, bytes, dialect)?;
         let mut start = String::new();
         while !lines.is_exhausted
             && start.len() <= MAX_ROW_BYTES
@@ -80,14 +80,14 @@ impl CsvSource {
             rows_per_byte: 0.0,
             keeps_empty_rows: false,
         };
-        Ok(Opened { source: Box::new(source), names, delimiter, header_line })
+        Ok(OpenedInput { source: Box::new(source), names, delimiter, header_line })
     }
 
     /// The whole rows in `text`. A last row whose quote is still open is left waiting.
     fn split(&mut self, text: String) -> Result<(TextCells, Vec<usize>)> {
         let width = self.layout.names.len();
         let text = records::prepare(text, self.layout.delimiter);
-        let mut records = Records::new(&text, self.layout.delimiter, self.line);
+        let mut records = CsvRecords::new(&text, self.layout.delimiter, self.line);
         let (mut cells, mut lines) = (RowsBuilder::new(width, text.len()), Vec::new());
         // With one column, a blank line is a row whose only cell is empty.
         let blank_lines_are_rows = self.keeps_empty_rows && width == 1;
@@ -125,7 +125,7 @@ impl CsvSource {
         Ok((cells.finish(), lines))
     }
 
-    fn check(&self, record: &Record) -> Result<()> {
+    fn check(&self, record: &CsvRecord) -> Result<()> {
         if record.text.len() > MAX_ROW_BYTES {
             return Err(self.lines.too_long(record.line));
         }
@@ -165,7 +165,7 @@ impl CsvSource {
 }
 
 impl RowSource for CsvSource {
-    fn next_block(&mut self, _: &[usize]) -> Result<Option<Block>> {
+    fn next_block(&mut self, _: &[usize]) -> Result<Option<RowBlock>> {
         let share = self.file_size.map_or(usize::MAX, |size| (size / BLOCKS_PER_FILE) as usize);
         let size = share
             .clamp(*BLOCK_BYTES.start(), *BLOCK_BYTES.end())
@@ -177,7 +177,7 @@ impl RowSource for CsvSource {
             }
             let (cells, lines) = self.split(text)?;
             if !lines.is_empty() {
-                return Ok(Some(Block::Rows { cells, lines }));
+                return Ok(Some(RowBlock::Rows { cells, lines }));
             }
         }
         Ok(None)

@@ -3,7 +3,7 @@
 
 use csv::{ByteRecord, ReaderBuilder};
 
-/// Readies whole lines for [`Records`].
+/// Readies whole lines for [`CsvRecords`].
 pub(super) fn prepare(mut text: String, delimiter: u8) -> String {
     if delimiter != b' ' && memchr::memmem::find(text.as_bytes(), b" \"").is_some() {
         text = without_spaces_before_quotes(&text, delimiter.into());
@@ -27,7 +27,7 @@ fn without_spaces_before_quotes(text: &str, delimiter: char) -> String {
     parts.join("\"")
 }
 
-pub(super) struct Records<'a> {
+pub(super) struct CsvRecords<'a> {
     text: &'a str,
     reader: csv::Reader<&'a [u8]>,
     cells: ByteRecord,
@@ -36,7 +36,7 @@ pub(super) struct Records<'a> {
     line: usize,
 }
 
-pub(super) struct Record<'a> {
+pub(super) struct CsvRecord<'a> {
     pub cells: &'a ByteRecord,
     /// As the file has it, without the line end.
     pub text: &'a str,
@@ -45,7 +45,7 @@ pub(super) struct Record<'a> {
     pub line_count: usize,
 }
 
-impl<'a> Records<'a> {
+impl<'a> CsvRecords<'a> {
     /// `text` comes from [`prepare`], and starts on `line`.
     pub fn new(text: &'a str, delimiter: u8, line: usize) -> Self {
         let reader = ReaderBuilder::new()
@@ -58,7 +58,7 @@ impl<'a> Records<'a> {
 
     /// The next whole record. Blank lines are skipped.
     #[inline]
-    pub fn next(&mut self) -> Option<Record<'_>> {
+    pub fn next(&mut self) -> Option<CsvRecord<'_>> {
         let blank_lines = self.text[self.end..].bytes().take_while(|&byte| byte == b'\n').count();
         let (start, line) = (self.end + blank_lines, self.line + blank_lines);
         (self.end, self.line) = (start, line);
@@ -69,7 +69,7 @@ impl<'a> Records<'a> {
         let text = self.text.get(start..after.byte() as usize)?;
         let line_count = after.line() as usize - lines_before;
         (self.end, self.line) = (start + text.len(), line + line_count);
-        Some(Record { cells: &self.cells, text: &text[..text.len() - 1], line, line_count })
+        Some(CsvRecord { cells: &self.cells, text: &text[..text.len() - 1], line, line_count })
     }
 
     /// The line after the last record, or after the blank lines that end the text.
@@ -83,7 +83,7 @@ impl<'a> Records<'a> {
     }
 }
 
-impl Record<'_> {
+impl CsvRecord<'_> {
     /// The cells. They are always valid text, since the file's is.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().map(|cell| str::from_utf8(cell).unwrap_or_default())
@@ -122,7 +122,7 @@ mod tests {
     /// Each record's line and cells, or what is wrong with it; then the text that is left.
     fn split(text: &str) -> (Vec<String>, String) {
         let text = prepare(text.into(), b',');
-        let (mut records, mut rows) = (Records::new(&text, b',', 1), Vec::new());
+        let (mut records, mut rows) = (CsvRecords::new(&text, b',', 1), Vec::new());
         while let Some(record) = records.next() {
             let cells = record.texts().collect::<Vec<_>>().join("|");
             rows.push(format!("{}:{}", record.line, record.stray_quote(b',').unwrap_or(&cells)));
