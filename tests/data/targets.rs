@@ -33,6 +33,14 @@ fn a_marker_that_may_be_a_class_needs_the_targets_own_missing() {
 }
 
 #[test]
+fn a_marker_among_the_quantities_needs_the_targets_own_missing() {
+    let file = targets(&["1.5", "0", "-999", "3.5"]);
+    assert_mentions(&refusal(&file, "missing = ['0', '-999']"), &["data.csv:3", "a quantity"]);
+    assert_mentions(&understood(targets(&["1.5", "-999"]), "missing = ['-999']"), &["1 without"]);
+    assert_mentions(&understood(&file, "columns.y.missing = ['0', '-999']"), &["2 without"]);
+}
+
+#[test]
 fn quantities_with_words_are_never_taken_for_classes() {
     let file = |cell: fn(usize) -> String| {
         "x,y\n".to_owned() + &(0..40).map(|row| format!("1,{}\n", cell(row))).collect::<String>()

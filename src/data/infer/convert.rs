@@ -101,12 +101,9 @@ impl Converter<'_> {
     fn refuse_merged(&self, raw: &RawColumn) -> Result<()> {
         const SAMPLED: usize = 2_000;
         const FEWEST_VALUES: usize = 10;
-        let value = |row: usize| match Cell::of(raw.cells[row]) {
-            Cell::Number(value) => Some(value),
-            Cell::Text(at) => raw.value_of(&raw.spellings[at]),
-        };
         let rows = (0..raw.cells.len()).step_by(raw.cells.len().div_ceil(SAMPLED).max(1));
-        let mut values: Vec<_> = rows.filter(|&row| self.is_kept(row)).filter_map(value).collect();
+        let mut values: Vec<_> =
+            rows.filter(|&row| self.is_kept(row)).filter_map(|row| raw.number_at(row)).collect();
         values.sort_unstable_by(f64::total_cmp);
         // Values such as 0.3 and 0.30000000000000004 were never meant to differ.
         values.dedup_by(|a, b| (*a - *b).abs() <= 1e-14 * a.abs());

@@ -63,36 +63,57 @@ fn has_words(raw: &RawColumn) -> bool {
         .any(|text| !raw.markers.is_missing_number(text) && !number::resembles(text))
 }
 
-/// Fails if a marker that was not given for the target itself has removed what may be a class.
-pub(in crate::data) fn refuse_lost_class(
+/// Fails if a marker that was not given for the target itself has removed what may be a real value.
+pub(in crate::data) fn refuse_lost_targets(
     converter: &Converter,
     raw: &RawColumn,
     kind: &Kind,
 ) -> Result<()> {
-    let has_words = has_words(raw);
-    let may_be_class = |text: &str| match kind {
-        Kind::Number | Kind::Integer(_) => false,
-        Kind::Bool => truth(text).is_some(),
-        Kind::Category { .. } => {
-            !can_only_be_missing(text) && (has_words || number::resembles(text))
-        }
+    let (lost, what) = match kind {
+        Kind::Number | Kind::Integer(_) => (lost_quantity(converter, raw), "a quantity"),
+        Kind::Bool | Kind::Category { .. } => (lost_class(converter, raw, kind), "a class"),
     };
-    let lost = (raw.text_cells().enumerate())
-        .filter(|&(row, _)| converter.statuses[row] == RowStatus::WithoutTarget)
-        .find_map(|(row, at)| {
-            Some((row, &raw.spellings[at?])).filter(|(_, text)| may_be_class(text))
-        });
     let Some((row, marker)) = lost else { return Ok(()) };
-    let (cell, name, key) = (quoted(marker), quoted(raw.name), toml_key(raw.name));
+    let (cell, name, key) = (quoted(&marker), quoted(raw.name), toml_key(raw.name));
     let message = |row: &str| {
-        format!("{cell} in the target {name} on {row} could be a class or a missing value")
+        format!("{cell} in the target {name} on {row} could be {what} or a missing value")
     };
     Err((converter.origin.error_in(row, message))
-        .help(format!("if it is a class, add `{key} = {{ missing = [\"\"] }}` to `[data.columns]`"))
+        .help(format!("if it is {what}, add `{key} = {{ missing = [\"\"] }}` to `[data.columns]`"))
         .help(format!(
             "to drop such rows, add `{key} = {{ missing = [\"\", {}] }}`",
-            toml_string(marker)
+            toml_string(&marker)
         )))
+}
+
+fn rows_without_target<'a>(converter: &Converter<'a>) -> impl Iterator<Item = usize> + use<'a> {
+    let statuses = converter.statuses;
+    (0..statuses.len()).filter(move |&row| statuses[row] == RowStatus::WithoutTarget)
+}
+
+/// The first row whose marker could be a class, and that marker.
+fn lost_class(converter: &Converter, raw: &RawColumn, kind: &Kind) -> Option<(usize, String)> {
+    let has_words = has_words(raw);
+    let may_be_class = |text: &str| match kind {
+        Kind::Bool => truth(text).is_some(),
+        _ => !can_only_be_missing(text) && (has_words || number::resembles(text)),
+    };
+    let spelling = |row: usize| &raw.spellings[Cell::spelling(raw.cells[row])];
+    let row = rows_without_target(converter).find(|&row| may_be_class(spelling(row)))?;
+    Some((row, spelling(row).clone()))
+}
+
+/// The first row whose marker is 0 or lies among the other targets, as -999 would not.
+fn lost_quantity(converter: &Converter, raw: &RawColumn) -> Option<(usize, String)> {
+    raw.markers.numbers().first()?;
+    let kept = (0..raw.cells.len()).filter(|&row| converter.is_kept(row));
+    let widen = |(low, high): (f64, f64), value| (low.min(value), high.max(value));
+    let (low, high) = kept.filter_map(|row| raw.number_at(row)).fold((f64::MAX, f64::MIN), widen);
+    let mut markers =
+        rows_without_target(converter).filter_map(|row| Some((row, raw.number_at(row)?)));
+    let (row, marker) =
+        markers.find(|(_, marker)| *marker == 0.0 || (low..=high).contains(marker))?;
+    Some((row, Float::F64.spell(marker)))
 }
 
 /// The target's type: a number, a bool or a category.

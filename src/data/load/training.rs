@@ -139,7 +139,7 @@ fn type_target(
     let is_settled = roles.own_markers(roles.targets[0]).is_some()
         || matches!(declared, Some(DeclaredKind::Labels { .. }));
     if !is_settled {
-        target::refuse_lost_class(converter, &raw, &kind)?;
+        target::refuse_lost_targets(converter, &raw, &kind)?;
     }
     let (targets, _) = converter.convert(raw, &kind)?;
     if classes.is_none() {

@@ -266,6 +266,14 @@ impl<'a> RawColumn<'a> {
         self.notation.parse(&self.bare_number(spelling))
     }
 
+    /// The number in a row, even if it is a marker.
+    pub fn number_at(&self, row: usize) -> Option<f64> {
+        match Cell::of(self.cells[row]) {
+            Cell::Number(value) => Some(value),
+            Cell::Text(at) => self.value_of(&self.spellings[at]),
+        }
+    }
+
     /// The index of each row's spelling, or none where the cell is a number.
     pub fn text_cells(&self) -> impl Iterator<Item = Option<usize>> {
         self.cells
