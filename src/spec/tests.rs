@@ -97,7 +97,7 @@ fn ensembles_have_their_usual_defaults() {
     let depth = |overrides: &[&str]| plan(overrides).growing.stop.max_depth;
     assert_eq!(depth(&["ensemble.method=adaboost"]), Some(1));
     assert_eq!(depth(&["ensemble.method=adaboost", "model.algorithm=c50"]), None);
-    assert_eq!(depth(&["ensemble.method=gradient_boosting"]), Some(6));
+    assert_eq!(depth(&["ensemble.method=gradient_boosting"]), Some(10));
     assert_eq!(plan(&["ensemble.method=gradient_boosting"]).pruning, []);
 }
 
