@@ -38,6 +38,8 @@ pub(crate) enum Piece {
     Marker,
 
     Walk,
+    /// A word of a cell that is derived, or is wider than its input.
+    WidenedWord,
     /// The function that reads bits, where it is not inlined.
     Reader,
     /// Looking a number up by the answer of a walk.
@@ -89,10 +91,11 @@ impl Piece {
             Self::InputWord => 8,
             Self::FarWord => 4,
             Self::Marker => 80,
-            Self::Walk => 92,
+            Self::Walk => 104,
+            Self::WidenedWord => 20,
             Self::Reader => 52,
             Self::Value => 32,
-            Self::ExtraRead => 24,
+            Self::ExtraRead => 32,
             Self::WideWalk => 24,
             Self::SetLookup => 56,
             Self::KeyFunction => 48,
@@ -266,8 +269,7 @@ impl FlashUse {
         if sums.base.iter().any(|&base| base != 0.0) {
             // Each first value is stored by instructions of its own.
             self.add(Piece::InputWord, count);
-        } else if count * sum_bytes > 12 || count * sum_bytes == 11 {
-            // Fewer bytes take at most three stores, which are written in place.
+        } else if count * sum_bytes > 8 {
             self.link(Piece::ClearMemory);
         }
         let has_rows = !sums.rows.is_empty();
@@ -328,7 +330,7 @@ impl FlashUse {
             } else if column >= inputs.schema.inputs().len()
                 || size_of_column(inputs, column) < cell_bytes
             {
-                self.add(Piece::InputWord, words);
+                self.add(Piece::WidenedWord, words);
             }
             self.add(Piece::FarWord, if position * words >= 32 { words } else { 0 });
         }
