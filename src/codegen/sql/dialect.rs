@@ -170,13 +170,18 @@ impl Dialect {
         match self {
             Self::DuckDb | Self::Spark => format!("{a} % {b}"),
             Self::Sqlite => format!("MOD({a}, {b})"),
-            // Its `%` takes no doubles, so this is long division.
-            Self::Postgres => format!(
-                "SIGN({a}) * (WITH RECURSIVE division(rest, step) AS (\
-                 SELECT ABS({a}), ABS({b}) * POWER(2, CEIL((LN(ABS({a})) - LN(ABS({b}))) / LN(2))) \
-                 UNION ALL SELECT CASE WHEN rest >= step THEN rest - step ELSE rest END, step / 2 \
-                 FROM division WHERE rest >= ABS({b})) SELECT MIN(rest) FROM division)"
-            ),
+            // Its `%` takes no doubles, so this is long division. The first step is `b` times a
+            // power of two, which is applied in two halves since it may be too large for a double.
+            Self::Postgres => {
+                let doublings = format!("CEIL((LN(ABS({a})) - LN(ABS({b}))) / LN(2))");
+                format!(
+                    "SIGN({a}) * (WITH RECURSIVE division(rest, step) AS (SELECT ABS({a}), \
+                     ABS({b}) * POWER(2, FLOOR({doublings} / 2)) * POWER(2, CEIL({doublings} / 2)) \
+                     UNION ALL SELECT CASE WHEN rest >= step THEN rest - step ELSE rest END, \
+                     CASE WHEN step > ABS({b}) THEN step / 2 ELSE step END \
+                     FROM division WHERE rest >= ABS({b})) SELECT MIN(rest) FROM division)"
+                )
+            }
         }
     }
 

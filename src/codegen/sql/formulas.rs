@@ -3,6 +3,7 @@
 //! Each operation is a column of its own. Most need their operands more than once, to give what
 //! IEEE 754 gives where an engine would raise an error.
 
+use super::Dialect;
 use super::inputs::Columns;
 use super::query::{Query, Value};
 use crate::codegen::ir::NO_LEVEL;
@@ -67,6 +68,20 @@ fn log2(query: &Query, a: &Value) -> Value {
     query.bind("log", sql, [a, &near])
 }
 
+/// A product or a quotient, whose operands' logarithms combine by `sign`. PostgreSQL raises an error
+/// where the result overflows or underflows, so there it is replaced by an infinity or a zero.
+fn in_range(query: &Query, result: String, [a, b]: [&Value; 2], sign: char) -> String {
+    if query.dialect != Dialect::Postgres {
+        return result;
+    }
+    let (size, infinity) = (format!("LN(ABS({a})) {sign} LN(ABS({b}))"), query.number(f64::INFINITY));
+    format!(
+        "CASE WHEN ABS({a}) IN (0, {infinity}) OR ABS({b}) IN (0, {infinity}) THEN {result} \
+         WHEN {size} > 709.7827 THEN SIGN({a}) * SIGN({b}) * {infinity} \
+         WHEN {size} < -745.1332 THEN SIGN({a}) * SIGN({b}) * 0 ELSE {result} END"
+    )
+}
+
 fn binary(query: &Query, operator: Binary, a: Value, b: Value) -> Value {
     let (dialect, infinity) = (query.dialect, query.number(f64::INFINITY));
     let exact = |sql| query.bind("part", sql, [&a, &b]);
@@ -78,9 +93,10 @@ fn binary(query: &Query, operator: Binary, a: Value, b: Value) -> Value {
     match operator {
         Binary::Add => arithmetic(format!("{a} + {b}")),
         Binary::Subtract => arithmetic(format!("{a} - {b}")),
-        Binary::Multiply => arithmetic(format!("{a} * {b}")),
+        Binary::Multiply => arithmetic(in_range(query, format!("{a} * {b}"), [&a, &b], '+')),
         Binary::Divide => arithmetic(format!(
-            "CASE WHEN {b} <> 0 THEN {a} / {b} WHEN {} THEN {a} * {} WHEN {b} = 0 THEN {a} * {infinity} END",
+            "CASE WHEN {b} <> 0 THEN {} WHEN {} THEN {a} * {} WHEN {b} = 0 THEN {a} * {infinity} END",
+            in_range(query, format!("{a} / {b}"), [&a, &b], '-'),
             dialect.is_negative_zero(&b),
             query.number(f64::NEG_INFINITY),
         )),

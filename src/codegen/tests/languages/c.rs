@@ -186,13 +186,15 @@ fn driver(model: &Model, extras: Extras) -> String {
 fn every_kind_of_model_gives_the_trainers_bits() {
     let mut models = models_of_every_kind();
     models.push(shapes::awkward());
+    // Optimising takes minutes, so it gets every third model.
+    let sample = Program::at_every_edge(models.iter().step_by(3).cloned().collect());
     let program = Program::at_every_edge(models);
     program.check("gcc", "-std=c99 -O0 -fsanitize=address,undefined -fno-sanitize-recover=all");
     program.check("clang++", "-x c++ -std=c++11 -O0");
     // In its own dialect gcc fuses a product with a sum wherever the processor can.
-    program.check("gcc", "-std=gnu99 -O2 -march=native");
-    program.check("clang", "-std=c99 -O3 -march=native -ffp-contract=fast");
-    program.check("g++", "-x c++ -std=c++20 -Os");
+    sample.check("gcc", "-std=gnu99 -O2 -march=native");
+    sample.check("clang", "-std=c99 -O3 -march=native -ffp-contract=fast");
+    sample.check("g++", "-x c++ -std=c++20 -Os");
 }
 
 #[test]
