@@ -55,7 +55,9 @@ def sqlite() -> Iterator[Engine]:
         database.execute(f'DROP TABLE IF EXISTS "{TABLE}"')
         # A REAL column would store -0 as 0.
         database.execute(Table(table.names, [""] * len(table.names), []).definition())
-        database.executemany(f'INSERT INTO "{TABLE}" VALUES ({", ".join("?" * len(table.names))})', table.rows)
+        database.executemany(
+            f'INSERT INTO "{TABLE}" VALUES ({", ".join("?" * len(table.names))})', table.rows
+        )
 
     yield Engine(load, lambda sql: fetch(database.execute(sql)))
 
@@ -70,7 +72,9 @@ def duck() -> Iterator[Engine]:
         database.execute(f'DROP TABLE IF EXISTS "{TABLE}"')
         database.execute(table.definition())
         # As text, since a NaN in a list of parameters would become NULL.
-        columns = [[cell if cell is None else str(cell) for cell in column] for column in zip(*table.rows)]
+        columns = [
+            [cell if cell is None else str(cell) for cell in column] for column in zip(*table.rows)
+        ]
         unnested = ", ".join("UNNEST(CAST(? AS TEXT[]))" for _ in columns)
         database.execute(f'INSERT INTO "{TABLE}" SELECT {unnested}', columns)
 
@@ -93,12 +97,18 @@ def postgres() -> Iterator[Engine]:
             subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
 
         control("initdb", "--no-sync", "--auth=trust", "--username=tester", "--encoding=UTF8")
-        control("pg_ctl", "-l", "log", "-o", f"-c listen_addresses= -c jit=off -k {folder}", "start")
+        control(
+            "pg_ctl", "-l", "log", "-o", f"-c listen_addresses= -c jit=off -k {folder}", "start"
+        )
         try:
-            with psycopg.connect(host=folder, user="tester", dbname="postgres", autocommit=True) as database:
+            with psycopg.connect(
+                host=folder, user="tester", dbname="postgres", autocommit=True
+            ) as database:
 
                 def load(table: Table) -> None:
-                    database.execute(f'DROP TABLE IF EXISTS "{TABLE}"; {table.definition()}'.encode())
+                    database.execute(
+                        f'DROP TABLE IF EXISTS "{TABLE}"; {table.definition()}'.encode()
+                    )
                     with database.cursor().copy(f'COPY "{TABLE}" FROM STDIN'.encode()) as copy:
                         for row in table.rows:
                             copy.write_row(row)
@@ -135,12 +145,20 @@ def spark_session() -> Iterator[Any]:
 def spark() -> Iterator[Engine]:
     from pyspark.sql import types
 
-    kinds = {"INTEGER": types.IntegerType(), "DOUBLE PRECISION": types.DoubleType(), "TEXT": types.StringType()}
+    kinds = {
+        "INTEGER": types.IntegerType(),
+        "DOUBLE PRECISION": types.DoubleType(),
+        "TEXT": types.StringType(),
+    }
     with spark_session() as session:
 
         def load(table: Table) -> None:
-            fields = [types.StructField(name, kinds[kind]) for name, kind in zip(table.names, table.types)]
-            session.createDataFrame(table.rows, types.StructType(fields)).createOrReplaceTempView(f"`{TABLE}`")
+            fields = [
+                types.StructField(name, kinds[kind]) for name, kind in zip(table.names, table.types)
+            ]
+            session.createDataFrame(table.rows, types.StructType(fields)).createOrReplaceTempView(
+                f"`{TABLE}`"
+            )
 
         def run(sql: str) -> Result:
             frame = session.sql(sql)
@@ -162,12 +180,20 @@ def answer(engine: Engine, request: dict[str, Any]) -> Result:
     names = ["row_number", *(column["name"] for column in request["columns"])]
     types = ["INTEGER", *("DOUBLE PRECISION" if is_number else "TEXT" for is_number in are_numbers)]
     rows = [
-        [number, *(float(cell) if cell and is_number else cell for cell, is_number in zip(row, are_numbers))]
+        [
+            number,
+            *(
+                float(cell) if cell and is_number else cell
+                for cell, is_number in zip(row, are_numbers)
+            ),
+        ]
         for number, row in enumerate(request["rows"])
     ]
     engine.load(Table(names, types, rows))
     names, scored = engine.run(request["sql"])
-    return names, [[repr(cell) if isinstance(cell, float) else cell for cell in row] for row in scored]
+    return names, [
+        [repr(cell) if isinstance(cell, float) else cell for cell in row] for row in scored
+    ]
 
 
 def main(name: str, requests: str, results: str) -> None:

@@ -40,6 +40,20 @@ fn table(csv: &str) -> (Vec<String>, Vec<Vec<String>>) {
 }
 
 #[test]
+fn compile_takes_its_language_from_the_file_and_its_options_only_for_sql() {
+    let sandbox = penguins("[stop]\nmax_depth = 1");
+    sandbox.ok(&["compile", "spec.toml", "-o", "m.h"]);
+    assert!(sandbox.read("m.h").contains("int spec_predict_row(const double *x)"));
+    assert_eq!(sandbox.read("m.h"), sandbox.ok(&["compile", "spec.toml", "--language", "c"]));
+    let sql = ["compile", "spec.toml", "-o", "m.sql", "--dialect", "spark", "--table", "a.b"];
+    sandbox.ok(&sql);
+    assert!(sandbox.read("m.sql").contains("FROM `a`.`b`"));
+    assert!(sandbox.fails(&sql[..4]).contains("needs `--dialect`"));
+    assert!(sandbox.fails(&sql[..6]).contains("needs `--table`"));
+    assert!(sandbox.fails(&["compile", "spec.toml", "--table", "a"]).contains("only for SQL"));
+}
+
+#[test]
 fn completions_know_the_commands_and_formats() {
     let script = Sandbox::empty().ok(&["completions", "bash"]);
     assert!(script.contains("explain") && script.contains("text rules table dot svg"));

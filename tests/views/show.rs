@@ -113,9 +113,9 @@ fn a_wide_set_of_labels_is_shortened_unless_all_is_asked_for() {
     let sandbox = wide_category();
     for format in FORMATS {
         let shown = show(&sandbox, format, &[]);
-        assert!(shown.contains("… 29") && shown.matches("title").count() <= 4, "{shown}");
+        assert!(shown.contains("… 29") && shown.matches("rather").count() <= 4, "{shown}");
     }
-    assert_eq!(show(&sandbox, "rules", &["--all"]).matches("title").count(), 60);
+    assert_eq!(show(&sandbox, "rules", &["--all"]).matches("rather").count(), 60);
 }
 
 #[test]
@@ -131,6 +131,21 @@ fn no_line_passes_the_width_of_the_terminal() {
             let widest = text.lines().map(|line| line.chars().count()).max().unwrap();
             assert!(widest <= 64, "{text}");
         }
+    }
+}
+
+#[test]
+fn an_imported_tree_shows_no_statistic_that_its_file_lacks() {
+    let model = repository("tests/imports/onnx_tree/model.onnx");
+    let sandbox = Sandbox::empty();
+    let show =
+        |format| sandbox.ok(&["show", model.to_str().unwrap(), "--format", format, "--depth", "1"]);
+    assert!(show("rules").starts_with("if f0 <= 0.005 then target = …  (in place of 2 leaves)"));
+    for shown in FORMATS.map(show) {
+        assert!(
+            !["0 rows", "0.0%", "NaN"].iter().any(|invented| shown.contains(invented)),
+            "{shown}"
+        );
     }
 }
 

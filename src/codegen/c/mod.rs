@@ -80,13 +80,17 @@ fn write_row_wrappers(header: &Header) {
         };
         put!(copy, "features.{field} = {value};");
     }
+    let is_copied = |id| matches!(fields.inputs.storage(id), Storage::Float | Storage::Label);
+    if !(0..header.schema.inputs().len()).any(is_copied) {
+        put!(copy, "(void)x;");
+    }
     if header.schema.inputs().is_empty() {
         put!(copy, "features.{} = 0;", types::PLACEHOLDER);
     }
     let call = format!("{copy}return {}(&features);", header.name("predict"));
-    row.public_as_is(Function::Predict, &format!("(void)x;\n{call}"));
+    row.public_as_is(Function::Predict, &call);
     if header.schema.classes().is_some() {
         let call = format!("{copy}{}(&features, out);", header.name("predict_proba"));
-        row.public_as_is(Function::Probabilities, &format!("(void)x;\n{call}"));
+        row.public_as_is(Function::Probabilities, &call);
     }
 }

@@ -74,7 +74,8 @@ fn in_range(query: &Query, result: String, [a, b]: [&Value; 2], sign: char) -> S
     if query.dialect != Dialect::Postgres {
         return result;
     }
-    let (size, infinity) = (format!("LN(ABS({a})) {sign} LN(ABS({b}))"), query.number(f64::INFINITY));
+    let (size, infinity) =
+        (format!("LN(ABS({a})) {sign} LN(ABS({b}))"), query.number(f64::INFINITY));
     format!(
         "CASE WHEN ABS({a}) IN (0, {infinity}) OR ABS({b}) IN (0, {infinity}) THEN {result} \
          WHEN {size} > 709.7827 THEN SIGN({a}) * SIGN({b}) * {infinity} \
