@@ -13,11 +13,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import unicorn
-from unicorn import arm_const
-
 import datasets
+import unicorn
 from harness import print_table, treespec, write_spec
+from unicorn import arm_const
 
 ROWS = 200
 ROW, STACK_TOP, RETURN = 0x2000_0000, 0x2000_4000, 0xF_FFF0
