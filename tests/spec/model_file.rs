@@ -54,7 +54,8 @@ fn every_sample_opens_and_answers_as_it_did() {
 fn the_samples_cover_the_format() {
     let all: String = samples().into_iter().map(|(_, text)| text).collect();
     let words = "at_most cuts groups branch surrogates blend output weight formula integer bool \
-                 answer vote score identity mean logistic softmax cost f32 tuning selection reading";
+                 answer vote score identity mean logistic softmax cost f32 tuning selection reading \
+                 scale decision calibration budget choice catch_all probability exp signed_square";
     for word in words.split(' ') {
         assert!(all.contains(&format!("\"{word}\"")), "{word}");
     }
