@@ -23,15 +23,19 @@ pub(super) fn run(args: Args) -> Result<()> {
     let Checked { job, imported } = args.spec.check()?;
     let verdict = format!("{} is valid", printable(&args.spec.path.to_string_lossy()));
     if let Some(model) = imported {
-        let sets = job.test.iter().flat_map(|test| [rows(&job), columns(test), target(test)]);
+        let sets =
+            job.test.iter().flat_map(|test| [rows(&job), columns(test, "test"), target(test)]);
         let title =
             format!("{}\nModel: {}\n", paint(GOOD, verdict), printable(&model.record.method));
         return output::print_styled(
             &[title].into_iter().chain(sets).collect::<Vec<_>>().join("\n"),
         );
     }
-    let sections =
-        [paint(GOOD, verdict) + "\n" + &rows(&job), columns(&job.train), target(&job.train)];
+    let sections = [
+        paint(GOOD, verdict) + "\n" + &rows(&job),
+        columns(&job.train, "training"),
+        target(&job.train),
+    ];
     output::print_styled(&sections.join("\n"))
 }
 
@@ -92,7 +96,7 @@ fn distinct(values: impl Iterator<Item = u64>) -> f64 {
     values.collect::<rustc_hash::FxHashSet<_>>().len() as f64
 }
 
-fn columns(data: &Dataset) -> String {
+fn columns(data: &Dataset, set: &str) -> String {
     let mut grid = Grid::new(["column", "type", "values", "missing"]).left(3);
     for (column, values) in data.schema.columns.iter().zip(&data.columns) {
         let shown = match &column.kind {
@@ -109,7 +113,7 @@ fn columns(data: &Dataset) -> String {
         let missing = values.iter().filter(|value| value.is_nan()).count();
         grid.row([&column.name, &kind(&data.schema, column), &shown, &count(missing as f64)]);
     }
-    format!("{}\n{grid}", paint(HEADING, "Columns, in the training rows"))
+    format!("{}\n{grid}", paint(HEADING, format!("Columns, in the {set} rows")))
 }
 
 fn kind(schema: &Schema, column: &Column) -> String {

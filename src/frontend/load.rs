@@ -39,6 +39,13 @@ impl<'a> Origin<'a> {
     pub fn read(path: &'a Path, overrides: &'a [String]) -> Result<Self> {
         let is_named_json = path.extension().is_some_and(|end| end == "json");
         let foreign = ModelFormat::of_file(path);
+        if foreign.is_some() && !overrides.is_empty() {
+            // The overrides change the least spec that imports the file.
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let text = format!("[import]\npath = {}\n", crate::data::toml_string(&name));
+            let spec = Some(parse(&text, path, overrides)?);
+            return Ok(Self { path, text: text.into(), foreign: None, overrides, spec });
+        }
         let text = match foreign {
             Some(_) => "".into(),
             None if is_named_json || file::is_at(path) => read_model(path)?,
@@ -49,14 +56,7 @@ impl<'a> Origin<'a> {
         if is_model && !overrides.is_empty() {
             let error = Diagnostic::error("`--set` changes a spec, and this is a trained model");
             let place = Place::File(path.to_string_lossy().into(), None);
-            return Err(error
-                .at(place)
-                .help(if foreign.is_some() {
-                    "name it in a spec, with `path` under `[import]`"
-                } else {
-                    "name its spec instead"
-                })
-                .into());
+            return Err(error.at(place).help("name its spec instead").into());
         }
         let spec = if is_model { None } else { Some(parse(&text, path, overrides)?) };
         Ok(Self { path, text, foreign, overrides, spec })

@@ -73,6 +73,15 @@ impl EmitOptions {
         }
     }
 
+    /// The refusal of an imported model, which no key can make smaller.
+    pub fn import_over_budget(max_nodes: usize, nodes: usize) -> Diagnostic {
+        Diagnostic::error(format!(
+            "the model has {nodes} nodes, and `emit.max_nodes` allows {max_nodes}"
+        ))
+        .help("raise it with `--set`, or in a spec that names the model under `[import]`")
+        .help("rustc's time and memory grow in step with the nodes")
+    }
+
     /// The refusal of a model with more than `max_nodes` nodes. `nodes` may count only the trees
     /// grown so far.
     pub fn over_budget(max_nodes: usize, nodes: usize, is_ensemble: bool) -> Diagnostic {

@@ -158,7 +158,7 @@ impl Spec {
 
     /// Checks a spec with `[import]` against its model's columns, and loads any rows to score.
     pub fn check_imported(&self, schema: &Arc<Schema>, rows: Option<Arc<Table>>) -> Result<Job> {
-        if self.request.is_none() && rows.is_none() {
+        if !import::names_a_file(&self.root) && rows.is_none() {
             let target = self.root.placed(schema.target.name.clone());
             return self.job(
                 &Request::new(Input::Table(Arc::default()), target),

@@ -38,6 +38,16 @@ fn a_spec_names_the_features_and_the_classes() {
 }
 
 #[test]
+fn overrides_stand_in_for_a_spec() {
+    let settings = ["data.target=y", "import.features=['size']", "import.classes=['no', 'yes']"];
+    let mut command = vec!["eval", "stump.txt", "rows.csv", "--json"];
+    command.extend(settings.iter().flat_map(|setting| ["--set", setting]));
+    assert_eq!(sandbox("").json(&command)["accuracy"], 0.75);
+    let refusal = sandbox("").fails(&["compile", "stump.txt", "--set", "emit.max_nodes=2"]);
+    assert!(refusal.contains("the model has 3 nodes"), "{refusal}");
+}
+
+#[test]
 fn a_marker_of_the_spec_is_a_missing_value() {
     let sandbox = sandbox(&format!("{NAMED}[data]\nmissing = ['0.5']"));
     assert_eq!(sandbox.ok(&["predict", "spec.toml", "rows.csv"]), "prediction\nno\nyes\nyes\nno\n");
@@ -118,10 +128,11 @@ fn every_command_takes_every_format() {
         assert!(sandbox.ok(&["compile", "saved"]).contains("imported from"));
         sandbox.ok(&["diff", "saved", "saved.tree.json"]);
         for view in [&["show", "saved"][..], &["report", "saved", "rows.csv"]] {
-            assert!(
-                !sandbox.ok(view).replace("NaN is missing", "").contains("NaN"),
-                "{file}: {view:?}"
-            );
+            // The report quotes generated code, which names NaN in comments and as a marker.
+            let shown = sandbox.ok(view);
+            let is_code = |line: &str| line.contains("// ") || line.contains("&#34;NaN&#34;");
+            let nan = shown.lines().find(|line| line.contains("NaN") && !is_code(line));
+            assert_eq!(nan, None, "{file}: {view:?}");
         }
     }
 }

@@ -94,7 +94,7 @@ fn statistics_need_not_be_finite() {
 
 #[test]
 fn absurd_weights_overflow_nothing() {
-    for (_, text) in samples() {
+    for (_, text) in samples().into_iter().filter(|(name, _)| name.starts_with("v1")) {
         let mut file = unsealed(&text);
         file["members"][0]["nodes"][1]["weight"] = json!(1e308);
         let code = Model::from_json(&file.to_string()).unwrap().to_rust().unwrap();

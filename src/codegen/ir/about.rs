@@ -16,6 +16,9 @@ const NUMBERS_PER_NODE: usize = 16;
 pub(crate) fn check_size(model: &Model) -> Result<()> {
     let (predictor, budget) = (&model.predictor, model.emit.max_nodes);
     let nodes = predictor.node_count();
+    if nodes > budget && model.record.metrics.train.is_empty() {
+        return Err(EmitOptions::import_over_budget(budget, nodes).into());
+    }
     if nodes > budget {
         return Err(EmitOptions::over_budget(budget, nodes, predictor.only_tree().is_none()).into());
     }

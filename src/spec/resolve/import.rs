@@ -39,6 +39,12 @@ pub(in crate::spec) fn has_no_rows(root: &Node) -> bool {
     root.get("import").is_some() && !DATA_KEYS.into_iter().any(names_rows)
 }
 
+/// Whether `[data]` speaks of a file, and does not only name columns for later rows.
+pub(in crate::spec) fn names_a_file(root: &Node) -> bool {
+    let keys = root.get("data").map_or(&[][..], Node::entries);
+    keys.iter().any(|it| !["target", "weight", "frequency", "missing"].contains(&&*it.key.value))
+}
+
 pub(in crate::spec) fn plan(
     root: &Node,
     base: &Path,
