@@ -249,6 +249,7 @@ fn a_budget_of_flash_chooses_the_form_and_the_rounding() {
         sandbox("a,b,y", 150, row, "columns = { a = 'u8', b = 'u8' }\n[budget]\nflash = 600");
     let summary = train(&sandbox, &["require.checks=['flash <= 600 and flash > 450']"]);
     assert_eq!(summary["budget"]["form"], "table");
+    assert!(number(&summary, "/trees") > 1.0, "a sum suits this table: {summary}");
     assert!(number(&summary, "/metrics/test/r2") > 0.9, "{summary}");
     let refusal = sandbox.fails(&["train", "s.toml", "--set", "budget.flash=4"]);
     assert!(refusal.contains("no model fits `flash = 4`: the least possible is"), "{refusal}");

@@ -88,9 +88,10 @@ impl<'a> Candidate<'a> {
         Self { nodes, ..self }.with_trees(if is_short_of_comparisons { self.trees } else { trees })
     }
 
-    /// The model of this kind that has no splits.
-    pub fn smallest(self) -> Self {
-        Self { nodes: 0, ..self }.with_trees(1)
+    /// The model of this kind that has the fewest trees, each with this many leaves.
+    pub fn smallest(self, leaves: usize) -> Self {
+        let fewest = self.with_trees(1);
+        Self { nodes: (2 * leaves - 1) * fewest.trees * self.trees_per_round(), ..fewest }
     }
 
     /// One that should just fill `flash`, given that this one came out at `size`.

@@ -10,7 +10,7 @@ mod trial;
 
 use self::candidate::Candidate;
 use self::climb::{Climber, Outcome};
-use self::size::measure_size;
+use self::size::{final_size, least_size};
 use self::trial::{Judge, Trial};
 use super::method::describe;
 use crate::model::{BudgetReport, Predictor, Size, SizePoint};
@@ -53,7 +53,7 @@ pub(super) fn search<T>(
     }
     loop {
         let trained = train(&candidate.plan(Effort::Full))?;
-        let (size, form) = measure_size(job, predictor(&trained));
+        let (size, form) = final_size(job, predictor(&trained));
         if size.is_within(limits) {
             let metrics =
                 judge.iter().flat_map(|judge| judge.metrics).map(|it| it.name().into()).collect();
@@ -86,23 +86,34 @@ fn possible_kinds<'a>(
         }
         _ => true,
     };
+    let rank = |size: &Size| (size.flash.unwrap_or(usize::MAX), size.nodes);
     let (mut possible, mut too_large) = (Vec::new(), Vec::new());
     for kind in budget.kinds.iter().filter(is_worth_trying) {
         let candidate = Candidate::typical(budget, schema, kind, nodes);
-        let smallest = candidate.smallest().plan(Effort::Draft);
-        let fitted = fit(&smallest, &job.train, job.validation.as_ref(), &Progress::default());
-        match measure_size(job, &fitted.predictor).0 {
+        let size_of = |candidate: Candidate| {
+            let plan = candidate.plan(Effort::Draft);
+            least_size(
+                job,
+                &fit(&plan, &job.train, job.validation.as_ref(), &Progress::default()).predictor,
+            )
+        };
+        let mut least = size_of(candidate.smallest(1));
+        // Leaves that are all the same round to no useful step, so a split can save flash.
+        if limits.flash.is_some() && !least.is_within(limits) {
+            least = std::cmp::min_by_key(least, size_of(candidate.smallest(2)), rank);
+        }
+        match least {
             size if size.is_within(limits) => possible.push(candidate),
             size => too_large.push(size),
         }
     }
-    match too_large.into_iter().min_by_key(|size| (size.flash.unwrap_or(usize::MAX), size.nodes)) {
+    match too_large.into_iter().min_by_key(rank) {
         Some(least) if possible.is_empty() => Err(impossible(budget, least).into()),
         _ => Ok(possible),
     }
 }
 
-/// `least` is the size of a model with no splits, or of one whose flash has no bound.
+/// `least` is the size of the smallest model, or of one whose flash has no bound.
 fn impossible(budget: &Budget, least: Size) -> Diagnostic {
     let fewer_trees = if budget.has_fixed_trees { ", or lower `ensemble.trees`" } else { "" };
     let (message, remedy) = match (budget.limits.nodes.filter(|&most| least.nodes > most), least.flash) {
@@ -112,7 +123,7 @@ fn impossible(budget: &Budget, least: Size) -> Diagnostic {
         ),
         (None, Some(flash)) => (
             format!("no model fits `flash = {}`: the least possible is {flash} bytes", budget.limits.flash.unwrap_or(0)),
-            format!("that is a model with no splits; raise `flash`{fewer_trees}"),
+            format!("that is a model with hardly a split; raise `flash`{fewer_trees}"),
         ),
         (None, None) => (
             "`flash` cannot be guaranteed for this model".to_owned(),

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::candidate::Candidate;
-use super::size::measure_size;
+use super::size::least_size;
 use crate::data::{Dataset, Draw, Folds, Rows, Task};
 use crate::eval::metrics;
 use crate::model::Size;
@@ -109,7 +109,7 @@ impl<'a> Judge<'a> {
         self.progress.advance();
         Draft {
             trees: predictor.members.len(),
-            size: measure_size(self.job, &predictor).0,
+            size: least_size(self.job, &predictor),
             scores: self
                 .metrics
                 .iter()
