@@ -164,3 +164,25 @@ fn thinning_keeps_the_sums_and_drops_most_rows_that_are_already_right() {
     let [gradient, hessian] = [0, 1].map(|half| found.iter().map(|it| it[half]).sum::<f64>());
     assert!((gradient + 31.25).abs() < 0.2 && (hessian - 31.2).abs() < 0.2, "{gradient} {hessian}");
 }
+
+/// The rows weigh 2 and 3. As numbers they are off by 0.25 and 3. As classes, odds of 0.25 and 4
+/// give each row's own class a probability of 0.8.
+#[test]
+fn weighted_losses_and_gradients_are_as_worked_out() {
+    let (scores, weights) = (vec![0.25, 4.0], vec![2.0, 3.0]);
+    let figures = |classes: usize, is_thinned: bool| {
+        let data = dataset(vec![vec![0.0, 1.0]], vec![0.0, 1.0], classes);
+        let data = Dataset { weights: Some(weights.clone()), ..data };
+        let gradients = Gradients::new(Rows { data: &data, draws: &data.draws() });
+        let lottery = crate::train::grow::Lottery::new(0);
+        let thinning = is_thinned.then_some(Thinning { blocks: &[0, 1], lottery });
+        let mut pairs = Vec::new();
+        gradients.compute(0, &scores, &weights, thinning, &mut pairs);
+        let all = [gradients.loss(std::slice::from_ref(&scores))].into_iter().chain(pairs.concat());
+        all.map(|figure| (figure * 1e4).round() / 1e4).collect::<Vec<_>>()
+    };
+    assert_eq!(figures(0, false), [27.125, -0.5, 2.0, -9.0, 3.0]);
+    for is_thinned in [false, true] {
+        assert_eq!(figures(2, is_thinned), [1.1157, -0.4, 0.32, 0.6, 0.48]);
+    }
+}

@@ -20,7 +20,7 @@ use crate::train::prune::context::Pruned;
 use crate::train::prune::methods::error_estimate::ErrorEstimator;
 use crate::train::prune::methods::trim::trim;
 use crate::train::prune::selection::losses::prices;
-use crate::train::prune::{Context, prune, sum_reports};
+use crate::train::prune::{Context, prune, shrink_forest, sum_reports};
 
 /// A tree on one column, whose value is the number of the row's leaf.
 enum Shape {
@@ -285,4 +285,16 @@ fn an_ensembles_report_sums_the_leaves_and_averages_the_errors() {
     assert_eq!((mixed.leaves_before, mixed.leaves_after, &mixed.parameter), (10, 9, &None));
     assert_close(&[mixed.error_before, mixed.error_after], &[5.0 / 40.0, 5.5 / 40.0]);
     assert_eq!(reports([27.0; 2]).parameter, Some(("m".to_owned(), 27.0)));
+}
+
+/// The trees get 5 of 40 and 4 of 16 rows wrong, and shrinkage changes none of their answers.
+#[test]
+fn a_forests_training_error_is_as_worked_out() {
+    let mut trees = [example().tree(), two(Leaf(6, 2), Leaf(2, 6)).tree()];
+    let step = PruneStep::LeafShrinkage { lambda: None, folds: None };
+    let report = example().with_context(&example(), |Context { train, plan, .. }| {
+        shrink_forest(&mut trees, step, train, &|_| (0..40).collect(), &plan.loss)
+    });
+    assert_close(&[report.error_before, report.error_after], &[0.1875, 0.1875]);
+    assert_eq!((report.leaves_before, report.leaves_after), (7, 7));
 }
