@@ -1,7 +1,7 @@
 //! Sorts each slice with whichever of four sorts a tree expects to be the fastest.
 //!
 //! With no argument, the program times the chooser against each sort on new slices. With `measure`,
-//! it prints the times that the tree is trained on.
+//! it prints the times that the tree is trained on, for `specs/data/sort_times.csv`.
 
 mod sorts;
 mod workload;

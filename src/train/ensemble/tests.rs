@@ -173,8 +173,9 @@ fn weighted_losses_and_gradients_are_as_worked_out() {
     let figures = |classes: usize, is_thinned: bool| {
         let data = dataset(vec![vec![0.0, 1.0]], vec![0.0, 1.0], classes);
         let data = Dataset { weights: Some(weights.clone()), ..data };
-        let gradients = Gradients::new(Rows { data: &data, draws: &data.draws() });
-        let lottery = crate::train::grow::Lottery::new(0);
+        let draws = data.draws();
+        let gradients = Gradients::new(Rows { data: &data, draws: &draws });
+        let lottery = Lottery::new(0);
         let thinning = is_thinned.then_some(Thinning { blocks: &[0, 1], lottery });
         let mut pairs = Vec::new();
         gradients.compute(0, &scores, &weights, thinning, &mut pairs);
