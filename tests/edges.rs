@@ -55,7 +55,11 @@ fn many_levels_of_three_classes_need_no_exponential_search() {
         let row =
             |row: usize| format!("level {},{}\n", row % levels, ["A", "B", "C"][row % levels % 3]);
         let rows: String = (0..levels * 3).map(row).collect();
-        assert_eq!(fitted(&format!("x,y\n{rows}"), ""), (3, 1.0), "{levels}");
+        assert_eq!(
+            fitted(&format!("x,y\n{rows}"), "[model]\ncategories = 'exact'"),
+            (3, 1.0),
+            "{levels}"
+        );
     }
 }
 
@@ -88,6 +92,6 @@ fn an_interrupted_command_leaves_no_draft() {
         .unwrap();
     let files = || std::fs::read_dir(sandbox.path("")).unwrap().count();
     assert_eq!(files(), 3, "the spec, the data and the draft");
-    Command::new("kill").args(["-TERM", &child.id().to_string()]).status().unwrap();
-    assert_eq!((child.wait().unwrap().code(), files()), (Some(130), 2));
+    Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
+    assert_eq!((child.wait().unwrap().code(), files()), (None, 2));
 }

@@ -1,6 +1,8 @@
 //! The command line: one file per command, and the helpers that they share.
 
 mod input;
+#[cfg(unix)]
+mod interrupt;
 mod output;
 mod progress;
 mod sheet;
@@ -25,10 +27,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::support::error::Result;
-use crate::support::{atomic, threads};
-
-/// The status that shells give a command ended by Ctrl-C.
-const INTERRUPTED: i32 = 130;
+use crate::support::threads;
 
 /// Trains and prunes a decision tree from a TOML spec and compiles it to branch-only Rust.
 #[derive(Parser)]
@@ -89,8 +88,8 @@ impl Command {
 /// a failed check, and 2 for a wrong call.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    // This fails if the caller has chosen to ignore a signal, as `nohup` does, and that choice stands.
-    let _ = ctrlc::try_set_handler(|| atomic::discard_drafts_and_exit(INTERRUPTED));
+    #[cfg(unix)]
+    interrupt::discard_drafts_on_signal();
     match threads::scoped(cli.threads, || cli.command.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

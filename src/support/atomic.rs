@@ -78,15 +78,14 @@ fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
     DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Ends the process, and leaves no draft behind.
-#[cfg(feature = "cli")]
-pub(crate) fn discard_drafts_and_exit(status: i32) -> ! {
-    // The lock is held to the end, so that no other thread starts a new draft.
+/// Deletes the drafts. No thread can start another while the result is held.
+#[cfg(all(unix, feature = "cli"))]
+pub(crate) fn discard_drafts() -> impl Sized {
     let drafts = drafts();
     for draft in drafts.iter() {
         let _ = fs::remove_file(draft);
     }
-    std::process::exit(status)
+    drafts
 }
 
 /// Where a chain of links ends. Unlike `canonicalize`, this allows that nothing is there yet.
