@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from harness import print_table, train
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
-
-from harness import print_table, train
 
 FOLDS = 5
 LEAVES = 32

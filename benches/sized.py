@@ -15,7 +15,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-
 from harness import best_of, print_table, ratio_summary, timed, train
 
 Keys = dict[str, Any]
