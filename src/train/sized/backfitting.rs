@@ -100,6 +100,9 @@ fn fit(
         Backfitter { plan, encoded: &encoded, scores: scores::constant(&examples), l2 };
     let mut members = vec![(SearchNode::default(), vec![0.0; fitter.scores.base().len()]); trees];
     for &sweep in sweeps {
+        if sweep == Sweep::Regrow {
+            merge_twins(&mut members);
+        }
         for (tree, values) in &mut members {
             fitter.visit(tree, values, sweep);
             progress.advance();
@@ -114,6 +117,17 @@ fn fit(
         .collect();
     let base = fitter.scores.base().iter().map(|&score| float.round(score)).collect();
     Predictor { float, base, members, scale: 1.0, link, loss: plan.loss.clone(), decision: None }
+}
+
+/// Moves the values of a tree into an earlier one that has the same splits, which changes no answer.
+/// Otherwise each would be needed for its part of the step, and neither could be put to better use.
+fn merge_twins(members: &mut [(SearchNode, Vec<f64>)]) {
+    for later in 1..members.len() {
+        let (earlier, [(tree, values), ..]) = members.split_at_mut(later) else { continue };
+        if let Some((_, sums)) = earlier.iter_mut().find(|(twin, _)| twin.has_splits_of(tree)) {
+            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += std::mem::take(value));
+        }
+    }
 }
 
 struct Backfitter<'a> {

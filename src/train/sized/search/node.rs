@@ -70,6 +70,12 @@ impl SearchNode {
         self.children().iter().map(Self::leaf_count).sum::<usize>().max(1)
     }
 
+    pub fn has_splits_of(&self, other: &Self) -> bool {
+        let question = |node: &Self| node.rule().map(|rule| (rule.feature, rule.left));
+        question(self) == question(other)
+            && self.children().iter().zip(other.children()).all(|(a, b)| a.has_splits_of(b))
+    }
+
     pub fn rule(&self) -> Option<&Rule> {
         self.split.as_deref().map(|(rule, _)| rule)
     }
