@@ -42,16 +42,7 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
         _ => {}
     }
     growing.stop = stop(root, growing.stop, findings);
-    if algorithm.takes_bins()
-        && let Some(node) = model.take("max_bins")
-    {
-        // Its only word is "exact".
-        growing.max_bins = node.whole();
-        if growing.max_bins.is_none() && algorithm != Algorithm::Cart {
-            let mistake = node.error(format!("`{user}` always bins numbers"));
-            findings.set_aside(node, mistake.help("give the number of bins"));
-        }
-    }
+    let max_bins = algorithm.takes_bins().then(|| model.take("max_bins")).flatten();
     if algorithm == Algorithm::Cart
         && let Some((categories, _)) = model.choice("categories", &CATEGORIES)
     {
@@ -66,6 +57,14 @@ pub(in crate::spec) fn plan(root: &Node, data: Option<&Dataset>, findings: &mut 
         ["class_weight", "cost", "monotone"].map(|k| model.take(k));
     model.finish(&format!("`{user}`"), findings);
 
+    if let Some(node) = max_bins {
+        // Its only word is "exact".
+        growing.max_bins = node.whole();
+        if node.text().is_some() && algorithm != Algorithm::Cart {
+            let mistake = node.error(format!("`{user}` always bins numbers"));
+            findings.set_aside(node, mistake.help("give the number of bins"));
+        }
+    }
     if let Some((criterion, node)) = criterion {
         set_criterion(&mut growing, criterion, node, data, findings);
     }
