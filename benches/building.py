@@ -10,7 +10,7 @@ from pathlib import Path
 import datasets
 from harness import ROOT, best_of, print_table, timed, toml, write_spec
 
-OPTIMISED = ["--config", "profile.dev.package.treespec.opt-level=3"]
+OPTIMISED = ["--config", "profile.dev.build-override.opt-level=1"]
 
 
 def cargo(crate, *arguments, **environment):

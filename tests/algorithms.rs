@@ -79,7 +79,7 @@ fn winnowing_drops_a_column_of_noise() {
         let (signal, is_flipped) = (hash(0) % 2 == 0, hash(1000) % 4 == 0);
         format!(
             "{signal},n{},{}\n",
-            hash(2000) % 30,
+            hash(2000) % 10,
             if signal == is_flipped { "no" } else { "yes" }
         )
     };

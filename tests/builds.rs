@@ -17,6 +17,7 @@ validation = 'prune.csv'
 method = 'reduced_error'
 ";
 const FRUIT_ROWS: &str = "grams,kind\n8,cherry\n10,cherry\n150,apple\n170,apple\n";
+const PRUNING_ROWS: &str = "grams,kind\n7,cherry\n11,cherry\n155,apple\n165,apple\n";
 const BY_MACRO: &str = "treespec_macros::include_tree!(\"fruit.toml\");";
 const BY_SCRIPT: &str = "include!(concat!(env!(\"OUT_DIR\"), \"/fruit.rs\"));";
 
@@ -39,7 +40,7 @@ impl Workspace {
         workspace.write("Cargo.toml", &manifest);
         workspace.write("fruit.toml", FRUIT_SPEC);
         workspace.write("train.csv", FRUIT_ROWS);
-        workspace.write("prune.csv", FRUIT_ROWS);
+        workspace.write("prune.csv", PRUNING_ROWS);
         if import == BY_SCRIPT {
             workspace.build_script(&["fruit.toml"]);
         }
@@ -130,7 +131,7 @@ fn a_false_check_fails_every_build() {
 fn warnings_reach_the_user_and_do_not_fail_a_strict_build() {
     for (name, import) in [("warning-macro", BY_MACRO), ("warning-script", BY_SCRIPT)] {
         let workspace = Workspace::new(name, import);
-        workspace.write("prune.csv", &format!("{FRUIT_ROWS}75,kiwi\n"));
+        workspace.write("prune.csv", &format!("{PRUNING_ROWS}75,kiwi\n"));
         for edit in ["first", "second"] {
             workspace.write(
                 "src/main.rs",

@@ -121,7 +121,8 @@ struct Page {
 
 impl Page {
     fn run(path: &Path, workspace: &Path) -> Self {
-        let name = path.file_stem().unwrap().to_string_lossy().to_lowercase();
+        let within = path.strip_prefix(repository("")).unwrap().with_extension("");
+        let name = within.to_string_lossy().to_lowercase().replace('/', "-");
         let folder = workspace.join(&name);
         copy_folder(&repository("specs"), &folder.join("specs"));
         copy_folder(&repository("specs/data"), &folder.join("data"));

@@ -67,14 +67,13 @@ fn many_levels_of_three_classes_need_no_exponential_search() {
 fn a_tree_thousands_deep_overflows_no_stack() {
     let rows: String = (1..=2500).map(|x| format!("{x},{}\n", ["A", "B"][x % 2])).collect();
     let sandbox = unpruned(&format!("x,y\n{rows}"), "");
-    let summary = sandbox.json(&["train", "spec.toml", "--json", "-o", "deep.tree.json"]);
-    assert_eq!(summary["depth"], 2499);
+    sandbox.write_chain("deep.tree.json", 2499);
     assert!(sandbox.ok(&["compile", "deep.tree.json"]).contains("2499.5"));
     for format in ["text", "rules", "dot"] {
         assert!(sandbox.ok(&["show", "deep.tree.json", "--format", format]).contains("2499.5"));
     }
     let pruned = sandbox.json(&["train", "spec.toml", "--json", "--set", "prune.0.method=ebp"]);
-    assert!(pruned["leaves"].as_u64() < Some(2500));
+    assert!(pruned["leaves"].as_u64().unwrap() < 2500);
 }
 
 #[cfg(unix)]

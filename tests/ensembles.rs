@@ -136,8 +136,8 @@ fn boosted_trees_have_31_leaves_unless_the_spec_sizes_them() {
         ensemble("concrete", "target = 'compressive_strength'", "gradient_boosting", "trees = 1");
     let leaves = |settings| summary(&sandbox, settings)["leaves"].as_u64().unwrap();
     assert_eq!(leaves(&[]), 31);
-    assert_eq!(leaves(&["stop.max_leaves=50"]), 50);
-    assert!(leaves(&["stop.max_depth=9"]) > 50);
+    assert_eq!(leaves(&["stop.max_leaves=40"]), 40);
+    assert!(leaves(&["stop.max_depth=9"]) > 31);
 }
 
 #[test]

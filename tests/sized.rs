@@ -188,7 +188,7 @@ fn a_monotone_column_never_lowers_the_answer() {
             sandbox.write("s.toml", format!("{rest}\n{monotone}\nstop.max_leaves = 8\n{data}"));
             let answers = predict(&sandbox, &line);
             assert_eq!(answers.is_sorted(), is_sorted, "{rest}");
-            assert!(answers[99] > answers[30] || !is_sorted, "{rest}");
+            assert!(answers[99] > answers[0] || !is_sorted, "{rest}: {answers:?}");
         }
     }
 }

@@ -267,7 +267,7 @@ fn a_check_of_recall_fails_without_rows_of_the_rare_class() {
 fn permutation_importance_is_steady_for_a_rare_class() {
     // At x = 0, a twentieth of the rows, 1 in 5 is rare, so no leaf ever answers it.
     let row = |i: u32| {
-        format!("{},{},{}\n", i % 20, i % 7, ["common", "rare"][usize::from(i % 100 == 0)])
+        format!("{},{},{}\n", i % 20, i % 7, ["common", "rare"][usize::from(i.is_multiple_of(100))])
     };
     let spec = format!("target = 'y'\ntest = 0.5\n[stop]\nmax_depth = 1\n{UNPRUNED}");
     let sandbox =

@@ -24,7 +24,9 @@ impl Grid {
     pub fn divided(self, count: u64) -> Option<Self> {
         let (twos, odd) = (count.trailing_zeros(), count >> count.trailing_zeros());
         let exponent = self.exponent - twos as i32;
-        (self.multiplier % odd == 0).then(|| Self { multiplier: self.multiplier / odd, exponent })
+        self.multiplier
+            .is_multiple_of(odd)
+            .then(|| Self { multiplier: self.multiplier / odd, exponent })
     }
 }
 

@@ -36,7 +36,8 @@ enum Sums {
 }
 
 /// For each of a leaf's numbers, the values and starts that [`sum::add`] reads.
-struct Addends<T>(Vec<(Vec<[T; 1]>, Vec<[usize; GROUP]>)>);
+struct Addends<T>(Vec<ValuesAndStarts<T>>);
+type ValuesAndStarts<T> = (Vec<[T; 1]>, Vec<[usize; GROUP]>);
 
 /// Memory that a thread keeps from block to block.
 #[derive(Default)]

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde_json::json;
 use tempfile::TempDir;
 
 /// A path inside the repository.
@@ -46,6 +47,22 @@ impl Sandbox {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
+    }
+
+    /// Writes the model of `spec.toml`, which has one number and two classes, with its tree replaced
+    /// by a chain. Training would break so long a chain, but another tool's model may have one.
+    pub fn write_chain(&self, name: &str, depth: usize) {
+        let mut model = self.json(&["train", "spec.toml", "-o", "-"]);
+        let leaf = |x: usize| json!({ "rows": 1, "totals": [x % 2, 1 - x % 2] });
+        let split = |x: usize| {
+            let (test, rows) = (json!({ "at_most": x as f64 + 0.5 }), depth + 2 - x);
+            let split = json!({ "column": 0, "test": test, "gap": { "branch": 1 }, "branches": 2 });
+            json!({ "split": split, "rows": rows, "totals": [rows / 2, rows - rows / 2] })
+        };
+        let nodes = (1..=depth).flat_map(|x| [split(x), leaf(x)]).chain([leaf(depth + 1)]);
+        model["members"][0]["nodes"] = nodes.collect();
+        model.as_object_mut().unwrap().remove("checksum");
+        self.write(name, model.to_string());
     }
 
     /// A file's text.

@@ -93,8 +93,7 @@ fn exactly_one_rule_takes_each_row_and_answers_as_the_model_does() {
 fn output_grows_with_the_nodes_and_not_with_their_depth() {
     let rows: String = (1..=1500).map(|x| format!("{x},c{}\n", x % 2)).collect();
     let sandbox = Sandbox::new(format!("x,y\n{rows}"), &format!("target = 'y'\n{UNPRUNED}"));
-    let summary = sandbox.json(&["train", "spec.toml", "-o", "deep.tree.json", "--json"]);
-    assert_eq!(summary["depth"], 1499);
+    sandbox.write_chain("deep.tree.json", 1499);
     for format in FORMATS {
         let shown = sandbox.ok(&["show", "deep.tree.json", "--format", format]);
         assert!((1500..3000 * 1000).contains(&shown.len()), "{format}: {}", shown.len());

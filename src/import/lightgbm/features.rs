@@ -95,13 +95,14 @@ fn owners(features: &[Seen], lists: &[Vec<String>]) -> Outcome<Vec<usize>> {
     let categories = features.iter().filter(|feature| feature.is_category).count();
     // From the likeliest reading to the least: every list is of an unordered category; an ordered
     // category's last label occurred in training; it need not have.
-    let readings: [&dyn Fn(&Seen, usize) -> bool; 3] = [
-        &|seen, labels| seen.is_category && seen.greatest_code.is_some_and(|it| it < labels.max(1)),
-        &|seen, labels| {
+    type Fits = fn(&Seen, usize) -> bool;
+    let readings: [Fits; 3] = [
+        |seen, labels| seen.is_category && seen.greatest_code.is_some_and(|it| it < labels.max(1)),
+        |seen, labels| {
             seen.greatest_code
                 .is_some_and(|it| it < labels && (seen.is_category || it + 1 == labels))
         },
-        &|seen, labels| seen.greatest_code.is_some_and(|it| it < labels.max(1)),
+        |seen, labels| seen.greatest_code.is_some_and(|it| it < labels.max(1)),
     ];
     for fits in readings {
         let needs_list = |seen: &Seen| seen.is_category && lists.len() >= categories;

@@ -130,10 +130,10 @@ impl<'a> StoredMember<'a> {
                 weight: Some(weight).filter(|weight| weight.to_bits() != rows.to_bits()),
                 impurity,
                 error,
-                totals: tree.has_weights().then(|| tree.totals(id).into()),
+                totals: tree.has_weights().then(|| tree.totals(id)),
                 output: (!are_identical(&tree.output(id), estimate)
                     || tree.is_leaf(id) && !tree.has_weights())
-                .then(|| tree.output(id).into()),
+                .then(|| tree.output(id)),
             }
         };
         Self { role: *role, nodes: estimates.chunks(tree.width()).enumerate().map(node).collect() }

@@ -25,7 +25,7 @@ pub(crate) fn leafy(float: Float, trees: usize, leaves: usize) -> (Model, Vec<Ve
     // The first block has no missing value, since the kernels treat such blocks apart.
     let row = |index: usize| {
         let mut row = vec![number(rng), number(rng), rng.random_range(0..LEVELS).into()];
-        if index > 256 && index % 2 == 0 {
+        if index > 256 && index.is_multiple_of(2) {
             row[index % 3] = [f64::NAN, f64::NAN, f64::INFINITY, f64::NEG_INFINITY][index / 6 % 4];
         }
         row

@@ -20,7 +20,7 @@ fn with_costs(features: Table, costs: impl Iterator<Item = [f64; 3]> + Clone) ->
 fn train(rows: &[Row], keys: &str) -> Result<Model, crate::Error> {
     let features = Table::new().numbers("x", rows.iter().map(|row| row.0));
     let table = with_costs(features, rows.iter().map(|row| row.1));
-    Ok(Spec::from_toml(&format!("{SPEC}{keys}")).rows(table).train()?.model)
+    Ok(Spec::from_toml(format!("{SPEC}{keys}")).rows(table).train()?.model)
 }
 
 fn tree(rows: &[Row], keys: &str) -> Tree {

@@ -57,7 +57,10 @@ fn counted(rows: &[(&str, usize)]) -> String {
 fn noisy_classes() -> String {
     let row = |i: usize| {
         let (signal, noise) = (i * 37 % 101, i * 53 % 89);
-        format!("{signal},{noise},{}\n", if (signal > 50) != (i % 5 == 0) { "yes" } else { "no" })
+        format!(
+            "{signal},{noise},{}\n",
+            if (signal > 50) != i.is_multiple_of(5) { "yes" } else { "no" }
+        )
     };
     format!("signal,noise,y\n{}", (0..200).map(row).collect::<String>())
 }

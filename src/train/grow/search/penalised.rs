@@ -62,7 +62,8 @@ impl NodeRows<'_> {
         let by_worth = |sums: &[f64], power: i32| -> f64 {
             sums.iter().zip(&worths).map(|(sum, worth)| sum * worth.powi(power)).sum()
         };
-        let (moments, squares): (&dyn Fn(&[f64]) -> [f64; 2], _) = match layout {
+        type Moments<'a> = &'a dyn Fn(&[f64]) -> [f64; 2];
+        let (moments, squares): (Moments, _) = match layout {
             SumLayout::Moments => (&|sums| [sums[0], sums[1]], summary.squares),
             SumLayout::Classes(_) => (
                 &|sums| [by_worth(sums, 1), layout.weight(sums)],

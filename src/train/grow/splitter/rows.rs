@@ -24,10 +24,14 @@ const FEWEST_CELLS_DETACHED: usize = 8192;
 /// How an algorithm chooses a node's split among some columns, and that split's surrogates.
 #[derive(Clone, Copy)]
 pub(crate) struct Searches {
-    /// Adds the columns that it finds to have one value to its last argument.
-    pub split: fn(&NodeRows, &[ColumnId], &mut Scratch, &mut Vec<ColumnId>) -> Option<Candidate>,
-    pub surrogates: fn(&NodeRows, &Candidate, &[ColumnId], &mut Scratch) -> Box<[Surrogate]>,
+    pub split: SplitSearch,
+    pub surrogates: SurrogateSearch,
 }
+
+/// Adds the columns that it finds to have one value to its last argument.
+type SplitSearch =
+    fn(&NodeRows, &[ColumnId], &mut Scratch, &mut Vec<ColumnId>) -> Option<Candidate>;
+type SurrogateSearch = fn(&NodeRows, &Candidate, &[ColumnId], &mut Scratch) -> Box<[Surrogate]>;
 
 /// Grows a tree on `samples`, splitting on `columns`. `seed` is random bits for its label orders.
 pub(crate) fn grow_by_rows(
