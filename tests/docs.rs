@@ -266,7 +266,7 @@ impl Page {
     }
 
     fn shell(&self, script: &str) -> Command {
-        let script = script.replace("cargo run --release --", "treespec").replace("\\\n", "");
+        let script = script.replace("cargo run --release -- ", "treespec ").replace("\\\n", "");
         let is_run = |line: &&str| !SKIPPED_PROGRAMS.iter().any(|name| line.starts_with(name));
         let binaries = Path::new(env!("CARGO_BIN_EXE_treespec")).parent().unwrap();
         let mut shell = Command::new("sh");
