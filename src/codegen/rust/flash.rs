@@ -267,8 +267,9 @@ impl FlashUse {
             }
         }
         if sums.base.iter().any(|&base| base != 0.0) {
-            // Each first value is stored by instructions of its own.
+            // Each first value is built and stored by instructions of its own.
             self.add(Piece::InputWord, count);
+            self.add(Piece::FarWord, count);
         } else if count * sum_bytes > 8 {
             self.link(Piece::ClearMemory);
         }
