@@ -29,14 +29,14 @@ fn any_two_numbers_are_told_apart() {
 }
 
 #[test]
-fn gaps_alone_can_tell_classes_apart() {
+fn missing_values_alone_can_tell_classes_apart() {
     for rows in ["x,y\n,A\n,A\n5,B\n6,B\n", "x,y\n7,A\n7,A\n,B\n,B\n"] {
         assert_eq!(fitted(rows, ""), (2, 1.0), "{rows}");
     }
 }
 
 #[test]
-fn a_threshold_goes_left_and_an_unforeseen_gap_with_most_rows() {
+fn a_threshold_goes_left_and_an_unforeseen_missing_value_with_most_rows() {
     let sandbox = unpruned("x,y\n1,A\n2,B\n3,B\n", "");
     sandbox.write("new.csv", "x,z\n1.5,0\n1.5000000000000002,0\n,0\n-inf,0\ninf,0\n");
     assert_eq!(sandbox.ok(&["predict", "spec.toml", "new.csv"]), "prediction\nA\nB\nB\nA\nB\n");
